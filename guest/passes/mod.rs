@@ -1,0 +1,17 @@
+//! Each pass maps the bytes of a valid module to the bytes of another, and fails when the module
+//! does not have the shape that the pass relies on.
+
+mod defer_data;
+mod embed_files;
+mod enlarge_stack;
+mod guard_stack;
+mod link_shim;
+mod module;
+mod restore_names;
+
+pub use defer_data::defer_data;
+pub use embed_files::embed_files;
+pub use enlarge_stack::enlarge_stack;
+pub use guard_stack::guard_stack;
+pub use link_shim::link_shim;
+pub use restore_names::restore_names;

@@ -1,0 +1,54 @@
+//! The passes, in order, that turn upstream's Emscripten module into our WASI guest.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::sources::Files;
+use crate::{glue, passes, sources, upstream};
+
+pub struct Inputs {
+    pub module: Vec<u8>,
+    pub names: glue::Names,
+    pub shim: Vec<u8>,
+    pub files: Files,
+}
+
+impl Inputs {
+    pub fn gather(tarball: &Path) -> Result<Self> {
+        let package = upstream::Package::unpack(tarball)?;
+        let mut files = glue::library(&package.glue, &package.library)?;
+        files.extend(sources::runtime()?);
+        Ok(Self {
+            names: glue::names(&package.glue)?,
+            module: package.module,
+            shim: sources::shim()?,
+            files,
+        })
+    }
+}
+
+type Pass = fn(&[u8], &Inputs) -> Result<Vec<u8>>;
+
+const PASSES: &[(&str, Pass)] = &[
+    ("restore_names", |wasm, inputs| {
+        passes::restore_names(wasm, &inputs.names)
+    }),
+    ("enlarge_stack", |wasm, _| passes::enlarge_stack(wasm)),
+    ("guard_stack", |wasm, _| passes::guard_stack(wasm)),
+    ("link_shim", |wasm, inputs| {
+        passes::link_shim(wasm, &inputs.shim)
+    }),
+    ("embed_files", |wasm, inputs| {
+        passes::embed_files(wasm, &inputs.files)
+    }),
+    ("defer_data", |wasm, _| passes::defer_data(wasm)),
+];
+
+pub fn run(inputs: &Inputs) -> Result<Vec<u8>> {
+    PASSES
+        .iter()
+        .try_fold(inputs.module.clone(), |wasm, (name, pass)| {
+            pass(&wasm, inputs).with_context(|| format!("pass {name}"))
+        })
+}

@@ -1,0 +1,102 @@
+//! A command for each tool, made from its declaration.
+
+use std::io::Read;
+
+use clap::{Arg, ArgAction, ArgMatches, Command};
+use serde_json::{Map, Value};
+
+use super::{print, remark};
+use crate::error::{ErrorKind, Result};
+use crate::text;
+use crate::tools::{Call, Kind, OnCommandLine, Parameter, Reply, Tool};
+use crate::workspace::Workspace;
+
+/// More than a call may carry in any encoding, so that an endless input is refused too.
+const MOST_READ: u64 = 32 << 20;
+
+pub fn name(tool: &Tool) -> String {
+    tool.name.replace('_', "-")
+}
+
+pub fn command(tool: &Tool) -> Command {
+    let summary = tool.description.split_inclusive(". ").next().unwrap_or_default();
+    Command::new(name(tool))
+        .about(summary.trim_end_matches([' ', '.']).to_owned())
+        .long_about(tool.description.clone())
+        .args(offered(tool).map(argument))
+        .arg(
+            Arg::new("--json")
+                .long("json")
+                .action(ArgAction::SetTrue)
+                .help("Print the reply as an MCP client gets it"),
+        )
+}
+
+fn offered(tool: &Tool) -> impl Iterator<Item = &Parameter> {
+    let parameters = tool.parameters.iter();
+    parameters.filter(|parameter| parameter.on_command_line != OnCommandLine::Absent)
+}
+
+fn argument(parameter: &Parameter) -> Arg {
+    let argument = Arg::new(parameter.name.clone())
+        .help(parameter.description.clone())
+        .required(parameter.required)
+        .value_name(match &parameter.kind {
+            Kind::OneOf(choices) => choices.join("|"),
+            _ => parameter.name.to_uppercase(),
+        });
+    let flag = parameter.name.replace('_', "-");
+    match parameter.on_command_line {
+        OnCommandLine::Positional => argument,
+        OnCommandLine::File => argument
+            .long(flag)
+            .value_name("FILE")
+            .help(format!("{} (- is standard input)", parameter.description)),
+        _ => argument.long(flag),
+    }
+}
+
+pub fn run(tool: &Tool, workspace: Workspace, matches: &ArgMatches) -> Result<u8> {
+    let as_json = matches.get_flag("--json");
+    let call = Call {
+        workspace,
+        on_command_line: true,
+        for_terminal: !as_json,
+    };
+    let reply = match arguments(tool, matches) {
+        Ok(arguments) => tool.call(&call, arguments),
+        Err(error) => Reply::from_error(error),
+    };
+    if as_json {
+        print(&reply.text);
+    } else {
+        print(&text::for_terminal(reply.printed.as_ref().unwrap_or(&reply.text)));
+        reply.remarks.iter().for_each(|text| remark(text));
+    }
+    Ok(reply.exit_code)
+}
+
+fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>> {
+    let mut arguments = Map::new();
+    for parameter in offered(tool) {
+        let Some(word) = matches.get_one::<String>(&parameter.name) else {
+            continue;
+        };
+        let value = match parameter.on_command_line {
+            OnCommandLine::File => read_file(word)?,
+            _ => word.clone(),
+        };
+        arguments.insert(parameter.name.clone(), value.into());
+    }
+    Ok(arguments)
+}
+
+fn read_file(path: &str) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = match path {
+        "-" => std::io::stdin().take(MOST_READ).read_to_end(&mut bytes),
+        _ => std::fs::File::open(path).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes)),
+    };
+    read.map_err(|error| ErrorKind::NotFound.because(format!("Cannot read {path:.200}: {error}.")))?;
+    text::decode(path, &bytes)
+}

@@ -1,0 +1,29 @@
+//! Sandboxed SWI-Prolog with durable memories and explanations.
+//!
+//! Every MCP tool and every command of the `hornbox` binary is a thin layer over [`Workspace`].
+//! Its methods block; from async code, call them in `spawn_blocking`.
+//!
+//! ```
+//! use hornbox::{Options, Query, Workspace};
+//!
+//! # let project = tempfile::tempdir().unwrap();
+//! let workspace = Workspace::open(Options::new(project.path()))?;
+//! let page = workspace.query(&Query::new("parent(X, bob)").program("parent(tom, bob)."))?;
+//! assert_eq!(page.answers[0]["X"], "tom");
+//! # Ok::<(), hornbox::Error>(())
+//! ```
+
+#![deny(unsafe_code)]
+
+mod cli;
+mod error;
+mod mcp;
+mod sandbox;
+mod text;
+mod tools;
+mod workspace;
+
+#[doc(hidden)]
+pub use cli::run_command_line;
+pub use error::{Error, ErrorKind};
+pub use workspace::{Answers, Options, Query, Truth, Workspace};

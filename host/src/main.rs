@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    hornbox::run_command_line()
+}

@@ -1,0 +1,127 @@
+//! The compiled guest and its first image, made once per process.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::OnceLock;
+
+use wasmtime::{Collector, Config, Engine, InstancePre, Linker, Module};
+
+use super::instance::{Folder, Instance, Reach, State};
+use super::ticker::Ticker;
+use super::{GUEST, Image, MOST_MEMORY, cache, pages};
+use crate::error::{Error, ErrorKind, Result};
+
+/// Recursion in the engine's C code uses this stack and the guest's own one together.
+pub(super) const NATIVE_STACK: usize = 32 << 20;
+pub(super) const HOST_STACK: usize = 1 << 20;
+/// Only `longjmp` allocates there, a few bytes each time.
+const EXCEPTION_HEAP: u64 = 64 << 20;
+
+pub struct Sandbox {
+    pub(super) guest: InstancePre<State>,
+    pub(super) ticker: Ticker,
+    first_image: OnceLock<Result<Image>>,
+}
+
+impl Sandbox {
+    /// Takes some seconds when the cache has no compiled code yet.
+    pub fn shared() -> Result<&'static Self> {
+        static SANDBOX: OnceLock<Result<Sandbox>> = OnceLock::new();
+        let sandbox = SANDBOX.get_or_init(|| Self::new().map_err(cannot_start));
+        sandbox.as_ref().map_err(Error::clone)
+    }
+
+    fn new() -> wasmtime::Result<Self> {
+        let engine = Engine::new(&configuration())?;
+        let mut linker = Linker::new(&engine);
+        wasmtime_wasi::p1::add_to_linker_sync(&mut linker, State::wasi)?;
+        Ok(Self {
+            guest: linker.instantiate_pre(&compiled_guest(&engine)?)?,
+            ticker: Ticker::start(engine),
+            first_image: OnceLock::new(),
+        })
+    }
+
+    /// The guest after boot: our runtime and the common libraries, and no memory.
+    pub fn first_image(&'static self) -> Result<Image> {
+        let image = self.first_image.get_or_init(|| {
+            if let Some(runtime) = runtime_under_development() {
+                return self.boot(vec![runtime]);
+            }
+            let name = format!("{}.image", env!("HORNBOX_GUEST_ID"));
+            if let Some((image, _)) = Image::read_cached(self, &name) {
+                return Ok(image);
+            }
+            let image = self.boot(Vec::new())?;
+            image.write_cached(&name, "");
+            Ok(image)
+        });
+        image.clone()
+    }
+
+    fn boot(&'static self, folders: Vec<Folder>) -> Result<Image> {
+        let reach = Reach {
+            folders,
+            memory: MOST_MEMORY,
+        };
+        let mut instance = Instance::new(self, None, &reach)?;
+        instance.boot()?;
+        Image::capture(&instance)
+    }
+}
+
+/// Lets a debug build try changes to `prolog/` without compiling anything.
+fn runtime_under_development() -> Option<Folder> {
+    let path = std::env::var_os("HORNBOX_RUNTIME_DIR").filter(|_| cfg!(debug_assertions))?;
+    Some(Folder {
+        host: path.into(),
+        guest: "/hornbox".to_owned(),
+    })
+}
+
+fn configuration() -> Config {
+    let mut config = Config::new();
+    config
+        .epoch_interruption(true)
+        .wasm_exceptions(true)
+        .collector(Collector::Null)
+        .gc_heap_reservation(EXCEPTION_HEAP)
+        .gc_heap_may_move(false)
+        .max_wasm_stack(NATIVE_STACK)
+        .async_stack_size(NATIVE_STACK + HOST_STACK)
+        // A trap is reported by its kind alone, and these tables are a third of the compiled file.
+        .wasm_backtrace_max_frames(None)
+        .generate_address_map(false)
+        .native_unwind_info(cfg!(windows))
+        .memory_init_cow(false);
+    pages::configure(&mut config);
+    config
+}
+
+#[allow(unsafe_code)]
+fn compiled_guest(engine: &Engine) -> wasmtime::Result<Module> {
+    let mut settings = DefaultHasher::new();
+    engine.precompile_compatibility_hash().hash(&mut settings);
+    let name = format!("{}-{:x}.code", env!("HORNBOX_GUEST_ID"), settings.finish());
+    let cached = || {
+        let file = cache::open_verified(&name)?;
+        // SAFETY: the file is in this user's own cache, has the checksum that we gave our
+        // compiler's output, and is only ever replaced by a rename, never changed.
+        unsafe { Module::deserialize_open_file(engine, file) }.ok()
+    };
+    if let Some(module) = cached() {
+        return Ok(module);
+    }
+    let _compiling = cache::wait_for_turn();
+    if let Some(module) = cached() {
+        return Ok(module);
+    }
+    tracing::info!("compiling the guest; later starts use the cache");
+    let code = engine.precompile_module(GUEST)?;
+    cache::write(&name, |file| file.write_all(&code));
+    // SAFETY: these bytes came from this engine a moment ago.
+    unsafe { Module::deserialize(engine, &code) }
+}
+
+pub(super) fn cannot_start(error: impl std::fmt::Display) -> Error {
+    ErrorKind::Exception.because(format!("The Prolog sandbox could not start: {error:#}"))
+}

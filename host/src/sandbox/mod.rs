@@ -1,0 +1,24 @@
+//! Runs the guest: images of its memory, and throwaway views of them.
+//!
+//! The guest is untrusted. Every address, length and event that comes out of it is checked.
+
+pub mod cache;
+mod engine;
+mod image;
+mod instance;
+mod pages;
+mod protocol;
+mod ticker;
+mod watch;
+
+pub use engine::Sandbox;
+pub use image::Image;
+pub use instance::{Folder, Instance, Reach};
+pub use protocol::{Reply, Request};
+pub use watch::{Cancel, Watch};
+
+/// The WASI module that `guest/` builds.
+pub const GUEST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
+
+/// All that a 32-bit guest can address.
+pub const MOST_MEMORY: usize = 2 << 30;

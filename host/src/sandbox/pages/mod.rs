@@ -1,0 +1,84 @@
+//! The bytes of an image, in a file with no name, and how an instance gets them as its memory.
+
+#[cfg(not(all(unix, not(hornbox_copy_images))))]
+#[path = "copied.rs"]
+mod platform;
+#[cfg(all(unix, not(hornbox_copy_images)))]
+#[path = "mapped.rs"]
+mod platform;
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+
+use parking_lot::Mutex;
+pub use platform::{configure, instantiate_on, write_back};
+
+use super::MOST_MEMORY;
+
+/// One WebAssembly page. Chunks of zeros, such as the unused C stack, are never stored.
+pub const CHUNK: usize = 64 << 10;
+static ZEROS: [u8; CHUNK] = [0; CHUNK];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sharing {
+    /// Writes stay in the instance.
+    View,
+    /// Writes change the image.
+    InPlace,
+}
+
+pub struct Pages {
+    file: Mutex<File>,
+    length: Mutex<usize>,
+}
+
+impl Pages {
+    pub fn zeroed(length: usize) -> io::Result<Self> {
+        if length > MOST_MEMORY || !length.is_multiple_of(CHUNK) {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        Ok(Self {
+            file: Mutex::new(platform::nameless_file()?),
+            length: Mutex::new(length),
+        })
+    }
+
+    pub fn length(&self) -> usize {
+        *self.length.lock()
+    }
+
+    pub fn write_chunk(&self, index: usize, chunk: &[u8]) -> io::Result<()> {
+        if index >= self.length() / CHUNK {
+            return Err(io::ErrorKind::InvalidData.into());
+        }
+        let mut file = self.file.lock();
+        file.seek(SeekFrom::Start((index * CHUNK) as u64))?;
+        file.write_all(chunk)
+    }
+
+    /// For pages that are still zeroed.
+    pub fn fill(&self, memory: &[u8]) -> io::Result<()> {
+        let mut chunks = memory.chunks(CHUNK).enumerate();
+        chunks.try_for_each(|(index, chunk)| match chunk == ZEROS {
+            true => Ok(()),
+            false => self.write_chunk(index, chunk),
+        })
+    }
+
+    pub fn each_used_chunk(
+        &self,
+        mut visit: impl FnMut(usize, &[u8]) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let mut chunk = vec![0; CHUNK];
+        for index in 0..self.length() / CHUNK {
+            let mut file = self.file.lock();
+            file.seek(SeekFrom::Start((index * CHUNK) as u64))?;
+            file.read_exact(&mut chunk)?;
+            drop(file);
+            if chunk != ZEROS {
+                visit(index, &chunk)?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,72 @@
+//! A call's arguments, checked against the tool's declaration.
+
+use serde_json::{Map, Value};
+
+use super::{Kind, Parameter, Tool};
+use crate::error::{Error, Result};
+
+pub struct Arguments(Map<String, Value>);
+
+impl Arguments {
+    /// Models send `"10"` for a number, and null or `""` for what they mean to leave out.
+    pub(super) fn check(tool: &Tool, mut given: Map<String, Value>) -> Result<Self> {
+        given.retain(|_, value| !value.is_null());
+        let mut checked = Map::new();
+        for parameter in &tool.parameters {
+            let value = given.shift_remove(&parameter.name);
+            if let Some(value) = value.filter(|value| parameter.required || value != "") {
+                checked.insert(parameter.name.clone(), convert(parameter, value)?);
+            }
+        }
+        if let Some(unknown) = given.keys().next() {
+            let known: Vec<&str> = tool.parameters.iter().map(|known| &*known.name).collect();
+            return Err(Error::invalid(format!(
+                "`{}` has no argument `{unknown:.60}`. It takes: {}.",
+                tool.name,
+                known.join(", ")
+            )));
+        }
+        let mut required = tool.parameters.iter().filter(|parameter| parameter.required);
+        match required.find(|parameter| !checked.contains_key(&parameter.name)) {
+            Some(missing) => Err(Error::invalid(format!(
+                "`{}` needs the argument `{}`.",
+                tool.name, missing.name
+            ))),
+            None => Ok(Self(checked)),
+        }
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.0.get(name).and_then(Value::as_str)
+    }
+
+    pub fn owned(&self, name: &str) -> Option<String> {
+        self.text(name).map(str::to_owned)
+    }
+
+    pub fn count(&self, name: &str) -> Option<u64> {
+        self.0.get(name).and_then(Value::as_u64)
+    }
+}
+
+fn convert(parameter: &Parameter, value: Value) -> Result<Value> {
+    let (converted, expected) = match (&parameter.kind, &value) {
+        (Kind::Text, Value::String(_)) => return Ok(value),
+        (Kind::Text, Value::Number(number)) => return Ok(number.to_string().into()),
+        (Kind::Text, _) => (None, "one string".to_owned()),
+        (Kind::Count, _) => {
+            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+            let whole = number.filter(|number| *number >= 0.0 && number.fract() == 0.0);
+            (whole.map(|number| (number as u64).into()), "a whole number".to_owned())
+        }
+        (Kind::OneOf(choices), _) => {
+            let typed = value.as_str().unwrap_or_default().trim();
+            let choice = choices.iter().find(|choice| choice.eq_ignore_ascii_case(typed));
+            (choice.map(|&choice| choice.into()), format!("one of {}", choices.join(", ")))
+        }
+    };
+    converted.ok_or_else(|| {
+        let shown = value.to_string();
+        Error::invalid(format!("`{}` must be {expected}, not {shown:.60}.", parameter.name))
+    })
+}

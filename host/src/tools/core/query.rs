@@ -1,0 +1,126 @@
+//! The `query` tool, and its answers as a Prolog toplevel prints them.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::error::{Error, Result};
+use crate::tools::{Arguments, Call, Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
+use crate::workspace::{Answer, Answers, Query, Truth, Values, Workspace};
+
+pub fn tool() -> Tool {
+    let parameters = [
+        Parameter::text("goal", "One Prolog goal, such as: parent(X, bob), age(X, A), A > 40")
+            .on_command_line(OnCommandLine::Positional),
+        Parameter::text("program", "Clauses and directives added for this call only")
+            .on_command_line(OnCommandLine::File),
+        Parameter::new("limit", Kind::Count, "Most answers to return (default 20)"),
+        Parameter::new("timeout_ms", Kind::Count, "Default 10000, at most 50000"),
+        Parameter::new(
+            "values",
+            Kind::OneOf(&["text", "json"]),
+            "Values as Prolog text (default) or as JSON",
+        ),
+        Parameter::text("cursor", "From a reply with more: true. Send it alone for the next page")
+            .on_command_line(OnCommandLine::Absent),
+    ];
+    let description = "Run a goal in SWI-Prolog and get its answers. Status false means no proof \
+        exists; mistakes and limits are errors. Changes nothing: asserts end with the call.";
+    Tool::new("query", Effect::Reads, description, parameters, run)
+}
+
+fn run(call: &Call, arguments: &Arguments) -> Result<Reply> {
+    let query = Query {
+        goal: arguments.owned("goal").unwrap_or_default(),
+        program: arguments.owned("program"),
+        limit: arguments.count("limit"),
+        timeout: arguments.count("timeout_ms").map(Duration::from_millis),
+        values: match arguments.text("values") {
+            Some("json") => Values::Json,
+            _ if call.for_terminal => Values::Toplevel,
+            _ => Values::Text,
+        },
+    };
+    let page = match arguments.text("cursor") {
+        Some(cursor) => call.workspace.next_page_with(cursor, &query),
+        None if query.goal.is_empty() => Err(Error::invalid(
+            "`query` needs a `goal`, such as member(X, [a,b]), or the `cursor` of an earlier reply.",
+        )),
+        None if call.on_command_line => whole_limit(&call.workspace, &query),
+        None => call.workspace.query(&query),
+    };
+    Ok(match page {
+        Ok(page) => Reply::structured(&page)
+            .printed(toplevel(&page))
+            .exit_code(exit_code(page.status)),
+        Err(error) => {
+            let found = error.answers().iter().map(|answer| bindings(answer) + " ;\n");
+            let printed = ended_line(&error.partial.output) + &found.collect::<String>();
+            Reply::from_error(error).printed(printed)
+        }
+    })
+}
+
+pub fn exit_code(truth: Truth) -> u8 {
+    match truth {
+        Truth::True => 0,
+        Truth::False => 1,
+        Truth::Undefined => 3,
+    }
+}
+
+/// A terminal has room for more than one page, and no way to send a cursor.
+fn whole_limit(workspace: &Workspace, query: &Query) -> Result<Answers> {
+    let mut all = workspace.query(query)?;
+    while let Some(cursor) = all.cursor.take() {
+        let missing = query.limit.unwrap_or(20).saturating_sub(all.answers.len() as u64);
+        if missing == 0 {
+            break;
+        }
+        match workspace.next_page_with(&cursor, &Query::default().limit(missing)) {
+            Ok(page) => {
+                all.answers.extend(page.answers);
+                all.warnings.extend(page.warnings);
+                all.output += &page.output;
+                (all.status, all.more, all.cursor) = (page.status, page.more, page.cursor);
+            }
+            Err(mut error) => {
+                all.answers.extend_from_slice(error.answers());
+                error.partial.answers = Some(all.answers);
+                error.partial.output.insert_str(0, &all.output);
+                return Err(error);
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn toplevel(page: &Answers) -> String {
+    let answers: Vec<String> = page.answers.iter().map(bindings).collect();
+    let ending = match (answers.is_empty(), page.more) {
+        (true, _) => "false.",
+        (false, false) => ".",
+        (false, true) => " ;\n% There may be more answers; raise --limit to see them.",
+    };
+    ended_line(&page.output) + &answers.join(" ;\n") + ending
+}
+
+fn bindings(answer: &Answer) -> String {
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let lines: Vec<String> = answer
+        .iter()
+        .flat_map(|(name, value)| match (name.as_str(), value) {
+            ("_constraints", Value::Array(goals)) => goals.iter().map(text).collect(),
+            ("_truth", _) => vec![text(value)],
+            _ => vec![format!("{name} = {}", text(value))],
+        })
+        .collect();
+    if lines.is_empty() { "true".to_owned() } else { lines.join(",\n") }
+}
+
+pub fn ended_line(output: &str) -> String {
+    match output.is_empty() || output.ends_with('\n') {
+        true => output.to_owned(),
+        false => format!("{output}\n"),
+    }
+}

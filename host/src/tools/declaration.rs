@@ -1,0 +1,132 @@
+//! What a tool is: a name, parameters, and a function onto the workspace.
+
+use serde_json::{Map, Value, json};
+
+use super::{Arguments, Reply};
+use crate::error::{Error, Result};
+use crate::workspace::Workspace;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Kind {
+    Text,
+    /// A whole number, zero or more.
+    Count,
+    OneOf(&'static [&'static str]),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnCommandLine {
+    Flag,
+    Positional,
+    /// A flag that names a file, or `-`, whose text is the value.
+    File,
+    Absent,
+}
+
+#[derive(Clone)]
+pub struct Parameter {
+    pub name: String,
+    pub kind: Kind,
+    pub description: String,
+    pub required: bool,
+    pub on_command_line: OnCommandLine,
+}
+
+impl Parameter {
+    pub fn new(name: &str, kind: Kind, description: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            description: description.to_owned(),
+            required: false,
+            on_command_line: OnCommandLine::Flag,
+        }
+    }
+
+    pub fn text(name: &str, description: &str) -> Self {
+        Self::new(name, Kind::Text, description)
+    }
+
+    pub fn on_command_line(mut self, form: OnCommandLine) -> Self {
+        self.on_command_line = form;
+        self
+    }
+
+    /// One plain type each: type arrays, `$ref` and `oneOf` all break some client.
+    fn schema(&self) -> Value {
+        let mut schema = match &self.kind {
+            Kind::Text => json!({"type": "string"}),
+            Kind::Count => json!({"type": "integer"}),
+            Kind::OneOf(choices) => json!({"type": "string", "enum": choices}),
+        };
+        if !self.description.is_empty() {
+            schema["description"] = self.description.clone().into();
+        }
+        schema
+    }
+}
+
+/// What a tool may do to the store, as MCP's annotations put it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    Reads,
+}
+
+/// One call's surroundings.
+pub struct Call {
+    pub workspace: Workspace,
+    /// A command's process ends with the call, so it cannot hand out cursors.
+    pub on_command_line: bool,
+    /// The reply is for a person to read.
+    pub for_terminal: bool,
+}
+
+type Run = Box<dyn Fn(&Call, &Arguments) -> Result<Reply> + Send + Sync>;
+
+pub struct Tool {
+    pub name: String,
+    pub description: String,
+    pub effect: Effect,
+    pub parameters: Vec<Parameter>,
+    run: Run,
+    refuse: fn(Error) -> Reply,
+}
+
+impl Tool {
+    pub fn new(
+        name: &str,
+        effect: Effect,
+        description: &str,
+        parameters: impl IntoIterator<Item = Parameter>,
+        run: impl Fn(&Call, &Arguments) -> Result<Reply> + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            name: name.to_owned(),
+            description: description.to_owned(),
+            effect,
+            parameters: parameters.into_iter().collect(),
+            run: Box::new(run),
+            refuse: Reply::from_error,
+        }
+    }
+
+    pub fn call(&self, call: &Call, given: Map<String, Value>) -> Reply {
+        Arguments::check(self, given)
+            .and_then(|arguments| (self.run)(call, &arguments))
+            .unwrap_or_else(self.refuse)
+    }
+
+    pub fn input_schema(&self) -> Map<String, Value> {
+        let parameters = || self.parameters.iter();
+        let properties = parameters().map(|parameter| (parameter.name.clone(), parameter.schema()));
+        let required = parameters().filter(|parameter| parameter.required);
+        let required: Vec<&str> = required.map(|parameter| &*parameter.name).collect();
+        let mut schema = Map::new();
+        schema.insert("type".into(), "object".into());
+        schema.insert("properties".into(), Value::Object(properties.collect()));
+        if !required.is_empty() {
+            schema.insert("required".into(), required.into());
+        }
+        schema
+    }
+}

@@ -1,0 +1,67 @@
+//! What a tool gives back, for an MCP client and for a terminal.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::error::Error;
+
+pub struct Reply {
+    /// MCP's text block, and what `--json` prints.
+    pub text: String,
+    pub structured: Option<Value>,
+    pub is_error: bool,
+    /// For a person, where `text` will not do.
+    pub printed: Option<String>,
+    /// For a person, on standard error.
+    pub remarks: Vec<String>,
+    pub exit_code: u8,
+}
+
+impl Reply {
+    /// The text says the same as the structure, since clients show a model one or the other.
+    pub fn structured(fields: &impl Serialize) -> Self {
+        let structured = json!(fields);
+        let warnings = structured["warnings"].as_array().into_iter().flatten();
+        let warnings = warnings.filter_map(Value::as_str);
+        Self {
+            text: structured.to_string(),
+            remarks: warnings.map(|warning| format!("Warning: {warning}")).collect(),
+            structured: Some(structured),
+            is_error: false,
+            printed: None,
+            exit_code: 0,
+        }
+    }
+
+    pub fn from_error(error: Error) -> Self {
+        #[derive(Serialize)]
+        struct Refusal<'a> {
+            status: &'a str,
+            error: &'a Error,
+            #[serde(flatten)]
+            partial: &'a crate::error::Partial,
+        }
+        let mut reply = Self::structured(&Refusal {
+            status: if error.kind.is_stop() { "stopped" } else { "error" },
+            error: &error,
+            partial: &error.partial,
+        });
+        reply.remarks.push(format!("Error: {error}"));
+        Self {
+            is_error: true,
+            printed: Some(error.partial.output),
+            exit_code: 2,
+            ..reply
+        }
+    }
+
+    pub fn printed(mut self, printed: String) -> Self {
+        self.printed = Some(printed);
+        self
+    }
+
+    pub fn exit_code(mut self, code: u8) -> Self {
+        self.exit_code = code;
+        self
+    }
+}

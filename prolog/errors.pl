@@ -1,0 +1,107 @@
+/** <module> Exceptions as errors that a model can act on */
+
+:- module(hornbox_errors,
+          [ report_error/1,             % +Exception
+            describe_error/4,           % +Exception, -Kind, -Message, -Place
+            at_line/3,                  % +Label, +Line, :Goal
+            refuse_at_line/3            % +Label, +Line, +Exception
+          ]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- use_module(host, [emit/2]).
+:- use_module(memories, [addressed_module/1]).
+:- use_module(messages, [message_text/2, brief_text/3]).
+:- use_module(position, [thrown_from/1]).
+:- use_module(unknown, [unknown_message/3]).
+
+:- meta_predicate
+    at_line(+, +, 0).
+
+%!  report_error(+Exception) is det.
+report_error(Exception) :-
+    describe_error(Exception, Kind, Message, Place),
+    emit(error, object([kind-Kind, message-Message|Place])).
+
+%!  at_line(+Label, +Line, :Goal) is nondet.
+%   Runs Goal, and puts the place of the clause in front of any error.
+at_line(Label, Line, Goal) :-
+    catch(Goal, Exception, refuse_at_line(Label, Line, Exception)).
+
+%!  refuse_at_line(+Label, +Line, +Exception) is erroneous.
+refuse_at_line(Label, Line, Exception) :-
+    describe_error(Exception, Kind, Message, Place),
+    (   Place == []
+    ->  format(string(Placed), "~w:~d: ~w", [Label, Line, Message]),
+        throw(hornbox_error(Kind, Placed, [line-Line]))
+    ;   throw(Exception)
+    ).
+
+%!  describe_error(+Exception, -Kind, -Message, -Place:pairs) is det.
+describe_error(Exception, Kind, Message, Place) :-
+    subsumes_term(hornbox_error(_, _, _), Exception),
+    !,
+    Exception = hornbox_error(Kind, Message, Place).
+describe_error(Exception, Kind, Message, []) :-
+    (   thrown_from(Callers)
+    ->  Sentences = [Text, Callers]
+    ;   Sentences = [Text]
+    ),
+    classify(Exception, Kind, Text),
+    atomic_list_concat(Sentences, '\n', Message).
+
+classify(error(existence_error(procedure, Indicator), _), Kind, Text),
+        strip_module(user:Indicator, Module, Name/Arity),
+        ground(Module:Name/Arity) =>
+    Kind = unknown_predicate,
+    unknown_message(Module, Name/Arity, Text).
+classify(error(permission_error(call, sandboxed, Indicator), context(_, Reason)), Kind, Text) =>
+    Kind = permission,
+    format(string(Text), "~q is not available: ~w.", [Indicator, Reason]).
+classify(error(resource_error(_), _), Kind, Text) =>
+    Kind = memory_limit,
+    Text = "The goal needs more memory than Prolog's stacks can have. Nothing was lost. \c
+            Look for a recursion with no base case, or work on less data at once.".
+classify(error(Formal, Context), Kind, Text), nonvar(Formal) =>
+    without_own_module(error(Formal, Context), Plain),
+    message_text(Plain, Standard),
+    (   advice(Formal, Known, Advice)
+    ->  Kind = Known,
+        format(string(Text), "~w. ~w", [Standard, Advice])
+    ;   Kind = exception,
+        Text = Standard
+    ).
+classify(Ball, Kind, Text) =>
+    Kind = exception,
+    addressed_module(Module),
+    brief_text(Module, Ball, Written),
+    format(string(Text), "The goal threw ~w, and nothing caught it.", [Written]).
+
+%   Callers never wrote the module's name, so it would only puzzle them.
+without_own_module(Error, Plain) :-
+    addressed_module(Module),
+    (   acyclic_term(Error),
+        term_size(Error, Cells),
+        Cells < 1000
+    ->  mapsubterms(unqualified(Module), Error, Plain)
+    ;   Plain = Error
+    ).
+
+unqualified(Module, Qualifier:Term, Term) :-
+    Qualifier == Module.
+
+advice(existence_error(source_sink, library(_)), not_found,
+       "That library is not part of this build, which has no threads, sockets, processes or packs.").
+advice(existence_error(Type, _), not_found,
+       "A goal can read only the folders of mounted memories, as /memories/NAME; \c
+        the `load` tool reads the project's files.") :-
+    memberchk(Type, [source_sink, file, directory]).
+advice(permission_error(_, Type, _), permission,
+       "A goal can read the folders of mounted memories, and write nowhere.") :-
+    memberchk(Type, [source_sink, file, directory]).
+advice(permission_error(_, Type, _), permission,
+       "If that predicate is yours, give it another name.") :-
+    memberchk(Type, [static_procedure, private_procedure, built_in_procedure, procedure]).
+advice(instantiation_error, exception,
+       "A variable had no value yet: reorder the goals, or use library(clpfd) for arithmetic \c
+        that runs both ways.").
+advice(type_error(evaluable, _), exception,
+       "Arithmetic needs numbers; a variable starts with a capital letter.").

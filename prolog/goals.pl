@@ -1,0 +1,152 @@
+/** <module> The goals inside a goal */
+
+:- module(hornbox_goals,
+          [ map_goals/4,                % :Map, +Module, +Body0, -Body
+            meta_arguments/3,           % +Module, +Goal, -Specifiers
+            extended_goal/3,            % +Closure, +Extra, -Goal
+            adapt_rule/3,               % +Module, +Rule0, -Rule
+            compiled_inline/1           % ?Head
+          ]).
+:- use_module(library(apply), [maplist/4]).
+:- use_module(library(lists), [append/3]).
+:- use_module(memories, [memory_module/2, own_predicate/2]).
+
+:- meta_predicate
+    map_goals(3, +, +, -).
+
+%!  map_goals(:Map, +Module, +Body0, -Body) is det.
+%   Calls Map(Module, Goal0, Goal) on each goal and closure of Body0, innermost first, and keeps the
+%   goal where Map fails. A closure gets its missing arguments for the call. Data is left alone.
+map_goals(_, _, Body, Body) :-
+    \+ callable(Body),
+    !.
+map_goals(Map, Module, Qualifier:Inner0, Body) :-
+    !,
+    (   atom(Qualifier)
+    ->  (   memory_module(Qualifier, InnerModule)
+        ->  true
+        ;   InnerModule = Qualifier
+        ),
+        map_goals(Map, InnerModule, Inner0, Inner)
+    ;   Inner = Inner0
+    ),
+    map_one(Map, Module, Qualifier:Inner, Body).
+map_goals(Map, Module, Goal0, Goal) :-
+    (   meta_arguments(Module, Goal0, Specifiers)
+    ->  compound_name_arguments(Goal0, Name, Arguments0),
+        maplist(map_argument(Map, Module), Specifiers, Arguments0, Arguments),
+        compound_name_arguments(Goal1, Name, Arguments)
+    ;   Goal1 = Goal0
+    ),
+    map_one(Map, Module, Goal1, Goal).
+
+map_one(Map, Module, Goal0, Goal) :-
+    (   call(Map, Module, Goal0, Mapped)
+    ->  Goal = Mapped
+    ;   Goal = Goal0
+    ).
+
+map_argument(Map, Module, ^, Argument0, Argument), nonvar(Argument0), Argument0 = Free^Goal0 =>
+    Argument = Free^Goal,
+    map_argument(Map, Module, ^, Goal0, Goal).
+map_argument(Map, Module, Specifier, Argument0, Argument), memberchk(Specifier, [0, ^]) =>
+    map_goals(Map, Module, Argument0, Argument).
+map_argument(Map, Module, Specifier, Argument0, Argument),
+        nonvar(Argument0), Argument0 = (Parameters>>Body0), integer(Specifier) =>
+    Argument = (Parameters>>Body),
+    map_goals(Map, Module, Body0, Body).
+map_argument(Map, Module, //, Argument0, Argument), nonterminal(Argument0) =>
+    map_argument(Map, Module, 2, Argument0, Argument).
+map_argument(Map, Module, Specifier, Argument0, Argument),
+        integer(Specifier), length(Extra, Specifier), extended_goal(Argument0, Extra, Goal0) =>
+    map_goals(Map, Module, Goal0, Goal),
+    closure_of(Goal, Specifier, Argument).
+map_argument(_, _, _, Argument0, Argument) =>
+    Argument = Argument0.
+
+nonterminal(Body) :-
+    callable(Body),
+    \+ memberchk(Body, [(_, _), (_ ; _), '|'(_, _), (_ -> _), (\+ _), {_}, [_|_], !]).
+
+closure_of(Qualifier:Goal, Count, Qualifier:Closure) :-
+    !,
+    closure_of(Goal, Count, Closure).
+closure_of(Goal, Count, Closure) :-
+    Goal =.. [Name|Arguments],
+    length(Extra, Count),
+    once(append(Given, Extra, Arguments)),
+    Closure =.. [Name|Given].
+
+%!  extended_goal(+Closure, +Extra:list, -Goal) is semidet.
+%   Goal is what call/N would run. Fails when Closure is not known yet.
+extended_goal(Closure, _, _) :-
+    \+ callable(Closure),
+    !,
+    fail.
+extended_goal(Qualifier:Closure, Extra, Qualifier:Goal) :-
+    !,
+    extended_goal(Closure, Extra, Goal).
+extended_goal(Closure, Extra, Goal) :-
+    (   compound(Closure)
+    ->  compound_name_arguments(Closure, Name, Given)
+    ;   Name = Closure,
+        Given = []
+    ),
+    append(Given, Extra, Arguments),
+    Goal =.. [Name|Arguments].
+
+%!  meta_arguments(+Module, +Goal, -Specifiers:list) is semidet.
+%   Goal calls a built-in or library meta-predicate. The question is put to another module, since
+%   asking links the library's predicate into the module that is asked.
+meta_arguments(Module, Goal, Specifiers) :-
+    compound(Goal),
+    compound_name_arity(Goal, Name, Arity),
+    \+ own_predicate(Module, Name/Arity),
+    (   Name == call
+    ->  Extra is Arity - 1,
+        findall(?, between(1, Extra, _), Rest),
+        Specifiers = [Extra|Rest]
+    ;   predicate_property(hornbox_probe:Goal, meta_predicate(Declaration)),
+        compound_name_arguments(Declaration, _, Specifiers)
+    ).
+
+%!  adapt_rule(+Module, +Rule0, -Rule) is det.
+%   Rule is ready for assertz/1, and calls what the memory means by each name: user:Goal may name a
+%   memory whose module has another name, and string/1 may be the memory's own.
+adapt_rule(Module, (Head :- Body0), Rule) =>
+    adapt_body(Module, Body0, Body),
+    Rule = (Head :- Body).
+adapt_rule(Module, ((Head, Guard) => Body0), Rule) =>
+    adapt_body(Module, (Guard, !, Body0), Body),
+    Rule = ?=>(Head, Body).
+adapt_rule(Module, (Head => Body0), Rule) =>
+    adapt_body(Module, Body0, Body),
+    Rule = (Head => Body).
+adapt_rule(_, Fact, Rule) =>
+    Rule = Fact.
+
+adapt_body(Module, Body0, Body) :-
+    (   (   memory_module(Name, Renamed),
+            Name \== Renamed
+        ;   shadows_inlined(Module, _)
+        )
+    ->  map_goals(adapt_goal, Module, Body0, Body)
+    ;   Body = Body0
+    ).
+
+adapt_goal(_, Name:Goal, Module:Goal) :-
+    atom(Name),
+    memory_module(Name, Module).
+adapt_goal(Module, Goal, call(Name, Argument)) :-
+    shadows_inlined(Module, Goal),
+    Goal =.. [Name, Argument].
+
+shadows_inlined(Module, Head) :-
+    compiled_inline(Head),
+    functor(Head, Name, Arity),
+    own_predicate(Module, Name/Arity).
+
+%!  compiled_inline(?Head) is nondet.
+%   The compiler turns a call of Head into an instruction, without looking for the module's own.
+compiled_inline(string(_)).
+compiled_inline(rational(_)).

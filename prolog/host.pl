@@ -1,0 +1,112 @@
+/** <module> Requests in, events out
+
+A request is one JSON object. A reply is a run of events, one JSON object each, which the embedder
+can read even when the goal is stopped halfway. docs/guest.md lists them.
+*/
+
+:- module(hornbox_host,
+          [ read_request/1,             % -Request
+            field/3,                    % +Request, +Key, -Value
+            field/4,                    % +Request, +Key, +Default, -Value
+            atom_field/3,               % +Request, +Key, -Atom
+            open_attachment/1,          % -Stream
+            emit/2,                     % +Name, +Json
+            event_text/3,               % +Name, +Json, -Text
+            emit_text/1,                % +Text
+            warn/2,                     % +Format, +Arguments
+            forget_warnings/0,
+            refuse/3,                   % +Kind, +Format, +Arguments
+            json_value/2                % +Read, -Value
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(json_text, [json_text/2]).
+
+%!  read_request(-Request:dict) is det.
+%   JSON with a space after each colon is also Prolog syntax, and Prolog's reader is in C.
+read_request(Request) :-
+    hornbox_shim:request_text(Text),
+    term_string(Read, Text, [module(system), double_quotes(string)]),
+    json_value(Read, Request).
+
+%!  json_value(+Read, -Value) is det.
+%   Value is the JSON that read_term/2 gave as Read, with dicts for objects.
+json_value({}, Dict) :-
+    !,
+    dict_pairs(Dict, json, []).
+json_value({Members}, Dict) :-
+    !,
+    json_members(Members, Pairs),
+    dict_pairs(Dict, json, Pairs).
+json_value(Items, Values) :-
+    is_list(Items),
+    !,
+    maplist(json_value, Items, Values).
+json_value(Value, Value).
+
+json_members((Member, Members), [Pair|Pairs]) :-
+    !,
+    json_members(Member, [Pair]),
+    json_members(Members, Pairs).
+json_members(Name:Read, [Key-Value]) :-
+    atom_string(Key, Name),
+    json_value(Read, Value).
+
+%!  field(+Request, +Key, -Value) is semidet.
+%   Fails when the field is absent or null.
+field(Request, Key, Value) :-
+    get_dict(Key, Request, Given),
+    Given \== null,
+    Value = Given.
+
+%!  field(+Request, +Key, +Default, -Value) is det.
+field(Request, Key, Default, Value) :-
+    (   field(Request, Key, Given)
+    ->  Value = Given
+    ;   Value = Default
+    ).
+
+%!  atom_field(+Request, +Key, -Atom) is semidet.
+atom_field(Request, Key, Atom) :-
+    field(Request, Key, Text),
+    atom_string(Given, Text),
+    Atom = Given.
+
+%!  open_attachment(-Stream) is det.
+%   Bulk text comes beside the request, so that it is never copied to the stacks.
+open_attachment(Stream) :-
+    open('/dev/attachment', read, Stream, [encoding(utf8), bom(false), newline(posix)]).
+
+%!  emit(+Name, +Json) is det.
+emit(Name, Json) :-
+    event_text(Name, Json, Text),
+    emit_text(Text).
+
+%!  event_text(+Name, +Json, -Text:string) is det.
+event_text(Name, Json, Text) :-
+    json_text(object([Name-Json]), Text).
+
+%!  emit_text(+Text) is det.
+emit_text(Text) :-
+    hornbox_shim:put_event(Text).
+
+%!  warn(+Format, +Arguments) is det.
+%   Adds a warning to the reply. A flood of them is cut, and the cut is flagged.
+warn(Format, Arguments) :-
+    flag(hornbox_warnings, Count, Count + 1),
+    (   Count < 20
+    ->  format(string(Message), Format, Arguments),
+        emit(warning, Message)
+    ;   Count =:= 20
+    ->  emit(warning, "There are more warnings; only the first 20 are shown.")
+    ;   true
+    ).
+
+%!  forget_warnings is det.
+forget_warnings :-
+    flag(hornbox_warnings, _, 0).
+
+%!  refuse(+Kind, +Format, +Arguments) is erroneous.
+%   Ends the request with an error of that kind.
+refuse(Kind, Format, Arguments) :-
+    format(string(Message), Format, Arguments),
+    throw(hornbox_error(Kind, Message, [])).

@@ -1,0 +1,60 @@
+/** <module> Terms as JSON: plain where that is exact, and tagged where it is not */
+
+:- module(hornbox_json_values,
+          [ term_json/3                 % +Term, +WriteOptions, -Json
+          ]).
+:- use_module(library(apply), [maplist/3]).
+
+%!  term_json(+Term, +WriteOptions, -Json) is det.
+%   JSON parsers refuse deep nesting, so below 40 levels a term is given as text.
+term_json(Term, Options, Json) :-
+    json(40, Options, Term, Json).
+
+json(_, Options, Term, Json), var(Term) =>
+    tagged(variable, Term, Options, Json).
+json(_, _, [], Json) =>
+    Json = [].
+json(_, _, Term, Json), atom(Term) =>
+    atom_string(Term, Json).
+json(_, _, Term, Json), string(Term) =>
+    Json = object([string-Term]).
+json(_, Options, Term, Json), integer(Term) =>
+    (   abs(Term) < 2**53
+    ->  Json = Term
+    ;   tagged(integer, Term, Options, Json)
+    ).
+json(_, Options, Term, Json), rational(Term) =>
+    tagged(rational, Term, Options, Json).
+json(_, Options, Term, Json), float(Term) =>
+    (   float_class(Term, Class),
+        memberchk(Class, [infinite, nan])
+    ->  tagged(float, Term, Options, Json)
+    ;   Json = Term
+    ).
+json(Room, Options, Term, Json), compound(Term), Room > 0 =>
+    Inner is Room - 1,
+    compound_json(Term, json(Inner, Options), Json).
+json(_, Options, Term, Json) =>
+    tagged(term, Term, Options, Json).
+
+compound_json(List, Convert, Json), is_list(List) =>
+    maplist(Convert, List, Json).
+compound_json(Dict, Convert, Json), is_dict(Dict) =>
+    dict_pairs(Dict, Tag, Pairs),
+    maplist(member_json(Convert), Pairs, Members),
+    (   atom(Tag)
+    ->  Json = object([dict-object(Members), tag-Tag])
+    ;   Json = object([dict-object(Members)])
+    ).
+compound_json(Term, Convert, Json) =>
+    compound_name_arguments(Term, Name, Arguments),
+    maplist(Convert, Arguments, Converted),
+    format(string(Functor), "~w", [Name]),
+    Json = object([functor-Functor, args-Converted]).
+
+member_json(Convert, Key-Value, Name-Json) :-
+    atom_string(Key, Name),
+    call(Convert, Value, Json).
+
+tagged(Tag, Term, Options, object([Tag-Text])) :-
+    format(string(Text), "~W", [Term, Options]).

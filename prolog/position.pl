@@ -1,0 +1,105 @@
+/** <module> Where a goal is
+
+At a limit the shim raises a signal, and the handler here says what was running. For an uncaught
+error, a hook notes the caller's clauses before the stack is unwound.
+*/
+
+:- module(hornbox_position,
+          [ call_noting_errors/1,       % :Goal
+            thrown_from/1               % -Sentence
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2, list_to_set/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module(host, [emit/2]).
+:- use_module(memories, [clause_origin/2, memory_module/2]).
+
+:- meta_predicate
+    call_noting_errors(0).
+
+:- on_signal(usr1, _, report_position).
+
+report_position(_Signal) :-
+    prolog_current_frame(Frame),
+    prolog_frame_attribute(Frame, level, Depth),
+    findall(Own, limit(30, own_frame(Frame, Own)), Frames),
+    (   position_text(Frames, Depth, Text)
+    ->  emit(position, object([depth-Depth, text-Text]))
+    ;   true
+    ),
+    (   hornbox_shim:interrupted
+    ->  hornbox_shim:abandon
+    ;   true
+    ).
+
+%   The frames of the caller's own predicates, innermost first, within a thousand frames.
+own_frame(Start, Frame) :-
+    limit(1000, frame_or_ancestor(Start, Frame)),
+    prolog_frame_attribute(Frame, predicate_indicator, Module:_),
+    memory_module(_, Module).
+
+frame_or_ancestor(Frame, Frame).
+frame_or_ancestor(Frame, Ancestor) :-
+    prolog_frame_attribute(Frame, parent, Parent),
+    frame_or_ancestor(Parent, Ancestor).
+
+position_text([Innermost|Outer], Depth, Text) :-
+    frame_text(Innermost, Running),
+    (   Depth > 1000,
+        recurring([Innermost|Outer], Indicator)
+    ->  format(string(Text),
+               "It was in ~w, ~D calls deep, and ~q keeps calling itself. If that recursion is on the \c
+                left or follows a cycle, add `:- table ~q.`; otherwise check its base case.",
+               [Running, Depth, Indicator, Indicator])
+    ;   format(string(Text), "It was in ~w.", [Running])
+    ).
+
+recurring([Frame|Outer], Indicator) :-
+    (   prolog_frame_attribute(Frame, predicate_indicator, Module:Indicator),
+        member(Other, Outer),
+        prolog_frame_attribute(Other, predicate_indicator, Module:Indicator)
+    ->  true
+    ;   recurring(Outer, Indicator)
+    ).
+
+frame_text(Frame, Text) :-
+    prolog_frame_attribute(Frame, predicate_indicator, _:Indicator),
+    (   prolog_frame_attribute(Frame, clause, Clause),
+        clause_origin(Clause, file(Label, Line))
+    ->  format(string(Text), "~q (~w:~d)", [Indicator, Label, Line])
+    ;   format(string(Text), "~q", [Indicator])
+    ).
+
+%!  call_noting_errors(:Goal) is nondet.
+%   After an error leaves Goal, thrown_from/1 tells which of the caller's clauses it came from.
+call_noting_errors(Goal) :-
+    catch(Goal, Ball, throw(Ball)),
+    keep_frame.
+
+keep_frame.
+
+:- multifile prolog:prolog_exception_hook/5.
+:- dynamic prolog:prolog_exception_hook/5.
+
+prolog:prolog_exception_hook(_, _, Frame, Catcher, _) :-
+    integer(Catcher),
+    prolog_frame_attribute(Catcher, predicate_indicator, Module:Indicator),
+    Module:Indicator == hornbox_position:call_noting_errors/1,
+    note_callers(Frame),
+    fail.
+
+note_callers(Frame) :-
+    findall(Own, limit(30, ( own_frame(Frame, Own), prolog_frame_attribute(Own, clause, _) )), Frames),
+    maplist(frame_text, Frames, Texts),
+    list_to_set(Texts, Distinct),
+    findall(Text, limit(4, member(Text, Distinct)), Callers),
+    nb_setval(hornbox_callers, Callers).
+
+%!  thrown_from(-Sentence) is semidet.
+%   True once for each noted error.
+thrown_from(Sentence) :-
+    nb_current(hornbox_callers, Callers),
+    nb_setval(hornbox_callers, []),
+    Callers \== [],
+    atomic_list_concat(Callers, ', called from ', Chain),
+    format(string(Sentence), "In ~w.", [Chain]).

@@ -1,0 +1,145 @@
+/** <module> The `query` request: solutions, a page at a time
+
+A full page makes query/1 succeed, which pauses the guest with the goal's choice points intact. The
+next run backtracks into it. Nothing is computed ahead, so a slow solution never costs earlier ones.
+*/
+
+:- module(hornbox_solve,
+          [ query/1,                    % +Request
+            solution/3                  % :Goal, -Truth, -Last
+          ]).
+:- use_module(library(lists), [append/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(answers, [answer_json/4, page_size/1]).
+:- use_module(host).
+:- use_module(memories, [memory_module/2]).
+:- use_module(position, [call_noting_errors/1]).
+:- use_module(question, [lay_over_memory/2, request_goal/4]).
+
+:- meta_predicate
+    solution(0, -, -).
+
+% page(Room, Characters, Status, Generations) is changed in place: the answers and characters that
+% still fit, the best truth value so far, and the state of the memories when last warned about.
+
+%!  query(+Request) is nondet.
+query(Request) :-
+    lay_over_memory(Request, Module),
+    request_goal(Request, Module, Goal, Bindings),
+    (   atom_field(Request, values, Style)
+    ->  true
+    ;   Style = text
+    ),
+    generations(Generations),
+    duplicate_term(page(0, 0, false, Generations), Page),
+    open_page(Request, Page),
+    warn_of_passing_settings(Goal),
+    (   solution(Module:Goal, Truth, Last),
+        answer_text(Module, Style, Bindings, Truth, Text),
+        offer(Text, Truth, Last, Page)
+    ;   close_page(Page),
+        fail
+    ).
+
+%!  solution(:Goal, -Truth, -Last) is nondet.
+%   Truth is `true` or `undefined`. Last is `true` when Goal left no choice point.
+solution(Goal, Truth, Last) :-
+    prolog_current_choice(Before),
+    call_delays(call_noting_errors(Goal), Condition),
+    prolog_current_choice(After),
+    notrace,
+    (   Before == After
+    ->  Last = true
+    ;   Last = false
+    ),
+    (   strip_module(Condition, _, true)
+    ->  Truth = true
+    ;   Truth = undefined
+    ).
+
+answer_text(Module, Style, Bindings, Truth, Text) :-
+    answer_json(Module, Style, Bindings, Values),
+    (   Truth == true
+    ->  Pairs = Values
+    ;   append(Values, ['_truth'-undefined], Pairs)
+    ),
+    event_text(answer, object(Pairs), Text).
+
+offer(Text, Truth, Last, Page) :-
+    string_length(Text, Length),
+    arg(2, Page, Characters),
+    (   Length > Characters,
+        \+ page_size(Characters)
+    ->  (   close_page(Page)
+        ;   reopen_page(Page),
+            deliver(Text, Truth, Last, Page)
+        )
+    ;   deliver(Text, Truth, Last, Page)
+    ).
+
+deliver(Text, Truth, Last, Page) :-
+    emit_text(Text),
+    Page = page(Room0, Characters0, Status, _),
+    string_length(Text, Length),
+    Room is Room0 - 1,
+    Characters is Characters0 - Length,
+    nb_setarg(1, Page, Room),
+    nb_setarg(2, Page, Characters),
+    (   Status == true
+    ->  true
+    ;   nb_setarg(3, Page, Truth)
+    ),
+    Room =< 0,
+    Last == false,
+    (   close_page(Page)
+    ;   reopen_page(Page),
+        fail
+    ).
+
+open_page(Request, Page) :-
+    field(Request, limit, 20, Limit),
+    page_size(Characters),
+    nb_setarg(1, Page, Limit),
+    nb_setarg(2, Page, Characters).
+
+reopen_page(Page) :-
+    forget_warnings,
+    read_request(Request),
+    open_page(Request, Page).
+
+close_page(Page) :-
+    flush_output(user_output),
+    Page = page(_, _, Status, Before),
+    generations(Now),
+    (   Now == Before
+    ->  true
+    ;   nb_setarg(4, Page, Now),
+        warn("What the goal asserted or retracted ends with this call. \c
+              `remember` and `forget` make lasting changes.", [])
+    ),
+    emit(status, Status).
+
+generations(Generations) :-
+    findall(Generation,
+            ( ( Module = user ; memory_module(_, Module) ),
+              module_property(Module, last_modified_generation(Generation))
+            ),
+            Generations).
+
+warn_of_passing_settings(Goal) :-
+    (   sub_term(Part, Goal),
+        compound(Part),
+        compound_name_arity(Part, Name, Arity),
+        setting(Name/Arity)
+    ->  warn("What ~q changes ends with this call.", [Name/Arity])
+    ;   true
+    ).
+
+setting(op/3).
+setting(set_prolog_flag/2).
+setting(nb_setval/2).
+setting(use_module/1).
+setting(consult/1).
+setting(abolish/1).
+setting(recorda/2).
+setting(recordz/2).

@@ -1,0 +1,46 @@
+/** <module> First calls, made ahead of time
+
+The first call of a predicate links it and builds its index, and a library loads its own imports
+only when it needs them. A view throws all that away, so it is done once, before the first image.
+*/
+
+:- module(hornbox_warm_up,
+          [ warm_up/0
+          ]).
+:- use_module(answers, [answer_json/4]).
+:- use_module(errors, [describe_error/4]).
+:- use_module(host, [event_text/3]).
+:- use_module(memories, [mount_memory/2]).
+:- use_module(reader, [read_goal/4]).
+:- use_module(solve, [solution/3]).
+
+%!  warm_up is det.
+warm_up :-
+    forall(sample(Library, Text), run_sample(Library, Text)),
+    abolish_all_tables,
+    mount_memory(default, _),
+    garbage_collect_clauses,
+    garbage_collect_atoms.
+
+sample(lists, "member(X, [a, \"b\", 1.5, f(_)]), append([X], [], Y), length(Y, _), last(Y, _)").
+sample(lists, "sum_list([1], _), max_list([1], _), nth1(1, [a], _), numlist(1, 2, _), list_to_set([a], _)").
+sample(apply, "foldl([A, B, C]>>(C is A + B), [1], 0, X), maplist(succ, [X], _), include(atom, [a], _)").
+sample(aggregate, "aggregate_all(max(X), member(X, [1]), _), aggregate(count, X^member(X, [1]), _)").
+sample(clpfd, "[X, Y] ins 1..3, X #< Y, all_different([X, Y]), sum([X, Y], #=, 3), label([X]), _ #> 1").
+sample(clpq, "{X = 2 * Y + 1, Y = 3 / 2, Z > X, W = Z * V}").
+sample(dif, "dif(X, a)").
+sample(lists, "X is foo + 1").
+sample(lists, "membr(_, _)").
+sample(lists, "X = (").
+
+run_sample(Library, Text) :-
+    atom_concat(hornbox_sample_, Library, Module),
+    use_module(Module:library(Library)),
+    catch(forall(( read_goal(Text, Module, Goal, Bindings),
+                   solution(Module:Goal, _, _)
+                 ),
+                 ( answer_json(Module, text, Bindings, Pairs),
+                   event_text(answer, object(Pairs), _)
+                 )),
+          Exception,
+          describe_error(Exception, _, _, _)).
