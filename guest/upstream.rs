@@ -24,7 +24,7 @@ impl Pin {
         serde_json::from_slice(&fs::read(path)?).with_context(|| format!("reading {path}"))
     }
 
-    fn check(&self, tarball: &Path) -> Result<()> {
+    pub fn check(&self, tarball: &Path) -> Result<()> {
         let bytes = fs::read(tarball).with_context(|| format!("reading {}", tarball.display()))?;
         let found = format!("{:x}", Sha256::digest(bytes));
         ensure!(

@@ -85,7 +85,11 @@ project_with(Asked, Constrained, Solver) :-
 
 solver(Variable, Solver) :-
     get_attrs(Variable, Attributes),
-    attribute_module(Attributes, Solver).
+    attribute_module(Attributes, Module),
+    (   Module == clpqr_itf
+    ->  Solver = clpqr_project
+    ;   Solver = Module
+    ).
 
 attribute_module(att(Module, _, _), Module).
 attribute_module(att(_, _, More), Module) :-
@@ -138,7 +142,13 @@ name_variables(Term, Names0, Names) :-
     term_variables(Names0, Named),
     term_variables(Named-Term, All),
     append(Named, Unnamed, All),
-    term_singletons(Named-Named-Term, Once),
+    page_size(Page),
+    % term_singletons/2 visits a shared subterm each time it occurs, which may never end.
+    (   Unnamed \== [],
+        write_length(Term, _, [max_length(Page)])
+    ->  term_singletons(Named-Named-Term, Once)
+    ;   Once = []
+    ),
     findall(Flags, ( maplist(=(once), Once), maplist(occurrence, Unnamed, Flags) ), [Occurrences]),
     foldl(fresh_name(Names0), Unnamed, Occurrences, Fresh, 0, _),
     append(Names0, Fresh, Names).

@@ -83,8 +83,8 @@ keep_frame.
 
 prolog:prolog_exception_hook(_, _, Frame, Catcher, _) :-
     integer(Catcher),
-    prolog_frame_attribute(Catcher, predicate_indicator, Module:Indicator),
-    Module:Indicator == hornbox_position:call_noting_errors/1,
+    prolog_frame_attribute(Catcher, predicate_indicator, Indicator),
+    strip_module(Indicator, _, call_noting_errors/1),
     note_callers(Frame),
     fail.
 

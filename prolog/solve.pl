@@ -121,7 +121,7 @@ close_page(Page) :-
 
 generations(Generations) :-
     findall(Generation,
-            ( ( Module = user ; memory_module(_, Module) ),
+            ( memory_module(_, Module),
               module_property(Module, last_modified_generation(Generation))
             ),
             Generations).

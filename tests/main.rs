@@ -1,0 +1,27 @@
+//! One test binary, since each one links Wasmtime. Nearly every test drives the real `hornbox`.
+
+mod support;
+
+mod answers;
+mod cache;
+mod command_line;
+mod cursors;
+mod differential;
+mod errors;
+mod guest_build;
+mod limits;
+mod plunit;
+mod protocol;
+mod walls;
+
+// The build script's modules, which name each other from the crate's root.
+#[path = "../guest/glue.rs"]
+mod glue;
+#[path = "../guest/passes/mod.rs"]
+mod passes;
+#[path = "../guest/pipeline.rs"]
+mod pipeline;
+#[path = "../guest/sources.rs"]
+mod sources;
+#[path = "../guest/upstream.rs"]
+mod upstream;
