@@ -1,26 +1,27 @@
 /** <module> From a term as written to a clause of a memory */
 
 :- module(hornbox_clauses,
-          [ add_clause/3,               % +Module, +Term, +Origin
+          [ add_clause/3,               % +Module, +Term, +Origins
             clause_indicator/2,         % +Term, -Indicator
             clause_head/2,              % +Term, -Head
             is_fact/1,                  % +Term
             compilable/3                % +Module, +Term, -Clause
           ]).
+:- use_module(library(apply), [maplist/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(goals, [adapt_rule/3]).
 :- use_module(host, [refuse/3]).
 :- use_module(memories, [claim_predicate/2, note_origin/2]).
 :- use_module(messages, [brief_text/3]).
 
-%!  add_clause(+Module, +Term, +Origin) is det.
+%!  add_clause(+Module, +Term, +Origins:list) is det.
 %   Adds a fact, rule or grammar rule at the end of its predicate.
-add_clause(Module, Term, Origin) :-
+add_clause(Module, Term, Origins) :-
     clause_indicator(Term, Indicator),
     claim_predicate(Module, Indicator),
     compilable(Module, Term, Clause),
     assertz(Module:Clause, Reference),
-    note_origin(Reference, Origin).
+    maplist(note_origin(Reference), Origins).
 
 %!  compilable(+Module, +Term, -Clause) is det.
 %   Clause is what assertz/1 needs for Term.

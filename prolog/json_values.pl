@@ -1,9 +1,12 @@
 /** <module> Terms as JSON: plain where that is exact, and tagged where it is not */
 
 :- module(hornbox_json_values,
-          [ term_json/3                 % +Term, +WriteOptions, -Json
+          [ term_json/3,                % +Term, +WriteOptions, -Json
+            data_term/2,                % +Json, -Term
+            data_term/4                 % +Json, -Term, +Names0, -Names
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [foldl/5, maplist/3]).
+:- use_module(library(lists), [append/3]).
 
 %!  term_json(+Term, +WriteOptions, -Json) is det.
 %   JSON parsers refuse deep nesting, so below 40 levels a term is given as text.
@@ -58,3 +61,31 @@ member_json(Convert, Key-Value, Name-Json) :-
 
 tagged(Tag, Term, Options, object([Tag-Text])) :-
     format(string(Text), "~W", [Term, Options]).
+
+%!  data_term(+Json, -Term) is det.
+data_term(Json, Term) :-
+    data_term(Json, Term, [], _).
+
+%!  data_term(+Json, -Term, +Names0, -Names) is det.
+%   Term is data that the host built, in which no text is ever read as Prolog: a string is an atom.
+%   Only the host makes the tagged objects. Names has the named variables, in order.
+data_term(Text, Term, Names0, Names), string(Text) =>
+    atom_string(Term, Text),
+    Names = Names0.
+data_term(Items, Term, Names0, Names), is_list(Items) =>
+    foldl(data_term, Items, Term, Names0, Names).
+data_term(Object, Term, Names0, Names), is_dict(Object), get_dict(variable, Object, Text) =>
+    atom_string(Name, Text),
+    (   ( Name == '_' ; memberchk(Name=Term, Names0) )
+    ->  Names = Names0
+    ;   append(Names0, [Name=Term], Names)
+    ).
+data_term(Object, Term, Names0, Names), is_dict(Object) =>
+    get_dict(functor, Object, Text),
+    get_dict(args, Object, Items),
+    atom_string(Name, Text),
+    foldl(data_term, Items, Arguments, Names0, Names),
+    Term =.. [Name|Arguments].
+data_term(Constant, Term, Names0, Names) =>
+    Term = Constant,
+    Names = Names0.

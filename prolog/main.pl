@@ -2,8 +2,13 @@
 
 :- module(hornbox_main, []).
 :- use_module(errors, [report_error/1]).
-:- use_module(host, [atom_field/3, forget_warnings/0, read_request/1]).
+:- use_module(host, [atom_field/3, forget_warnings/0, read_request/1, refuse/3]).
+:- use_module(indexes, [settle_image/1]).
+:- use_module(intake).
+:- use_module(patterns, [report_matches/1]).
+:- use_module(schema).
 :- use_module(solve, [query/1]).
+:- use_module(stored, [apply_change/2]).
 
 %!  serve is nondet.
 %   Called by the shim for each request. Succeeding pauses the request; failing ends it.
@@ -19,4 +24,32 @@ serve :-
           )).
 
 handle(query, Request) :-
+    !,
     query(Request).
+handle(Operation, Request) :-
+    (   perform(Operation, Request)
+    ->  fail
+    ;   refuse(exception, "Hornbox's runtime failed to handle `~w`. This is a bug. Nothing was lost.", [Operation])
+    ).
+
+perform(change, Request) :-
+    atom_field(Request, action, Action),
+    apply_change(Action, Request).
+perform(settle, Request) :-
+    settle_image(Request).
+perform(encoding, Request) :-
+    declared_encoding(Request).
+perform(begin_reading, Request) :-
+    begin_reading(Request).
+perform(read_batch, Request) :-
+    read_batch(Request).
+perform(read_rows, Request) :-
+    read_rows(Request).
+perform(match, Request) :-
+    report_matches(Request).
+perform(predicates, Request) :-
+    list_predicates(Request).
+perform(clauses, Request) :-
+    list_clauses(Request).
+perform(render, Request) :-
+    render_clauses(Request).

@@ -30,7 +30,8 @@ load_program(Module, Label, Text) :-
     open_text(Label, Text, Source),
     setup_call_cleanup(enter(Module, Source, Outer), load_source(Source), leave(Source, Outer)),
     forall(retract(postponed(Goal, file(From, Line))),
-           at_line(From, Line, run_goal(Goal, file(From, Line)))).
+           at_line(From, Line, run_goal(Goal, file(From, Line)))),
+    retractall(expanding).
 
 %   Libraries such as CHR and PlUnit ask the system which file and module are being loaded.
 enter(Module, Source, Outer) :-
@@ -92,7 +93,7 @@ add_term(Term, Module, Origin) =>
     clause_head(Term, Head),
     (   Head \= _:_,
         memory_module(_, Module)
-    ->  add_clause(Module, Term, Origin)
+    ->  add_clause(Module, Term, [Origin])
     ;   add_foreign_clause(Module, Term)
     ),
     (   strip_module(Head, _, Plain),

@@ -7,6 +7,7 @@
 :- use_module(clauses, [compilable/3]).
 :- use_module(host, [field/3, refuse/3]).
 :- use_module(memories, [address_memory/2]).
+:- use_module(patterns, [hide_matches/2]).
 :- use_module(program, [load_program/3]).
 :- use_module(reader, [read_goal/4]).
 
@@ -19,6 +20,10 @@ lay_over_memory(Request, Module) :-
     set_random(seed(Seed)),
     '$set_typein_module'(Module),
     '$set_source_module'(Module),
+    (   field(Request, without, Patterns)
+    ->  hide_matches(Module, Patterns)
+    ;   true
+    ),
     (   field(Request, program, Program)
     ->  load_program(Module, program, Program)
     ;   true

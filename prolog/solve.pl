@@ -12,6 +12,7 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(answers, [answer_json/4, page_size/1]).
 :- use_module(host).
+:- use_module(indexes, [report_new_indexes/0]).
 :- use_module(memories, [memory_module/2]).
 :- use_module(position, [call_noting_errors/1]).
 :- use_module(question, [lay_over_memory/2, request_goal/4]).
@@ -117,6 +118,7 @@ close_page(Page) :-
         warn("What the goal asserted or retracted ends with this call. \c
               `remember` and `forget` make lasting changes.", [])
     ),
+    report_new_indexes,
     emit(status, Status).
 
 generations(Generations) :-

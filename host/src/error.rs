@@ -80,6 +80,11 @@ impl Error {
         self.partial.answers.as_deref().unwrap_or_default()
     }
 
+    pub(crate) fn at_line(mut self, line: u32) -> Self {
+        self.line = Some(line);
+        self
+    }
+
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         ErrorKind::InvalidArgument.because(message)
     }

@@ -4,11 +4,12 @@
 //! Its methods block; from async code, call them in `spawn_blocking`.
 //!
 //! ```
-//! use hornbox::{Options, Query, Workspace};
+//! use hornbox::{Options, Query, Remember, Workspace};
 //!
 //! # let project = tempfile::tempdir().unwrap();
 //! let workspace = Workspace::open(Options::new(project.path()))?;
-//! let page = workspace.query(&Query::new("parent(X, bob)").program("parent(tom, bob)."))?;
+//! workspace.remember(&Remember::new("parent(tom, bob)."))?;
+//! let page = workspace.query(&Query::new("parent(X, bob)"))?;
 //! assert_eq!(page.answers[0]["X"], "tom");
 //! # Ok::<(), hornbox::Error>(())
 //! ```
@@ -18,7 +19,10 @@
 mod cli;
 mod error;
 mod mcp;
+mod progress;
 mod sandbox;
+mod store;
+mod tables;
 mod text;
 mod tools;
 mod workspace;
@@ -26,4 +30,7 @@ mod workspace;
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use error::{Error, ErrorKind};
-pub use workspace::{Answers, Options, Query, Truth, Workspace};
+pub use store::{Mode, Revision, Scope, Snapshot};
+pub use workspace::{
+    Answers, Clause, Forget, History, Memory, Options, Predicate, Query, Remember, Schema, Truth, Workspace, Written,
+};

@@ -16,12 +16,11 @@ pub fn decode_as(encoding: &'static Encoding, label: &str, bytes: &[u8]) -> Resu
     }
     let line = text.lines().position(|line| line.contains('\u{fffd}'));
     let line = line.unwrap_or_default() as u32 + 1;
-    let mut error = ErrorKind::Syntax.because(format!(
+    let error = ErrorKind::Syntax.because(format!(
         "{label}:{line}: this line is not valid {}. Save the file as UTF-8.",
         used.name()
     ));
-    error.line = Some(line);
-    Err(error)
+    Err(error.at_line(line))
 }
 
 /// Spells out control characters, so that no stored text can move the cursor or retitle a window.

@@ -1,5 +1,7 @@
 //! The `hornbox` command.
 
+mod opening;
+mod project_commands;
 mod serve;
 mod tool_commands;
 
@@ -11,7 +13,7 @@ use clap::Command;
 use crate::error::Result;
 use crate::text::for_terminal;
 use crate::tools;
-use crate::workspace::{Options, Workspace};
+use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
 
@@ -28,20 +30,26 @@ pub fn run_command_line() -> ExitCode {
 
 fn run() -> Result<u8> {
     let tools = tools::all();
-    let matches = Command::new("hornbox")
+    let command = Command::new("hornbox")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
+        .args(opening::flags())
         .subcommand(serve::command())
         .subcommands(tools.iter().map(tool_commands::command))
-        .get_matches();
-    let workspace = Workspace::open(Options::new("."))?;
-    match matches.subcommand().expect("a command is required") {
-        ("serve", _) => serve::run(workspace, tools),
-        (name, matches) => {
+        .subcommands(project_commands::commands());
+    let matches = command.clone().get_matches();
+    let (name, matches) = matches.subcommand().expect("a command is required");
+    let open = || Workspace::open(opening::options(matches)?);
+    match name {
+        "serve" => serve::run(open()?, tools),
+        "init" => project_commands::init(matches),
+        "export" => project_commands::export(&open()?, matches),
+        "completions" => Ok(project_commands::completions(command, matches)),
+        _ => {
             let tool = tools.iter().find(|tool| tool_commands::name(tool) == name);
-            tool_commands::run(tool.expect("clap knows the tools"), workspace, matches)
+            tool_commands::run(tool.expect("clap knows the tools"), &open()?, matches)
         }
     }
 }

@@ -10,7 +10,6 @@ use crate::workspace::Workspace;
 pub fn command() -> Command {
     Command::new("serve")
         .about("Run the MCP server on standard input and output")
-        .arg(clap::Arg::new("dir").long("dir"))
 }
 
 pub fn run(workspace: Workspace, tools: Vec<Tool>) -> Result<u8> {

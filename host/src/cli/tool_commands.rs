@@ -1,13 +1,14 @@
 //! A command for each tool, made from its declaration.
 
-use std::io::Read;
+use std::io::{IsTerminal, Read};
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
 
 use super::{print, remark};
 use crate::error::{ErrorKind, Result};
-use crate::text;
+use crate::sandbox::Cancel;
+use crate::{progress, text};
 use crate::tools::{Call, Kind, OnCommandLine, Parameter, Reply, Tool};
 use crate::workspace::Workspace;
 
@@ -56,10 +57,12 @@ fn argument(parameter: &Parameter) -> Arg {
     }
 }
 
-pub fn run(tool: &Tool, workspace: Workspace, matches: &ArgMatches) -> Result<u8> {
+pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
     let as_json = matches.get_flag("--json");
+    let shows_progress = std::io::stderr().is_terminal();
+    let progress = shows_progress.then(|| progress::paced(|percent| eprint!("\rStoring… {percent}%")));
     let call = Call {
-        workspace,
+        workspace: workspace.observed(Cancel::default(), progress),
         on_command_line: true,
         for_terminal: !as_json,
     };
@@ -67,6 +70,9 @@ pub fn run(tool: &Tool, workspace: Workspace, matches: &ArgMatches) -> Result<u8
         Ok(arguments) => tool.call(&call, arguments),
         Err(error) => Reply::from_error(error),
     };
+    if shows_progress {
+        eprint!("\r\x1b[K");
+    }
     if as_json {
         print(&reply.text);
     } else {

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, ToolAnnotations,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use tokio::sync::watch;
+use tokio::sync::{mpsc, watch};
 
+use crate::progress;
 use crate::sandbox::Cancel;
 use crate::tools::{Call, Effect, Reply, Tool};
 use crate::workspace::Workspace;
@@ -55,20 +56,31 @@ impl Server {
         work: impl FnOnce(Workspace) -> T + Send + 'static,
     ) -> Result<T, ErrorData> {
         let cancel = CancelOnDrop(Cancel::default());
-        let workspace = self.workspace.cancelled_by(cancel.0.clone());
+        let token = context.meta.get_progress_token();
+        let (report, mut reports) = mpsc::unbounded_channel();
+        let progress = token.is_some().then(|| progress::paced(move |percent| _ = report.send(percent)));
+        let workspace = self.workspace.observed(cancel.0.clone(), progress);
         let mut running = tokio::task::spawn_blocking(move || work(workspace));
         let mut closing = self.closing.subscribe();
-        let finished = tokio::select! {
-            finished = &mut running => Some(finished),
-            () = context.ct.cancelled() => None,
-            _ = closing.wait_for(|closing| *closing) => None,
-        };
-        drop(cancel);
-        let finished = match finished {
-            Some(finished) => finished,
-            None => running.await,
-        };
-        finished.map_err(|panic| ErrorData::internal_error(panic.to_string(), None))
+        loop {
+            let is_wanted = !cancel.0.is_cancelled();
+            let percent = tokio::select! {
+                finished = &mut running => {
+                    return finished.map_err(|panic| ErrorData::internal_error(panic.to_string(), None));
+                }
+                Some(percent) = reports.recv() => Some(percent),
+                () = context.ct.cancelled(), if is_wanted => None,
+                _ = closing.wait_for(|closing| *closing), if is_wanted => None,
+            };
+            match percent.zip(token.clone()) {
+                Some((percent, token)) => {
+                    let notice = ProgressNotificationParam::new(token, percent.into()).with_total(100.0);
+                    // A client that has gone away is noticed through the cancellation.
+                    let _ = context.peer.notify_progress(notice).await;
+                }
+                None => cancel.0.cancel(),
+            }
+        }
     }
 }
 
@@ -127,6 +139,8 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
     let annotations = ToolAnnotations::new().open_world(false);
     let annotations = match tool.effect {
         Effect::Reads => annotations.read_only(true),
+        Effect::Adds => annotations.read_only(false).destructive(false),
+        Effect::Removes => annotations.read_only(false).destructive(true),
     };
     rmcp::model::Tool::new(tool.name.clone(), tool.description.clone(), tool.input_schema())
         .with_annotations(annotations)

@@ -23,8 +23,8 @@ impl<'a> Request<'a> {
         }
     }
 
-    pub fn attach(mut self, text: &'a [u8]) -> Self {
-        self.attachment = Some(text);
+    pub fn attach(mut self, text: Option<&'a [u8]>) -> Self {
+        self.attachment = text;
         self
     }
 

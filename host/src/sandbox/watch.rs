@@ -39,6 +39,10 @@ impl Watch {
         }
     }
 
+    pub fn restarted(&self) -> Self {
+        Self::new(&self.cancel, self.clock.map(|(_, time)| time))
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.cancel.is_cancelled()
     }

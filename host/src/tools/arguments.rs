@@ -40,6 +40,11 @@ impl Arguments {
         self.0.get(name).and_then(Value::as_str)
     }
 
+    /// For a parameter that is declared as required.
+    pub fn required(&self, name: &str) -> &str {
+        self.text(name).unwrap_or_default()
+    }
+
     pub fn owned(&self, name: &str) -> Option<String> {
         self.text(name).map(str::to_owned)
     }

@@ -47,6 +47,21 @@ impl Parameter {
         Self::new(name, Kind::Text, description)
     }
 
+    pub fn required(mut self) -> Self {
+        self.required = true;
+        self
+    }
+
+    pub fn optional(mut self) -> Self {
+        self.required = false;
+        self
+    }
+
+    /// Required too, unless made optional afterwards.
+    pub fn positional(self) -> Self {
+        self.required().on_command_line(OnCommandLine::Positional)
+    }
+
     pub fn on_command_line(mut self, form: OnCommandLine) -> Self {
         self.on_command_line = form;
         self
@@ -70,6 +85,9 @@ impl Parameter {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Effect {
     Reads,
+    Adds,
+    /// It may remove clauses, though `restore` can bring them back.
+    Removes,
 }
 
 /// One call's surroundings.

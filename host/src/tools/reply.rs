@@ -33,6 +33,15 @@ impl Reply {
         }
     }
 
+    /// For a tool that runs no goal: `status` is `ok`, and then come the fields.
+    pub fn ok(fields: &impl Serialize) -> Self {
+        let mut fields = json!(fields);
+        if let Some(fields) = fields.as_object_mut() {
+            fields.shift_insert(0, "status".to_owned(), "ok".into());
+        }
+        Self::structured(&fields)
+    }
+
     pub fn from_error(error: Error) -> Self {
         #[derive(Serialize)]
         struct Refusal<'a> {

@@ -116,7 +116,11 @@ fn parse(cursor: &str) -> Result<(u64, usize)> {
     let parts = cursor.split_once('.').and_then(|(id, page)| {
         Some((u64::from_str_radix(id, 16).ok()?, page.parse().ok()?))
     });
-    parts.ok_or_else(|| Error::invalid("That is not a cursor. Send the `cursor` of a reply unchanged."))
+    parts.ok_or_else(not_a_cursor)
+}
+
+pub fn not_a_cursor() -> Error {
+    Error::invalid("That is not a cursor of this tool. Send the `cursor` of its reply unchanged.")
 }
 
 fn expired() -> Error {

@@ -1,64 +1,140 @@
 //! The one API behind every tool and command.
 
+mod configuration;
 mod cursors;
+mod export;
+mod folders;
+mod forget;
 mod gate;
+mod history;
+mod images;
+mod knowledge;
 mod limits;
+mod load;
+mod memories;
 mod options;
 mod query;
+mod reading;
+mod remember;
+mod replay;
+mod roots;
+mod schema;
+mod writing;
 
 use std::sync::Arc;
 
-pub use limits::Limits;
+pub use configuration::Configuration;
+pub use folders::Home;
+pub use forget::Forget;
+pub use history::History;
+pub use memories::{DEFAULT_MEMORY, Memory};
 pub use options::Options;
-pub use query::{Answer, Answers, Query, Truth, Values};
+pub use query::{Answer, Answers, DEFAULT_LIMIT, Query, Truth, Values};
+pub use remember::Remember;
+pub use schema::{Clause, Predicate, Schema};
+pub use writing::Written;
+
+use serde_json::Value;
 
 use crate::error::Result;
-use crate::sandbox::{Cancel, Instance, Reach, Sandbox};
+use crate::sandbox::{Cancel, Instance, Reply, Request, Sandbox, Watch};
 
-/// A project and the sandbox that answers for it. Clones share both, and can be used from any thread.
+/// A project, and the sandbox that answers for it.
+///
+/// A handle addresses one memory, `default` at first. Clones share everything else, and can be used
+/// from any thread. Other processes may use the project at the same time.
 #[derive(Clone)]
 pub struct Workspace {
     shared: Arc<Shared>,
+    memory: String,
     cancel: Cancel,
+    progress: Option<Progress>,
 }
 
+/// Told what fraction of a long write is done.
+pub type Progress = Arc<dyn Fn(f64) + Send + Sync>;
+
 struct Shared {
-    limits: Limits,
+    project: Arc<Home>,
+    /// The per-user project, which holds the global memories.
+    user: Option<Arc<Home>>,
+    roots: roots::Roots,
+    configuration: Configuration,
+    read_only: bool,
+    limits: limits::Limits,
+    knowledge: knowledge::KnowledgeFiles,
+    images: images::Images,
     cursors: cursors::Cursors,
     running: gate::Gate,
 }
 
 impl Workspace {
-    /// Returns at once: the sandbox is prepared by the first call that needs it.
+    /// Reads `hornbox.toml`, and creates nothing. The first call that needs the sandbox prepares it.
     pub fn open(options: Options) -> Result<Self> {
+        let project = Arc::new(Home::at(&options.project)?);
+        let user = match options::user_project().map(|folder| Home::at(&folder)).transpose()? {
+            Some(user) if user.folder == project.folder => Some(project.clone()),
+            user => user.map(Arc::new),
+        };
+        let configuration = Configuration::read(&project.folder)?;
         let shared = Shared {
-            limits: options.limits,
+            roots: roots::Roots::for_project(&project.folder, &options)?,
+            limits: limits::Limits::new(&configuration.limits, &options.limits)?,
+            images: images::Images::for_project(&project.folder),
+            read_only: options.read_only,
+            project,
+            user,
+            configuration,
+            knowledge: knowledge::KnowledgeFiles::default(),
             cursors: cursors::Cursors::default(),
             running: gate::Gate::default(),
         };
         Ok(Self {
             shared: Arc::new(shared),
+            memory: DEFAULT_MEMORY.to_owned(),
             cancel: Cancel::default(),
+            progress: None,
         })
     }
 
-    /// A handle whose calls stop when `cancel` says so.
-    pub(crate) fn cancelled_by(&self, cancel: Cancel) -> Self {
+    /// A handle that addresses another memory. It must be mounted by the time of a call.
+    pub fn memory(&self, name: &str) -> Self {
         Self {
-            cancel,
+            memory: name.to_owned(),
             ..self.clone()
         }
     }
 
-    /// Does now what the first call would have to wait for.
-    pub(crate) fn warm_up(&self) -> Result<()> {
-        self.view().map(drop)
+    /// A handle whose calls stop when `cancel` says so, and report to `progress`.
+    pub(crate) fn observed(&self, cancel: Cancel, progress: Option<Progress>) -> Self {
+        Self {
+            cancel,
+            progress,
+            ..self.clone()
+        }
     }
 
-    fn view(&self) -> Result<Instance> {
-        Sandbox::shared()?.first_image()?.view(&Reach {
-            folders: Vec::new(),
-            memory: self.shared.limits.memory,
-        })
+    pub(crate) fn home(&self) -> &Home {
+        &self.shared.project
+    }
+
+    /// Does now what the first call would have to wait for.
+    pub(crate) fn warm_up(&self) -> Result<()> {
+        self.open_view(None, self.shared.limits.memory).map(drop)
+    }
+
+    fn warm_up_sandbox(&self) -> Result<()> {
+        Sandbox::shared()?.first_image().map(drop)
+    }
+
+    /// Sends a request about the addressed memory.
+    fn ask(&self, view: &mut Instance, mut fields: Value, watch: &Watch) -> Result<Reply> {
+        fields["memory"] = self.memory.clone().into();
+        view.run(&Request::new(&fields), watch)?.finished()
+    }
+
+    /// For our own code, which takes as long as the data is large.
+    fn untimed(&self) -> Watch {
+        Watch::new(&self.cancel, None)
     }
 }

@@ -1,14 +1,18 @@
-//! What the operator decides when opening a workspace.
+//! What the operator decides when opening a workspace. Neither a tool nor `hornbox.toml` can lift it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::Limits;
+use super::limits::ChosenLimits;
 
 /// How to open a [`Workspace`](super::Workspace).
 #[derive(Clone, Debug)]
 pub struct Options {
     pub(crate) project: PathBuf,
-    pub(crate) limits: Limits,
+    pub(crate) roots: Vec<PathBuf>,
+    /// A root too, unless it is the home folder or above it.
+    pub(crate) working_directory: Option<PathBuf>,
+    pub(crate) read_only: bool,
+    pub(crate) limits: ChosenLimits,
 }
 
 impl Options {
@@ -16,7 +20,33 @@ impl Options {
     pub fn new(project: impl Into<PathBuf>) -> Self {
         Self {
             project: project.into(),
-            limits: Limits::default(),
+            roots: Vec::new(),
+            working_directory: None,
+            read_only: false,
+            limits: ChosenLimits::default(),
         }
     }
+
+    /// Another folder that `load` may read, besides the project's.
+    pub fn root(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.roots.push(folder.into());
+        self
+    }
+
+    /// Refuses every write.
+    pub fn read_only(mut self) -> Self {
+        self.read_only = true;
+        self
+    }
+
+    /// The nearest project at or above `folder`, or else the per-user one.
+    pub(crate) fn nearest_project(folder: &Path) -> Option<PathBuf> {
+        let is_project = |at: &&Path| at.join(".hornbox").exists() || at.join("hornbox.toml").exists();
+        folder.ancestors().find(is_project).map(Path::to_owned).or_else(user_project)
+    }
+}
+
+pub fn user_project() -> Option<PathBuf> {
+    let chosen = std::env::var_os("HORNBOX_HOME").filter(|path| !path.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("hornbox")))
 }

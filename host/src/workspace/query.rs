@@ -10,7 +10,7 @@ use super::{Workspace, cursors};
 use crate::error::{Error, Result};
 use crate::sandbox::{Instance, Request, Watch};
 
-const DEFAULT_LIMIT: u64 = 20;
+pub const DEFAULT_LIMIT: u64 = 20;
 
 /// Variable names and their values. `_constraints` lists residual goals.
 pub type Answer = serde_json::Map<String, serde_json::Value>;
@@ -40,6 +40,9 @@ pub enum Values {
 pub struct Query {
     pub(crate) goal: String,
     pub(crate) program: Option<String>,
+    pub(crate) without: Option<String>,
+    #[serde(skip)]
+    pub(crate) at: Option<String>,
     pub(crate) values: Values,
     pub(crate) limit: Option<u64>,
     #[serde(skip)]
@@ -57,6 +60,18 @@ impl Query {
     /// Clauses and directives laid over the memory, for this call only.
     pub fn program(mut self, program: impl Into<String>) -> Self {
         self.program = Some(program.into());
+        self
+    }
+
+    /// Patterns of clauses to hide, for this call only.
+    pub fn without(mut self, patterns: impl Into<String>) -> Self {
+        self.without = Some(patterns.into());
+        self
+    }
+
+    /// Asks as of a revision or a snapshot.
+    pub fn at(mut self, revision_or_snapshot: impl ToString) -> Self {
+        self.at = Some(revision_or_snapshot.to_string());
         self
     }
 
@@ -98,12 +113,13 @@ pub struct Answers {
 impl Workspace {
     /// Runs a goal in a view of its own. Nothing that it does outlasts the call.
     pub fn query(&self, query: &Query) -> Result<Answers> {
-        check_call_text([&query.goal].into_iter().chain(&query.program))?;
+        check_call_text([&query.goal].into_iter().chain(&query.program).chain(&query.without))?;
         let time = self.time_for_page(query)?;
         let _pass = self.shared.running.enter(&self.cancel)?;
-        let mut view = self.view()?;
+        let mut view = self.open_view(query.at.as_deref(), self.shared.limits.memory)?.view;
         let mut fields = json!(query);
         fields["op"] = "query".into();
+        fields["memory"] = self.memory.clone().into();
         fields["limit"] = query.limit.unwrap_or(DEFAULT_LIMIT).into();
         let mut page = self.run_page(&mut view, &Request::new(&fields), time)?;
         if page.more {
@@ -164,6 +180,7 @@ impl Workspace {
     fn run_page(&self, view: &mut Instance, request: &Request, time: Duration) -> Result<Answers> {
         let mut reply = view.run(request, &Watch::new(&self.cancel, Some(time)))?;
         let answers = reply.take("answer")?;
+        self.build_indexes(reply.take("index")?);
         match reply.finished() {
             Ok(mut reply) => Ok(Answers {
                 status: reply.take_one("status")?,

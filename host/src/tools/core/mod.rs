@@ -1,9 +1,66 @@
 //! The `core` toolset.
 
+mod browse;
+mod memories;
 mod query;
+mod write;
 
-use super::Tool;
+use std::time::Duration;
+
+use super::{Arguments, Call, Kind, OnCommandLine, Parameter, Tool};
+use crate::workspace::{Query, Workspace};
 
 pub fn tools() -> Vec<Tool> {
-    vec![query::tool()]
+    vec![
+        query::tool(),
+        write::remember(),
+        write::forget(),
+        write::load(),
+        browse::schema(),
+        browse::history(),
+        write::snapshot(),
+        write::restore(),
+        memories::tool(),
+    ]
+}
+
+pub fn memory() -> Parameter {
+    Parameter::text("memory", "Name of a mounted memory (default: default)")
+}
+
+pub fn addressed(call: &Call, arguments: &Arguments) -> Workspace {
+    match arguments.text("memory") {
+        Some(name) => call.workspace.memory(name),
+        None => call.workspace.clone(),
+    }
+}
+
+fn program() -> Parameter {
+    Parameter::text("program", "Clauses and directives added for this call only").on_command_line(OnCommandLine::File)
+}
+
+/// What `query` and `explain` both take after the goal.
+fn what_if() -> [Parameter; 5] {
+    [
+        program(),
+        Parameter::text("without", "Clause patterns hidden for this call only"),
+        Parameter::text("at", "Ask as of this revision or snapshot"),
+        memory(),
+        Parameter::new("timeout_ms", Kind::Count, "Default 10000, at most 50000"),
+    ]
+}
+
+fn question(arguments: &Arguments) -> Query {
+    Query {
+        goal: arguments.owned("goal").unwrap_or_default(),
+        program: arguments.owned("program"),
+        without: arguments.owned("without"),
+        at: arguments.owned("at"),
+        timeout: arguments.count("timeout_ms").map(Duration::from_millis),
+        ..Query::default()
+    }
+}
+
+fn cursor() -> Parameter {
+    Parameter::text("cursor", "From a reply with more: true; send it alone for the next page")
 }

@@ -1,29 +1,20 @@
 //! The `query` tool, and its answers as a Prolog toplevel prints them.
 
-use std::time::Duration;
-
 use serde_json::Value;
 
+use super::{addressed, cursor, question, what_if};
 use crate::error::{Error, Result};
 use crate::tools::{Arguments, Call, Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
-use crate::workspace::{Answer, Answers, Query, Truth, Values, Workspace};
+use crate::workspace::{Answer, Answers, DEFAULT_LIMIT, Query, Truth, Values, Workspace};
 
 pub fn tool() -> Tool {
-    let parameters = [
-        Parameter::text("goal", "One Prolog goal, such as: parent(X, bob), age(X, A), A > 40")
-            .on_command_line(OnCommandLine::Positional),
-        Parameter::text("program", "Clauses and directives added for this call only")
-            .on_command_line(OnCommandLine::File),
+    let goal = Parameter::text("goal", "One goal, such as: parent(X, bob), age(X, A), A > 40");
+    let paging = [
         Parameter::new("limit", Kind::Count, "Most answers to return (default 20)"),
-        Parameter::new("timeout_ms", Kind::Count, "Default 10000, at most 50000"),
-        Parameter::new(
-            "values",
-            Kind::OneOf(&["text", "json"]),
-            "Values as Prolog text (default) or as JSON",
-        ),
-        Parameter::text("cursor", "From a reply with more: true. Send it alone for the next page")
-            .on_command_line(OnCommandLine::Absent),
+        Parameter::new("values", Kind::OneOf(&["text", "json"]), "Values as Prolog text (default) or JSON"),
+        cursor().on_command_line(OnCommandLine::Absent),
     ];
+    let parameters = [goal.positional().optional()].into_iter().chain(what_if()).chain(paging);
     let description = "Run a goal in SWI-Prolog and get its answers. Status false means no proof \
         exists; mistakes and limits are errors. Changes nothing: asserts end with the call.";
     Tool::new("query", Effect::Reads, description, parameters, run)
@@ -31,23 +22,22 @@ pub fn tool() -> Tool {
 
 fn run(call: &Call, arguments: &Arguments) -> Result<Reply> {
     let query = Query {
-        goal: arguments.owned("goal").unwrap_or_default(),
-        program: arguments.owned("program"),
         limit: arguments.count("limit"),
-        timeout: arguments.count("timeout_ms").map(Duration::from_millis),
         values: match arguments.text("values") {
             Some("json") => Values::Json,
             _ if call.for_terminal => Values::Toplevel,
             _ => Values::Text,
         },
+        ..question(arguments)
     };
+    let workspace = addressed(call, arguments);
     let page = match arguments.text("cursor") {
-        Some(cursor) => call.workspace.next_page_with(cursor, &query),
+        Some(cursor) => workspace.next_page_with(cursor, &query),
         None if query.goal.is_empty() => Err(Error::invalid(
             "`query` needs a `goal`, such as member(X, [a,b]), or the `cursor` of an earlier reply.",
         )),
-        None if call.on_command_line => whole_limit(&call.workspace, &query),
-        None => call.workspace.query(&query),
+        None if call.on_command_line => whole_limit(&workspace, &query),
+        None => workspace.query(&query),
     };
     Ok(match page {
         Ok(page) => Reply::structured(&page)
@@ -73,7 +63,7 @@ pub fn exit_code(truth: Truth) -> u8 {
 fn whole_limit(workspace: &Workspace, query: &Query) -> Result<Answers> {
     let mut all = workspace.query(query)?;
     while let Some(cursor) = all.cursor.take() {
-        let missing = query.limit.unwrap_or(20).saturating_sub(all.answers.len() as u64);
+        let missing = query.limit.unwrap_or(DEFAULT_LIMIT).saturating_sub(all.answers.len() as u64);
         if missing == 0 {
             break;
         }

@@ -1,0 +1,109 @@
+//! Revisions, and the names that snapshots give them.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Reader, Writer};
+use crate::error::Result;
+
+/// A memory's latest revision at some moment. Zero is the empty memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Head {
+    pub revision: u64,
+    pub nonce: i64,
+}
+
+/// One write.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Revision {
+    pub revision: u64,
+    /// In UTC, as ISO 8601.
+    pub time: String,
+    pub action: String,
+    /// The start of what was written, or what was named.
+    pub detail: String,
+    pub added: u64,
+    pub removed: u64,
+}
+
+/// A name for a revision.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Snapshot {
+    pub name: String,
+    pub revision: u64,
+    pub time: String,
+}
+
+impl Reader<'_> {
+    /// The latest revision of any memory.
+    pub fn latest_revision(&self) -> Result<u64> {
+        let latest = self.first("SELECT id FROM revisions ORDER BY id DESC LIMIT 1", [])?;
+        Ok(latest.unwrap_or_default())
+    }
+
+    pub fn head(&self, memory: &str, at_most: Option<u64>) -> Result<Head> {
+        let heads = self.rows(
+            "SELECT revisions.id, nonce FROM memories JOIN revisions ON memory = memories.id
+             WHERE name = ? AND revisions.id <= ? ORDER BY revisions.id DESC LIMIT 1",
+            (memory, at_most.unwrap_or(i64::MAX as u64)),
+            |row| {
+                Ok(Head {
+                    revision: row.get(0)?,
+                    nonce: row.get(1)?,
+                })
+            },
+        )?;
+        Ok(heads.first().copied().unwrap_or_default())
+    }
+
+    /// Newest first, strictly between `after` and `before`.
+    pub fn revisions(&self, memory: &str, after: u64, before: u64, most: usize) -> Result<Vec<Revision>> {
+        let clamped = |number: u64| number.min(i64::MAX as u64);
+        self.rows(
+            "SELECT id, time, action, detail, added, removed FROM revisions
+             WHERE memory = ? AND id > ? AND id < ? ORDER BY id DESC LIMIT ?",
+            (self.memory_id(memory)?, clamped(after), clamped(before), most),
+            |row| {
+                Ok(Revision {
+                    revision: row.get(0)?,
+                    time: row.get(1)?,
+                    action: row.get(2)?,
+                    detail: row.get(3)?,
+                    added: row.get(4)?,
+                    removed: row.get(5)?,
+                })
+            },
+        )
+    }
+
+    /// Newest first.
+    pub fn snapshots(&self, memory: &str) -> Result<Vec<Snapshot>> {
+        self.rows(
+            "SELECT name, revision, time FROM snapshots WHERE memory = ? ORDER BY rowid DESC",
+            [self.memory_id(memory)?],
+            |row| {
+                Ok(Snapshot {
+                    name: row.get(0)?,
+                    revision: row.get(1)?,
+                    time: row.get(2)?,
+                })
+            },
+        )
+    }
+
+    pub fn snapshot(&self, memory: &str, name: &str) -> Result<Option<u64>> {
+        let sql = "SELECT revision FROM snapshots WHERE memory = ? AND name = ?";
+        self.first(sql, (self.memory_id(memory)?, name))
+    }
+}
+
+impl Writer<'_> {
+    pub fn name_revision(&self, memory: &str, name: &str, revision: u64) -> Result<()> {
+        self.execute(
+            "INSERT OR REPLACE INTO snapshots VALUES (?, ?, ?, strftime('%Y-%m-%dT%H:%M:%SZ'))",
+            (self.created_memory_id(memory)?, name, revision),
+        )
+        .map(drop)
+    }
+}

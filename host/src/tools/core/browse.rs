@@ -1,0 +1,72 @@
+//! The tools that show what a memory holds, and what it held.
+
+use std::fmt::Write;
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::{addressed, cursor, memory};
+use crate::tools::{Effect, Parameter, Reply, Tool};
+use crate::workspace::{History, Schema};
+
+fn page(fields: &impl Serialize, cursor: Option<&str>, mut printed: String) -> Reply {
+    let mut fields = json!(fields);
+    fields["more"] = cursor.is_some().into();
+    if let Some(cursor) = cursor {
+        let _ = writeln!(printed, "% There is more: add --cursor '{}'", cursor.replace('\'', r"'\''"));
+    }
+    Reply::ok(&fields).printed(printed)
+}
+
+pub fn schema() -> Tool {
+    let parameters = [
+        Parameter::text("predicate", "List this one's clauses and sources: parent or parent/2").positional().optional(),
+        memory(),
+        cursor(),
+    ];
+    let description = "List a memory's predicates, with counts, docs and examples. Call it first, and reuse the names that you find.";
+    Tool::new("schema", Effect::Reads, description, parameters, |call, arguments| {
+        let schema = addressed(call, arguments).schema(arguments.text("predicate"), arguments.text("cursor"))?;
+        Ok(page(&schema, schema.cursor.as_deref(), printed_schema(&schema)))
+    })
+}
+
+fn printed_schema(schema: &Schema) -> String {
+    let mut lines: Vec<String> = schema.declarations.iter().map(|directive| format!(":- {directive}.")).collect();
+    let indented = |text: &str| format!("    {}", text.replace('\n', "\n    "));
+    for predicate in &schema.predicates {
+        let noun = if predicate.kind == "both" { "clause" } else { &predicate.kind };
+        let plural = if predicate.count == 1 { "" } else { "s" };
+        lines.push(format!("{}/{}: {} {noun}{plural}", predicate.name, predicate.arity, predicate.count));
+        lines.extend(predicate.doc.iter().map(|doc| indented(&format!("% {doc}"))));
+        lines.extend(predicate.examples.iter().map(|example| indented(example)));
+    }
+    for clause in &schema.clauses {
+        let assumed = clause.assumptions.iter().map(|name| format!("assuming {name}"));
+        let supports = clause.sources.iter().cloned().chain(assumed).reduce(|all, next| all + ", " + &next);
+        lines.push(indented(&clause.text) + &supports.map(|all| format!("  % {all}")).unwrap_or_default());
+    }
+    for (title, names) in [("Sources", &schema.sources), ("Assumptions", &schema.assumptions)] {
+        lines.extend((!names.is_empty()).then(|| format!("{title}: {}", names.join(", "))));
+    }
+    if lines.is_empty() { "This memory is empty.\n".to_owned() } else { lines.join("\n") + "\n" }
+}
+
+pub fn history() -> Tool {
+    let parameters = [Parameter::text("since", "Only what came after this revision or snapshot"), memory(), cursor()];
+    let description = "List a memory's revisions, newest first, and its snapshots.";
+    Tool::new("history", Effect::Reads, description, parameters, |call, arguments| {
+        let history = addressed(call, arguments).history(arguments.text("since"), arguments.text("cursor"))?;
+        Ok(page(&history, history.cursor.as_deref(), printed_history(&history)))
+    })
+}
+
+fn printed_history(history: &History) -> String {
+    let revisions = history.revisions.iter().map(|entry| {
+        let counts = format!("+{} -{}", entry.added, entry.removed);
+        format!("{:>5}  {}  {counts:<10} {} {}\n", entry.revision, entry.time, entry.action, entry.detail)
+    });
+    let snapshots = history.snapshots.iter();
+    let snapshots = snapshots.map(|snapshot| format!("snapshot {} is revision {}\n", snapshot.name, snapshot.revision));
+    revisions.chain(snapshots).reduce(|all, line| all + &line).unwrap_or("There are no revisions.\n".to_owned())
+}

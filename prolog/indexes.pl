@@ -1,0 +1,92 @@
+/** <module> Clause indexes that outlive a view
+
+The engine builds an index at the first call that needs it, and one built in a view dies with it.
+So an image builds the first-argument index of each large predicate, and a view reports any other
+that it had to build.
+*/
+
+:- module(hornbox_indexes,
+          [ note_changed/2,             % +Module, +Indicator
+            settle_image/1,             % +Request
+            report_new_indexes/0
+          ]).
+:- use_module(library(apply), [maplist/2]).
+:- use_module(library(lists), [member/2]).
+:- use_module(host, [atom_field/3, emit/2, field/3, field/4]).
+:- use_module(memories, [claim_predicate/2, memory_module/2]).
+
+:- dynamic
+    changed/3,                          % Name, Arity, Module
+    large/2.                            % Module:Head, the argument lists of its indexes in the image
+
+%!  note_changed(+Module, +Indicator) is det.
+%   Claims a predicate that is about to get a stored clause.
+note_changed(Module, Name/Arity) :-
+    (   changed(Name, Arity, Module)
+    ->  true
+    ;   claim_predicate(Module, Name/Arity),
+        assertz(changed(Name, Arity, Module))
+    ).
+
+%!  settle_image(+Request) is det.
+%   Does the work that each view would otherwise do again.
+settle_image(Request) :-
+    forall(retract(changed(Name, Arity, Module)), build_index(Module, Name/Arity, [1])),
+    field(Request, indexes, [], Wanted),
+    maplist(build_wanted_index, Wanted),
+    (   field(Request, tidy, true)
+    ->  garbage_collect_clauses,
+        garbage_collect_atoms,
+        set_prolog_flag(agc_margin, 100_000)
+    ;   true
+    ).
+
+build_wanted_index(Index) :-
+    atom_field(Index, memory, Memory),
+    atom_field(Index, name, Name),
+    field(Index, arity, Arity),
+    field(Index, arguments, Positions),
+    forall(memory_module(Memory, Module), build_index(Module, Name/Arity, Positions)).
+
+%   Below some hundreds of clauses an index is built in microseconds.
+build_index(Module, Name/Arity, Positions) :-
+    functor(Head, Name, Arity),
+    (   Arity > 0,
+        nth_clause(Module:Head, 300, Clause)
+    ->  clause(Module:Sample, _, Clause),
+        \+ \+ ( maplist(same_argument(Sample, Head), Positions),
+                clause(Module:Head, _)
+              ),
+        built_indexes(Module:Head, Indexes),
+        retractall(large(Module:Head, _)),
+        assertz(large(Module:Head, Indexes))
+    ;   retractall(large(Module:Head, _))
+    ).
+
+same_argument(Sample, Head, Position) :-
+    arg(Position, Sample, Argument),
+    arg(Position, Head, Argument).
+
+%   An index on a subterm counts as one on the argument that holds it.
+built_indexes(Head, Indexes) :-
+    findall(Positions,
+            ( predicate_property(Head, indexed(Descriptions)),
+              member(Description, Descriptions),
+              get_dict(realised, Description, true),
+              (   get_dict(position, Description, [Outer|_])
+              ->  Positions = [Outer]
+              ;   get_dict(arguments, Description, Positions)
+              )
+            ),
+            Indexes).
+
+%!  report_new_indexes is det.
+report_new_indexes :-
+    forall(( large(Module:Head, Known),
+             built_indexes(Module:Head, Indexes),
+             member(Positions, Indexes),
+             \+ memberchk(Positions, Known),
+             memory_module(Memory, Module),
+             functor(Head, Name, Arity)
+           ),
+           emit(index, object([memory-Memory, name-Name, arity-Arity, arguments-Positions]))).
