@@ -69,7 +69,7 @@ without_constraints(All, Bindings0, Bindings, Constraints) :-
         append(Attached, Collected, Constraints)
     ).
 
-%   CLP(Q) and CLP(R) eliminate the variables that the goal does not mention.
+%   As at the toplevel, a solver may eliminate the variables that the goal does not mention.
 project(Bindings, Constrained) :-
     term_variables(Bindings, Asked),
     findall(Solver, ( member(Variable, Constrained), solver(Variable, Solver) ), Solvers0),
@@ -85,11 +85,7 @@ project_with(Asked, Constrained, Solver) :-
 
 solver(Variable, Solver) :-
     get_attrs(Variable, Attributes),
-    attribute_module(Attributes, Module),
-    (   Module == clpqr_itf
-    ->  Solver = clpqr_project
-    ;   Solver = Module
-    ).
+    attribute_module(Attributes, Solver).
 
 attribute_module(att(Module, _, _), Module).
 attribute_module(att(_, _, More), Module) :-

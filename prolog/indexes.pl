@@ -7,8 +7,9 @@ that it had to build.
 
 :- module(hornbox_indexes,
           [ note_changed/2,             % +Module, +Indicator
+            pause_atom_collection/0,
             settle_image/1,             % +Request
-            report_new_indexes/0
+            report_new_indexes/1        % +Began
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
@@ -17,7 +18,7 @@ that it had to build.
 
 :- dynamic
     changed/3,                          % Name, Arity, Module
-    large/2.                            % Module:Head, the argument lists of its indexes in the image
+    large/3.                            % Module:Head, its size, the argument lists of its indexes in the image
 
 %!  note_changed(+Module, +Indicator) is det.
 %   Claims a predicate that is about to get a stored clause.
@@ -31,15 +32,22 @@ note_changed(Module, Name/Arity) :-
 %!  settle_image(+Request) is det.
 %   Does the work that each view would otherwise do again.
 settle_image(Request) :-
-    forall(retract(changed(Name, Arity, Module)), build_index(Module, Name/Arity, [1])),
+    forall(( \+ field(Request, view, true), retract(changed(Name, Arity, Module)) ),
+           build_index(Module, Name/Arity, [1])),
     field(Request, indexes, [], Wanted),
     maplist(build_wanted_index, Wanted),
     (   field(Request, tidy, true)
     ->  garbage_collect_clauses,
-        garbage_collect_atoms,
-        set_prolog_flag(agc_margin, 100_000)
+        set_prolog_flag(agc_margin, 100_000),
+        garbage_collect_atoms
     ;   true
-    ).
+    ),
+    set_prolog_flag(agc_margin, 100_000).
+
+%!  pause_atom_collection is det.
+%   Until settle_image/1. Each collection scans all atoms, and those of new facts are no garbage.
+pause_atom_collection :-
+    set_prolog_flag(agc_margin, 0).
 
 build_wanted_index(Index) :-
     atom_field(Index, memory, Memory),
@@ -48,19 +56,26 @@ build_wanted_index(Index) :-
     field(Index, arguments, Positions),
     forall(memory_module(Memory, Module), build_index(Module, Name/Arity, Positions)).
 
-%   Below some hundreds of clauses an index is built in microseconds.
+%   Below some hundreds of clauses an index is built in microseconds. Describing one takes as long
+%   as it is large, so that is done only when the engine's count says that there is a new one.
 build_index(Module, Name/Arity, Positions) :-
     functor(Head, Name, Arity),
     (   Arity > 0,
         nth_clause(Module:Head, 300, Clause)
     ->  clause(Module:Sample, _, Clause),
+        statistics(indexes_created, Before),
         \+ \+ ( maplist(same_argument(Sample, Head), Positions),
                 clause(Module:Head, _)
               ),
-        built_indexes(Module:Head, Indexes),
-        retractall(large(Module:Head, _)),
-        assertz(large(Module:Head, Indexes))
-    ;   retractall(large(Module:Head, _))
+        (   statistics(indexes_created, Before),
+            large(Module:Head, _, _)
+        ->  true
+        ;   built_indexes(Module:Head, Indexes),
+            predicate_property(Module:Head, number_of_clauses(Count)),
+            retractall(large(Module:Head, _, _)),
+            assertz(large(Module:Head, Count, Indexes))
+        )
+    ;   retractall(large(Module:Head, _, _))
     ).
 
 same_argument(Sample, Head, Position) :-
@@ -80,9 +95,13 @@ built_indexes(Head, Indexes) :-
             ),
             Indexes).
 
-%!  report_new_indexes is det.
-report_new_indexes :-
-    forall(( large(Module:Head, Known),
+%!  report_new_indexes(+Began) is det.
+%   Began is the time when the work started. An index takes some tenths of a microsecond for each
+%   clause to build, so a quicker call need not look.
+report_new_indexes(Began) :-
+    get_time(Now),
+    forall(( large(Module:Head, Count, Known),
+             Now - Began > Count * 5.0e-8,
              built_indexes(Module:Head, Indexes),
              member(Positions, Indexes),
              \+ memberchk(Positions, Known),

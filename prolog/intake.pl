@@ -20,6 +20,7 @@ so that the host can store one while the next is read.
 :- use_module(declarations, [declared_predicates/2, is_declaration/1]).
 :- use_module(errors, [refuse_at_line/3]).
 :- use_module(host).
+:- use_module(indexes, [pause_atom_collection/0]).
 :- use_module(json_values, [data_term/2]).
 :- use_module(memories, [address_memory/2]).
 :- use_module(messages, [brief_text/3]).
@@ -49,6 +50,7 @@ begin_reading(Request) :-
     ->  true
     ;   Outer = []
     ),
+    pause_atom_collection,
     nb_setval(hornbox_readings, [reading(Source, Conditions, Purpose, Flags, none, more)|Outer]).
 
 reader_flag(double_quotes).
@@ -81,20 +83,26 @@ read_batch(Request) :-
 batch_row(Reading, Module, Row) :-
     Reading = reading(Source, Conditions, _, _, _, _),
     between(1, 2000, _),
-    (   arg(6, Reading, more)
+    (   Reading = reading(_, _, _, _, _, more)
     ->  true
     ;   !,
         fail
     ),
     next_term(Source, Module, [term_position(Position), singletons(Singletons), comments(Comments)], Term),
-    stream_position_data(line_count, Position, Line),
+    Position = '$stream_position'(Start, Line, _, _),
+    source_stream(Source, Stream),
+    character_count(Stream, End),
     (   Term == end_of_file
     ->  nb_setarg(6, Reading, end),
         fail
-    ;   stream_position_data(char_count, Position, Start),
-        source_stream(Source, Stream),
-        character_count(Stream, End),
-        catch(( \+ skipped_term(Term, Module, Conditions),
+    ;   % Nearly all of a large file is further facts of the predicate before.
+        Singletons == [],
+        Reading = reading(_, conditions([], _), _, _, Name/Arity, _),
+        compound(Term),
+        functor(Term, Name, Arity, compound)
+    ->  assertz(Module:Term),
+        Row = Name/Arity-row(Line, Start, End, Term)
+    ;   catch(( \+ skipped_term(Term, Module, Conditions),
                 term_rows(Term, Reading, Module, place(Line, Start, End, Comments), Rows)
               ),
               Exception,
@@ -221,6 +229,7 @@ read_rows(Request) :-
     address_memory(Request, Module),
     atom_field(Request, source, Label),
     atom_field(Request, name, Name),
+    pause_atom_collection,
     open_attachment(Stream),
     read_term(Stream, Read, []),
     close(Stream),

@@ -14,7 +14,7 @@ unification, as in retract/1.
 :- use_module(canonical, [canonical_text/2, written_clause/3]).
 :- use_module(clauses, [clause_head/2, is_fact/1]).
 :- use_module(host).
-:- use_module(indexes, [report_new_indexes/0]).
+:- use_module(indexes, [report_new_indexes/1]).
 :- use_module(json_values, [data_term/2]).
 :- use_module(memories).
 :- use_module(messages, [brief_text/3]).
@@ -25,12 +25,13 @@ unification, as in retract/1.
 %!  report_matches(+Request) is det.
 %   Tells the host which stored clauses to remove. The view loses them too.
 report_matches(Request) :-
+    get_time(Began),
     address_memory(Request, Module),
     request_patterns(Request, Module, Patterns),
     field(Request, most, infinite, Most),
     atom_field(Request, label, Label),
     forall(member(Pattern, Patterns), report_pattern(Module, Label, Most, Pattern)),
-    report_new_indexes.
+    report_new_indexes(Began).
 
 request_patterns(Request, Module, Patterns) :-
     (   field(Request, data, Data)

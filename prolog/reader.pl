@@ -14,11 +14,16 @@ the request, with its line and a caret.
             source_label/2,             % +Source, -Label
             source_stream/2,            % +Source, -Stream
             next_term/4,                % +Source, +Module, +Options, -Term
-            warn_of_singletons/3        % +Source, +Line, +Singletons
+            warn_of_singletons/3,       % +Source, +Line, +Singletons
+            program_singletons/3,       % ?Label, ?Line, ?Names
+            singletons_in/3             % +Text, +Module, -Names
           ]).
 :- use_module(library(apply), [convlist/3]).
 :- use_module(host, [refuse/3, warn/2]).
 :- use_module(syntax_errors, [refuse_syntax/5, refuse_at/4]).
+
+:- dynamic
+    program_singletons/3.               % Label, Line, Names
 
 % A source is source(Label, Stream, LastStop), where LastStop is `optional`, `required` or `added`.
 
@@ -31,7 +36,8 @@ open_text(Label, Text, source(Label, Stream, LastStop)) :-
         LastStop = added
     ;   open_string(Plain, Stream),
         LastStop = optional
-    ).
+    ),
+    skip_interpreter_line(Stream).
 
 %   Where a comment could hide the stop, only the reader can tell, by failing: see recover/5.
 plainly_lacks_stop(Text) :-
@@ -46,7 +52,14 @@ open_with_stop(Text, Stream) :-
 
 %!  file_source(+Label, +Stream, -Source) is det.
 %   A file that lacks its last full stop may have been cut short, so that stays an error.
-file_source(Label, Stream, source(Label, Stream, required)).
+file_source(Label, Stream, source(Label, Stream, required)) :-
+    skip_interpreter_line(Stream).
+
+skip_interpreter_line(Stream) :-
+    (   peek_string(Stream, 2, "#!")
+    ->  skip(Stream, 0'\n)
+    ;   true
+    ).
 
 %!  close_source(+Source) is det.
 close_source(source(_, Stream, _)) :-
@@ -169,14 +182,26 @@ goal_of_term(Term, Goal) =>
 
 %!  warn_of_singletons(+Source, +Line, +Singletons) is det.
 warn_of_singletons(Source, Line, Singletons) :-
-    convlist(plain_name, Singletons, Names),
-    (   Names == []
-    ->  true
-    ;   source_label(Source, Label),
-        atomic_list_concat(Names, ', ', Listed),
+    (   listed_names(Singletons, Names)
+    ->  source_label(Source, Label),
+        (   Label == program
+        ->  assertz(program_singletons(Label, Line, Names))
+        ;   true
+        ),
         warn("~w:~d: singleton variable ~w. Check the spelling, or start the name with _.",
-             [Label, Line, Listed])
+             [Label, Line, Names])
+    ;   true
     ).
+
+%!  singletons_in(+Text, +Module, -Names:atom) is semidet.
+singletons_in(Text, Module, Names) :-
+    catch(term_string(_, Text, [module(Module), singletons(Singletons)]), error(syntax_error(_), _), fail),
+    listed_names(Singletons, Names).
+
+listed_names(Singletons, Listed) :-
+    convlist(plain_name, Singletons, Names),
+    Names \== [],
+    atomic_list_concat(Names, ', ', Listed).
 
 plain_name(Name=_, Name) :-
     \+ sub_atom(Name, 0, _, _, '_').

@@ -12,7 +12,7 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(answers, [answer_json/4, page_size/1]).
 :- use_module(host).
-:- use_module(indexes, [report_new_indexes/0]).
+:- use_module(indexes, [report_new_indexes/1]).
 :- use_module(memories, [memory_module/2]).
 :- use_module(position, [call_noting_errors/1]).
 :- use_module(question, [lay_over_memory/2, request_goal/4]).
@@ -20,8 +20,9 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- meta_predicate
     solution(0, -, -).
 
-% page(Room, Characters, Status, Generations) is changed in place: the answers and characters that
-% still fit, the best truth value so far, and the state of the memories when last warned about.
+% page(Room, Characters, Status, Generations, Began) is changed in place: the answers and characters that
+% still fit, the best truth value so far, the state of the memories when last warned about, and
+% the time when the page was opened.
 
 %!  query(+Request) is nondet.
 query(Request) :-
@@ -32,7 +33,7 @@ query(Request) :-
     ;   Style = text
     ),
     generations(Generations),
-    duplicate_term(page(0, 0, false, Generations), Page),
+    duplicate_term(page(0, 0, false, Generations, 0), Page),
     open_page(Request, Page),
     warn_of_passing_settings(Goal),
     (   solution(Module:Goal, Truth, Last),
@@ -80,7 +81,7 @@ offer(Text, Truth, Last, Page) :-
 
 deliver(Text, Truth, Last, Page) :-
     emit_text(Text),
-    Page = page(Room0, Characters0, Status, _),
+    Page = page(Room0, Characters0, Status, _, _),
     string_length(Text, Length),
     Room is Room0 - 1,
     Characters is Characters0 - Length,
@@ -101,7 +102,9 @@ open_page(Request, Page) :-
     field(Request, limit, 20, Limit),
     page_size(Characters),
     nb_setarg(1, Page, Limit),
-    nb_setarg(2, Page, Characters).
+    nb_setarg(2, Page, Characters),
+    get_time(Began),
+    nb_setarg(5, Page, Began).
 
 reopen_page(Page) :-
     forget_warnings,
@@ -110,7 +113,7 @@ reopen_page(Page) :-
 
 close_page(Page) :-
     flush_output(user_output),
-    Page = page(_, _, Status, Before),
+    Page = page(_, _, Status, Before, Began),
     generations(Now),
     (   Now == Before
     ->  true
@@ -118,7 +121,7 @@ close_page(Page) :-
         warn("What the goal asserted or retracted ends with this call. \c
               `remember` and `forget` make lasting changes.", [])
     ),
-    report_new_indexes,
+    report_new_indexes(Began),
     emit(status, Status).
 
 generations(Generations) :-

@@ -16,7 +16,7 @@ from elsewhere, so what it holds is checked again.
 :- use_module(clauses, [add_clause/3, clause_head/2, clause_indicator/2, is_fact/1]).
 :- use_module(declarations, [declare/2, declared_predicates/2, is_declaration/1]).
 :- use_module(host).
-:- use_module(indexes, [note_changed/2]).
+:- use_module(indexes, [note_changed/2, pause_atom_collection/0]).
 :- use_module(memories).
 :- use_module(program, [load_program/3]).
 
@@ -44,6 +44,7 @@ change(unloadable, Module, Request) :-
     findall(Key-Number, ( member(Key, [line, column]), field(Error, Key, Number) ), Place),
     mark_unloadable(Module, hornbox_error(Kind, Message, Place)).
 change(add, Module, _) :-
+    pause_atom_collection,
     each_attached(Term, add_stored(Module, Term)).
 change(add_knowledge, Module, Request) :-
     atom_field(Request, source, Label),

@@ -7,11 +7,19 @@ mod cache;
 mod command_line;
 mod cursors;
 mod differential;
+mod durability;
 mod errors;
 mod guest_build;
+mod history;
 mod limits;
+mod loading;
+mod memories;
+mod model;
 mod plunit;
 mod protocol;
+mod remembering;
+mod schema;
+mod tables;
 mod walls;
 
 // The build script's modules, which name each other from the crate's root.

@@ -13,6 +13,8 @@ pub struct Client {
     last_id: u64,
     replies: HashMap<u64, Value>,
     pub notifications: Vec<Value>,
+    /// Keeps the folder for as long as the server runs.
+    pub(super) project: Option<std::sync::Arc<tempfile::TempDir>>,
 }
 
 pub struct Refusal {
@@ -32,6 +34,7 @@ impl Client {
             last_id: 0,
             replies: HashMap::new(),
             notifications: Vec::new(),
+            project: None,
         }
     }
 
@@ -140,6 +143,15 @@ impl Client {
     #[track_caller]
     pub fn values(&mut self, goal: &str) -> Vec<String> {
         self.values_of(json!({"goal": goal, "limit": 1000}))
+    }
+
+    #[track_caller]
+    pub fn remember(&mut self, clauses: &str) -> Value {
+        self.call("remember", json!({"clauses": clauses}))
+    }
+
+    pub fn process_id(&self) -> u32 {
+        self.process.id()
     }
 
     pub fn close_input_and_wait(&mut self) -> ExitStatus {

@@ -5,12 +5,13 @@ mod client;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
-pub use client::{Client, Refusal};
+pub use client::Client;
 use tempfile::TempDir;
 
 pub struct Project {
-    outer: TempDir,
+    outer: Arc<TempDir>,
 }
 
 pub struct Finished {
@@ -23,7 +24,7 @@ impl Project {
     pub fn new() -> Self {
         let outer = tempfile::tempdir().unwrap();
         fs::create_dir_all(outer.path().join("project/.hornbox")).unwrap();
-        Self { outer }
+        Self { outer: Arc::new(outer) }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -58,7 +59,9 @@ impl Project {
     }
 
     pub fn serve_with(&self, flags: &[&str]) -> Client {
-        Client::start(self.command(&["serve"]).args(flags))
+        let mut client = Client::start(self.command(&["serve"]).args(flags));
+        client.project = Some(self.outer.clone());
+        client
     }
 }
 

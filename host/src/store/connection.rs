@@ -124,7 +124,7 @@ fn create(path: &Path) -> Result<()> {
         ))
     };
     let folder = path.parent().expect("the store is in a folder");
-    let draft = tempfile::Builder::new().prefix("store.db.").tempfile_in(folder);
+    let draft = tempfile::Builder::new().prefix("store.db.").make_in(folder, |path| fs::File::create_new(path));
     let draft = draft.map_err(failed)?.into_temp_path();
     let connection = Connection::open(&draft)?;
     connection.execute_batch(&format!(

@@ -142,7 +142,7 @@ impl Column {
     }
 }
 
-pub fn is_plain_number(cell: &str) -> bool {
+fn is_plain_number(cell: &str) -> bool {
     !cell.contains(',') && number(cell, '.').is_some()
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::columns::{Column, is_plain_number};
+use super::columns::Column;
 use super::{Cell, Table, mistake};
 use crate::error::Result;
 
@@ -130,7 +130,7 @@ fn title_count(sample: &[Record]) -> usize {
 
 fn looks_like_data(first: &Record, columns: &[Column]) -> bool {
     let mut numeric = columns.iter().zip(&first.cells).filter(|(column, _)| column.is_numeric()).peekable();
-    numeric.peek().is_some() && numeric.all(|(_, cell)| is_plain_number(cell))
+    numeric.peek().is_some() && numeric.all(|(_, cell)| cell.parse::<f64>().is_ok_and(f64::is_finite))
 }
 
 /// The reader would take all the rest of the file as one value.

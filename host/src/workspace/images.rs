@@ -143,6 +143,11 @@ pub fn settle(instance: &mut Instance, mut fields: Value) -> Result<()> {
     instance.run(&Request::new(&fields), &Watch::default())?.finished().map(drop)
 }
 
+/// A view builds the indexes that its goal needs, and no others.
+fn resume_collection(view: &mut Instance) -> Result<()> {
+    settle(view, json!({"view": true}))
+}
+
 fn states(memories: &[Mounted]) -> Vec<MemoryState> {
     memories.iter().map(|memory| memory.state.clone()).collect()
 }
@@ -186,7 +191,7 @@ impl Workspace {
             let replayed = self
                 .plan(&from, is_partial, &memories)
                 .and_then(|plan| self.replay(&mut view, &memories, &plan));
-            if replayed.is_err() {
+            if replayed.and_then(|()| resume_collection(&mut view)).is_err() {
                 view = self.built(&first, &memories)?.image.view(&reach)?;
             }
             if let (Some(loaded), None) = (&mut *images.loaded.lock(), at) {

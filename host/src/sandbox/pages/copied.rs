@@ -7,6 +7,8 @@ use wasmtime::{Config, Memory, Store};
 
 use super::{CHUNK, MOST_MEMORY, Pages, Sharing};
 
+pub type Spares = ();
+
 pub fn configure(_: &mut Config) {}
 
 pub fn nameless_file() -> io::Result<File> {

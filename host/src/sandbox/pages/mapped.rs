@@ -2,11 +2,14 @@
 
 #![allow(unsafe_code)]
 
-use std::cell::Cell;
+#[path = "reuse.rs"]
+mod reuse;
+
+use std::cell::RefCell;
 use std::ffi::c_void;
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd, RawFd};
+use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
@@ -16,8 +19,15 @@ use super::{CHUNK, MOST_MEMORY, Pages, Sharing};
 
 thread_local! {
     /// Wasmtime gives a `MemoryCreator` no way to tell one instantiation from another.
-    static NEXT_BACKING: Cell<Option<(RawFd, usize, Sharing)>> = const { Cell::new(None) };
+    static NEXT_BACKING: RefCell<Option<(Arc<Pages>, Sharing)>> = const { RefCell::new(None) };
 }
+
+const MOST_SPARES: usize = 2;
+/// A view that grew by more than this is not kept, since its memory should go back at once.
+const MOST_SPARE_GROWTH: usize = 4 << 20;
+
+/// The mappings of views that have ended.
+pub type Spares = parking_lot::Mutex<Vec<Mapping>>;
 
 pub fn configure(config: &mut Config) {
     config.with_host_memory(Arc::new(Mapper));
@@ -39,12 +49,14 @@ pub fn nameless_file() -> io::Result<File> {
 /// `instantiate` makes an instance and returns its memory, which then holds `pages`.
 pub fn instantiate_on<T>(
     store: &mut Store<T>,
-    pages: &Pages,
+    pages: &Arc<Pages>,
     sharing: Sharing,
     instantiate: impl FnOnce(&mut Store<T>) -> wasmtime::Result<Memory>,
 ) -> wasmtime::Result<Memory> {
-    let descriptor = pages.file.lock().as_raw_fd();
-    NEXT_BACKING.set(Some((descriptor, pages.length(), sharing)));
+    if sharing == Sharing::InPlace {
+        pages.spares.lock().clear();
+    }
+    NEXT_BACKING.set(Some((pages.clone(), sharing)));
     let memory = instantiate(store);
     NEXT_BACKING.set(None);
     let memory = memory?;
@@ -61,7 +73,7 @@ pub fn write_back(pages: &Pages, memory: &[u8]) -> io::Result<()> {
 
 struct Mapper;
 
-// SAFETY: each memory is a fresh mapping of its own, followed by the guard region that Wasmtime
+// SAFETY: each memory has a mapping to itself, followed by the guard region that Wasmtime
 // asked for. It starts as zeros or as an image, and the guest has no active data segments that
 // would rely on zeros.
 unsafe impl MemoryCreator for Mapper {
@@ -73,23 +85,43 @@ unsafe impl MemoryCreator for Mapper {
         reserved: Option<usize>,
         guard: usize,
     ) -> Result<Box<dyn LinearMemory>, String> {
+        // The heap for exceptions comes through here too, and starts empty.
+        let backing = if ty.minimum() > 0 { NEXT_BACKING.take() } else { None };
         let create = || {
-            let mut mapping = Mapping::reserve(reserved.unwrap_or(MOST_MEMORY), guard)?;
-            // The heap for exceptions comes through here too, and starts empty.
-            if let Some((file, length, sharing)) = NEXT_BACKING.get().filter(|_| ty.minimum() > 0) {
-                mapping.back_with(file, length, sharing)?;
-            }
+            let spare = backing.as_ref().and_then(|(pages, _)| {
+                let spare = pages.spares.lock().pop()?;
+                spare.restored(pages)
+            });
+            let mut mapping = match spare {
+                Some(spare) => spare,
+                None => Mapping::new(reserved.unwrap_or(MOST_MEMORY), guard, backing.as_ref())?,
+            };
             mapping.resize(minimum)?;
             io::Result::Ok(mapping)
         };
-        match create() {
-            Ok(mapping) => Ok(Box::new(mapping)),
-            Err(error) => Err(format!("cannot map the guest's memory: {error}")),
+        let mapping = create().map_err(|error| format!("cannot map the guest's memory: {error}"))?;
+        let view_of = backing.filter(|(_, sharing)| *sharing == Sharing::View).map(|(pages, _)| pages);
+        Ok(Box::new(GuestMemory { mapping, view_of }))
+    }
+}
+
+struct GuestMemory {
+    mapping: Mapping,
+    view_of: Option<Arc<Pages>>,
+}
+
+impl Drop for GuestMemory {
+    fn drop(&mut self) {
+        let Some(pages) = &self.view_of else { return };
+        let mut spares = pages.spares.lock();
+        if spares.len() < MOST_SPARES && self.mapping.size <= pages.length() + MOST_SPARE_GROWTH {
+            spares.push(std::mem::take(&mut self.mapping));
         }
     }
 }
 
-struct Mapping {
+#[derive(Default)]
+pub struct Mapping {
     address: usize,
     size: usize,
     capacity: usize,
@@ -99,25 +131,29 @@ struct Mapping {
 }
 
 impl Mapping {
-    fn reserve(capacity: usize, guard: usize) -> io::Result<Self> {
+    fn new(capacity: usize, guard: usize, backing: Option<&(Arc<Pages>, Sharing)>) -> io::Result<Self> {
         let (anywhere, flags) = (std::ptr::null_mut(), MapFlags::PRIVATE);
         // SAFETY: the kernel picks an unused address.
         let start =
             unsafe { mm::mmap_anonymous(anywhere, capacity + guard, ProtFlags::empty(), flags)? };
-        Ok(Self {
+        let mut mapping = Self {
             address: start.expose_provenance(),
             size: 0,
             capacity,
             guard,
             small_pages_until: capacity,
-        })
+        };
+        if let Some((pages, sharing)) = backing {
+            mapping.back_with(&pages.file.lock(), pages.length(), *sharing)?;
+        }
+        Ok(mapping)
     }
 
     fn at(&self, offset: usize) -> *mut c_void {
         std::ptr::with_exposed_provenance_mut(self.address + offset)
     }
 
-    fn back_with(&mut self, file: RawFd, length: usize, sharing: Sharing) -> io::Result<()> {
+    fn back_with(&mut self, file: &File, length: usize, sharing: Sharing) -> io::Result<()> {
         self.small_pages_until = length;
         // A view grows into anonymous memory: writing to a hole would fill the file's page as well.
         let (length, flags) = match sharing {
@@ -125,14 +161,29 @@ impl Mapping {
             Sharing::InPlace => (MOST_MEMORY, MapFlags::SHARED),
         };
         let (length, flags) = (length.min(self.capacity), flags | MapFlags::FIXED);
-        // SAFETY: the range lies in our reservation, which nothing uses yet, and `instantiate_on`
-        // borrows the file for as long as the descriptor is on offer. `Image` sees to it that no
-        // other instance changes the file while this mapping lives.
-        unsafe {
-            let file = BorrowedFd::borrow_raw(file);
-            mm::mmap(self.at(0), length, ProtFlags::empty(), flags, file, 0)?;
-        }
+        // SAFETY: the range lies in our reservation, which nothing uses yet. `Image` sees to it that
+        // no other instance changes the file while this mapping is in use.
+        unsafe { mm::mmap(self.at(0), length, ProtFlags::empty(), flags, file, 0)? };
         Ok(())
+    }
+
+    /// A view's mapping with every byte as in the image again, and nothing beyond it.
+    fn restored(mut self, pages: &Pages) -> Option<Self> {
+        let length = Some(pages.length()).filter(|&length| length <= self.size)?;
+        if self.size > length {
+            let (grown, flags) = (self.size - length, MapFlags::PRIVATE | MapFlags::FIXED);
+            // SAFETY: the range lies in our reservation, which no instance uses now.
+            unsafe { mm::mmap_anonymous(self.at(length), grown, ProtFlags::empty(), flags).ok()? };
+        }
+        // SAFETY: these bytes are accessible, and the instance that had them is gone.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(self.at(0).cast::<u8>(), length) };
+        let changed = reuse::changed_ranges(self.address, length)?;
+        let file = pages.file.lock();
+        for range in changed {
+            file.read_exact_at(&mut bytes[range.clone()], range.start as u64).ok()?;
+        }
+        self.size = 0;
+        Some(self)
     }
 
     fn resize(&mut self, size: usize) -> io::Result<()> {
@@ -157,27 +208,29 @@ impl Mapping {
 
 // SAFETY: the first `size` bytes are accessible, the rest of the reservation faults, and the
 // address never changes.
-unsafe impl LinearMemory for Mapping {
+unsafe impl LinearMemory for GuestMemory {
     fn byte_size(&self) -> usize {
-        self.size
+        self.mapping.size
     }
 
     fn byte_capacity(&self) -> usize {
-        self.capacity
+        self.mapping.capacity
     }
 
     fn grow_to(&mut self, size: usize) -> wasmtime::Result<()> {
-        Ok(self.resize(size)?)
+        Ok(self.mapping.resize(size)?)
     }
 
     fn as_ptr(&self) -> *mut u8 {
-        self.at(0).cast()
+        self.mapping.at(0).cast()
     }
 }
 
 impl Drop for Mapping {
     fn drop(&mut self) {
-        // SAFETY: this is our whole reservation, and Wasmtime drops a memory only with its store.
-        let _ = unsafe { mm::munmap(self.at(0), self.capacity + self.guard) };
+        if self.capacity > 0 {
+            // SAFETY: this is our whole reservation, and Wasmtime drops a memory only with its store.
+            let _ = unsafe { mm::munmap(self.at(0), self.capacity + self.guard) };
+        }
     }
 }

@@ -30,6 +30,8 @@ pub enum Sharing {
 pub struct Pages {
     file: Mutex<File>,
     length: Mutex<usize>,
+    #[allow(dead_code, reason = "only mapped images have any")]
+    spares: platform::Spares,
 }
 
 impl Pages {
@@ -40,6 +42,7 @@ impl Pages {
         Ok(Self {
             file: Mutex::new(platform::nameless_file()?),
             length: Mutex::new(length),
+            spares: platform::Spares::default(),
         })
     }
 
