@@ -21,8 +21,7 @@ and every cache filled here is free in all later calls.
 % Out of reach, so that the sandbox's memory limit comes first: that one cannot be caught.
 :- set_prolog_flag(stack_limit, 4_000_000_000).
 :- set_prolog_flag(table_space, 4_000_000_000).
-% At the default of 3, the engine finds even a unique key too weak for a large predicate, and scans
-% all its clauses for a better index, again and again.
+% See trust_good_indexes/2 in indexes.pl; this covers the facts that a goal asserts.
 :- set_prolog_flag(ci_min_speedup_ratio, 100.0).
 
 :- asserta(user:file_search_path(library, '/hornbox/library')).

@@ -3,12 +3,13 @@
 :- module(hornbox_goals,
           [ map_goals/4,                % :Map, +Module, +Body0, -Body
             meta_arguments/3,           % +Module, +Goal, -Specifiers
+            called_goal/3,              % +Module, +Body, -Called
             extended_goal/3,            % +Closure, +Extra, -Goal
             adapt_rule/3,               % +Module, +Rule0, -Rule
             compiled_inline/1           % ?Head
           ]).
 :- use_module(library(apply), [maplist/4]).
-:- use_module(library(lists), [append/3]).
+:- use_module(library(lists), [append/3, member/2, reverse/2]).
 :- use_module(memories, [memory_module/2, own_predicate/2]).
 
 :- meta_predicate
@@ -76,6 +77,20 @@ closure_of(Goal, Count, Closure) :-
     length(Extra, Count),
     once(append(Given, Extra, Arguments)),
     Closure =.. [Name|Given].
+
+%!  called_goal(+Module, +Body, -Called) is nondet.
+%   Called is Owner:Goal for each goal and closure of Body that is known before it runs.
+called_goal(Module, Body, Called) :-
+    Found = found([]),
+    map_goals(note_goal(Found), Module, Body, _),
+    arg(1, Found, Reversed),
+    reverse(Reversed, Goals),
+    member(Called, Goals).
+
+note_goal(Found, Module, Goal, Goal) :-
+    Goal \= _:_,
+    arg(1, Found, Earlier),
+    setarg(1, Found, [Module:Goal|Earlier]).
 
 %!  extended_goal(+Closure, +Extra:list, -Goal) is semidet.
 %   Goal is what call/N would run. Fails when Closure is not known yet.

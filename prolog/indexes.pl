@@ -72,11 +72,26 @@ build_index(Module, Name/Arity, Positions) :-
         ->  true
         ;   built_indexes(Module:Head, Indexes),
             predicate_property(Module:Head, number_of_clauses(Count)),
+            trust_good_indexes(Module:Head, Count),
             retractall(large(Module:Head, _, _)),
             assertz(large(Module:Head, Count, Indexes))
         )
     ;   retractall(large(Module:Head, _, _))
     ).
+
+%   The engine's estimate of an index falls as the predicate grows, even for a unique key. Below the
+%   ratio that this flag sets, each call would scan all clauses in search of a better index.
+trust_good_indexes(Head, Count) :-
+    forall(( predicate_property(Head, indexed(Descriptions)),
+             member(Description, Descriptions),
+             get_dict(buckets, Description, Buckets),
+             Count < Buckets * 20,
+             get_dict(speedup, Description, Speedup),
+             current_prolog_flag(ci_min_speedup_ratio, Ratio0)
+           ),
+           ( Ratio is max(Ratio0, 3.0 * Count / Speedup),
+             set_prolog_flag(ci_min_speedup_ratio, Ratio)
+           )).
 
 same_argument(Sample, Head, Position) :-
     arg(Position, Sample, Argument),

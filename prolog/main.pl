@@ -2,6 +2,8 @@
 
 :- module(hornbox_main, []).
 :- use_module(errors, [report_error/1]).
+:- use_module(explain/check, [check/1]).
+:- use_module(explain/explain, [explain/1, finish_with_citations/1]).
 :- use_module(host, [atom_field/3, forget_warnings/0, read_request/1, refuse/3]).
 :- use_module(indexes, [settle_image/1]).
 :- use_module(intake).
@@ -51,5 +53,11 @@ perform(predicates, Request) :-
     list_predicates(Request).
 perform(clauses, Request) :-
     list_clauses(Request).
+perform(explain, Request) :-
+    explain(Request).
+perform(check, Request) :-
+    check(Request).
+perform(cited, Request) :-
+    finish_with_citations(Request).
 perform(render, Request) :-
     render_clauses(Request).

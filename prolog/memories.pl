@@ -27,7 +27,7 @@ before: an ISO built-in cannot be redefined, and any other name is shadowed for 
     memory_module/2,                    % Name, Module
     unloadable/2,                       % Module, the error that loading it gave
     claimed/3,                          % Name, Arity, Module
-    clause_origin/2.                    % Clause, file(Label, Line) or written(CanonicalText) or both
+    clause_origin/2.                    % Clause, file(Label, Line), written(Canonical) or named(Term, Names)
 
 % A stored fact has no clause_origin/2: it is its own canonical form, and there may be millions.
 

@@ -10,7 +10,7 @@ after an error. It is also several times faster.
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module(clauses, [add_clause/3, clause_head/2]).
+:- use_module(clauses, [add_clause/3, clause_head/2, is_fact/1]).
 :- use_module(conditions, [must_be_closed/1, no_conditions/1, skipped_term/3]).
 :- use_module(errors, [at_line/3]).
 :- use_module(host, [warn/2]).
@@ -93,7 +93,8 @@ add_term(Term, Module, Origin) =>
     clause_head(Term, Head),
     (   Head \= _:_,
         memory_module(_, Module)
-    ->  add_clause(Module, Term, [Origin])
+    ->  origins(Term, Origin, Origins),
+        add_clause(Module, Term, Origins)
     ;   add_foreign_clause(Module, Term)
     ),
     (   strip_module(Head, _, Plain),
@@ -101,6 +102,15 @@ add_term(Term, Module, Origin) =>
         memberchk(Name, [term_expansion, goal_expansion])
     ->  start_expanding
     ;   true
+    ).
+
+%   An explanation shows a rule with its variables' names.
+origins(Term, Origin, Origins) :-
+    (   \+ is_fact(Term),
+        nb_current(hornbox_explaining, true),
+        nb_current('$variable_names', Names)
+    ->  Origins = [Origin, named(Term, Names)]
+    ;   Origins = [Origin]
     ).
 
 %   A hook of another module may be static, and only the compiler can add to it.

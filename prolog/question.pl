@@ -4,9 +4,12 @@
           [ lay_over_memory/2,          % +Request, -Module
             request_goal/4              % +Request, +Module, -Goal, -Bindings
           ]).
+:- use_module(library(lists), [member/2]).
 :- use_module(clauses, [compilable/3]).
 :- use_module(host, [field/3, refuse/3]).
 :- use_module(memories, [address_memory/2]).
+:- use_module(json_values, [data_term/4]).
+:- use_module(packs/packs, [lay_pack/1]).
 :- use_module(patterns, [hide_matches/2]).
 :- use_module(program, [load_program/3]).
 :- use_module(reader, [read_goal/4]).
@@ -20,6 +23,7 @@ lay_over_memory(Request, Module) :-
     set_random(seed(Seed)),
     '$set_typein_module'(Module),
     '$set_source_module'(Module),
+    forall(( field(Request, packs, Packs), member(Name, Packs), atom_string(Pack, Name) ), lay_pack(Pack)),
     (   field(Request, without, Patterns)
     ->  hide_matches(Module, Patterns)
     ;   true
@@ -31,8 +35,11 @@ lay_over_memory(Request, Module) :-
 
 %!  request_goal(+Request, +Module, -Goal, -Bindings) is det.
 request_goal(Request, Module, Goal, Bindings) :-
-    field(Request, goal, Text),
-    read_goal(Text, Module, Written, Bindings),
+    (   field(Request, goal_data, Data)
+    ->  data_term(Data, Written, [], Bindings)
+    ;   field(Request, goal, Text),
+        read_goal(Text, Module, Written, Bindings)
+    ),
     (   callable(Written)
     ->  compilable(Module, (goal :- Written), Clause)
     ;   refuse(invalid_argument, "A goal is a call such as parent(X, bob), not a lone variable, number \c

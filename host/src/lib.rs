@@ -32,5 +32,6 @@ pub use cli::run_command_line;
 pub use error::{Error, ErrorKind};
 pub use store::{Mode, Revision, Scope, Snapshot};
 pub use workspace::{
-    Answers, Clause, Forget, History, Memory, Options, Predicate, Query, Remember, Schema, Truth, Workspace, Written,
+    Answers, Checked, Clause, Explain, Explanation, Forget, Format, History, Memory, Options, Predicate, Problem, Query,
+    Remember, Schema, Truth, Violation, Workspace, Written,
 };

@@ -12,7 +12,7 @@ use clap::Command;
 
 use crate::error::Result;
 use crate::text::for_terminal;
-use crate::tools;
+use crate::tools::Toolsets;
 use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
@@ -29,7 +29,7 @@ pub fn run_command_line() -> ExitCode {
 }
 
 fn run() -> Result<u8> {
-    let tools = tools::all();
+    let tools = Toolsets::parse("core,diagnose")?.built_in();
     let command = Command::new("hornbox")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -41,9 +41,14 @@ fn run() -> Result<u8> {
         .subcommands(project_commands::commands());
     let matches = command.clone().get_matches();
     let (name, matches) = matches.subcommand().expect("a command is required");
-    let open = || Workspace::open(opening::options(matches)?);
+    let mut toolsets = opening::toolsets(matches)?;
+    let diagnose = Toolsets::parse("diagnose")?;
+    if name != "query" && diagnose.built_in().iter().any(|tool| tool_commands::name(tool) == name) {
+        toolsets = diagnose;
+    }
+    let open = || Workspace::open(opening::options(matches, &toolsets)?);
     match name {
-        "serve" => serve::run(open()?, tools),
+        "serve" => serve::run(open()?, toolsets.built_in()),
         "init" => project_commands::init(matches),
         "export" => project_commands::export(&open()?, matches),
         "completions" => Ok(project_commands::completions(command, matches)),

@@ -22,7 +22,9 @@ constraints and exact arithmetic instead of guessing.
 - For #= and label/1, start the program with `:- use_module(library(clpfd)).` For left recursion or \
 cycles, add `:- table name/arity.`
 - status false means there is no proof. A typo or a limit is an error, whose message says what to do.
-- When `more` is true, send `cursor` alone for the next page.";
+- When `more` is true, send `cursor` alone for the next page.
+- Queries change nothing. `remember` and `load` store clauses for good; call `schema` first, and reuse its names.
+- `explain` says why a goal holds, or why not. `check` finds broken rules.";
 
 /// rmcp makes a handler for each HTTP request, so all state is shared behind the clones.
 #[derive(Clone)]

@@ -121,6 +121,11 @@ impl Reader<'_> {
         )
     }
 
+    pub fn ever_assumed(&self, memory: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM origins WHERE memory = ? AND assumption IS NOT NULL LIMIT 1";
+        Ok(self.first::<i64>(sql, [self.memory_id(memory)?])?.is_some())
+    }
+
     /// The labels and loaded files that support a clause now, in order of first use.
     pub fn sources(&self, memory: &str) -> Result<Vec<String>> {
         self.rows(

@@ -106,6 +106,7 @@ pub struct Tool {
     pub description: String,
     pub effect: Effect,
     pub parameters: Vec<Parameter>,
+    alias: Option<(&'static str, &'static str)>,
     run: Run,
     refuse: fn(Error) -> Reply,
 }
@@ -123,12 +124,27 @@ impl Tool {
             description: description.to_owned(),
             effect,
             parameters: parameters.into_iter().collect(),
+            alias: None,
             run: Box::new(run),
             refuse: Reply::from_error,
         }
     }
 
-    pub fn call(&self, call: &Call, given: Map<String, Value>) -> Reply {
+    /// Takes `alias` as another name for `parameter`.
+    pub fn with_alias(mut self, alias: &'static str, parameter: &'static str) -> Self {
+        let described = Parameter::text(alias, &format!("Another name for {parameter}"));
+        self.parameters.push(described.on_command_line(OnCommandLine::Absent));
+        self.alias = Some((alias, parameter));
+        self
+    }
+
+    pub fn call(&self, call: &Call, mut given: Map<String, Value>) -> Reply {
+        if let Some((alias, parameter)) = self.alias
+            && given.get(parameter).is_none_or(|value| value.is_null() || value == "")
+        {
+            let value = given.shift_remove(alias).unwrap_or_default();
+            given.insert(parameter.to_owned(), value);
+        }
         Arguments::check(self, given)
             .and_then(|arguments| (self.run)(call, &arguments))
             .unwrap_or_else(self.refuse)

@@ -3,12 +3,12 @@
 mod arguments;
 mod core;
 mod declaration;
+mod diagnose;
 mod reply;
+mod toolsets;
+mod values;
 
 pub use arguments::Arguments;
 pub use declaration::{Call, Effect, Kind, OnCommandLine, Parameter, Tool};
 pub use reply::Reply;
-
-pub fn all() -> Vec<Tool> {
-    core::tools()
-}
+pub use toolsets::Toolsets;

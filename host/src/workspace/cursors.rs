@@ -88,6 +88,12 @@ impl Cursors {
         Ok((id, page, search))
     }
 
+    pub fn close(&self, cursor: &str) {
+        if let Ok((id, _)) = parse(cursor) {
+            self.0.lock().retain(|entry| entry.id != id);
+        }
+    }
+
     pub fn note_memory(&self, id: u64, memory: usize) {
         if let Some(entry) = self.0.lock().iter_mut().find(|entry| entry.id == id) {
             entry.memory = memory as u64;

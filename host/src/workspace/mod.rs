@@ -2,6 +2,8 @@
 
 mod configuration;
 mod cursors;
+mod data;
+mod explain;
 mod export;
 mod folders;
 mod forget;
@@ -24,12 +26,14 @@ mod writing;
 use std::sync::Arc;
 
 pub use configuration::Configuration;
+pub use data::Term;
+pub use explain::{Checked, Explain, Explanation, Format, Problem, Violation};
 pub use folders::Home;
 pub use forget::Forget;
 pub use history::History;
 pub use memories::{DEFAULT_MEMORY, Memory};
 pub use options::Options;
-pub use query::{Answer, Answers, DEFAULT_LIMIT, Query, Truth, Values};
+pub use query::{Answer, Answers, Query, Truth, Values};
 pub use remember::Remember;
 pub use schema::{Clause, Predicate, Schema};
 pub use writing::Written;
@@ -61,6 +65,7 @@ struct Shared {
     roots: roots::Roots,
     configuration: Configuration,
     read_only: bool,
+    packs: Vec<&'static str>,
     limits: limits::Limits,
     knowledge: knowledge::KnowledgeFiles,
     images: images::Images,
@@ -82,6 +87,7 @@ impl Workspace {
             limits: limits::Limits::new(&configuration.limits, &options.limits)?,
             images: images::Images::for_project(&project.folder),
             read_only: options.read_only,
+            packs: options.packs,
             project,
             user,
             configuration,

@@ -12,6 +12,8 @@ pub struct Options {
     /// A root too, unless it is the home folder or above it.
     pub(crate) working_directory: Option<PathBuf>,
     pub(crate) read_only: bool,
+    /// Rule packs of `prolog/packs` that goals can reach in the default memory.
+    pub(crate) packs: Vec<&'static str>,
     pub(crate) limits: ChosenLimits,
 }
 
@@ -23,6 +25,7 @@ impl Options {
             roots: Vec::new(),
             working_directory: None,
             read_only: false,
+            packs: Vec::new(),
             limits: ChosenLimits::default(),
         }
     }

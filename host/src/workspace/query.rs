@@ -3,14 +3,15 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::limits::check_call_text;
-use super::{Workspace, cursors};
+use super::images::Opened;
+use super::{Term, Workspace, cursors};
 use crate::error::{Error, Result};
 use crate::sandbox::{Instance, Request, Watch};
 
-pub const DEFAULT_LIMIT: u64 = 20;
+const DEFAULT_LIMIT: u64 = 20;
 
 /// Variable names and their values. `_constraints` lists residual goals.
 pub type Answer = serde_json::Map<String, serde_json::Value>;
@@ -39,6 +40,8 @@ pub enum Values {
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Query {
     pub(crate) goal: String,
+    /// Instead of `goal`, for a goal whose values must never be read as Prolog.
+    pub(crate) goal_data: Option<Term>,
     pub(crate) program: Option<String>,
     pub(crate) without: Option<String>,
     #[serde(skip)]
@@ -113,13 +116,9 @@ pub struct Answers {
 impl Workspace {
     /// Runs a goal in a view of its own. Nothing that it does outlasts the call.
     pub fn query(&self, query: &Query) -> Result<Answers> {
-        check_call_text([&query.goal].into_iter().chain(&query.program).chain(&query.without))?;
         let time = self.time_for_page(query)?;
         let _pass = self.shared.running.enter(&self.cancel)?;
-        let mut view = self.open_view(query.at.as_deref(), self.shared.limits.memory)?.view;
-        let mut fields = json!(query);
-        fields["op"] = "query".into();
-        fields["memory"] = self.memory.clone().into();
+        let (Opened { mut view, .. }, mut fields) = self.prepare("query", query)?;
         fields["limit"] = query.limit.unwrap_or(DEFAULT_LIMIT).into();
         let mut page = self.run_page(&mut view, &Request::new(&fields), time)?;
         if page.more {
@@ -130,6 +129,49 @@ impl Workspace {
             page.cursor = Some(self.shared.cursors.open(view, query));
         }
         Ok(page)
+    }
+
+    /// Up to the query's limit, however many pages that takes, and with no cursor.
+    pub(crate) fn answers_up_to_limit(&self, query: &Query) -> Result<Answers> {
+        let mut all = self.query(query)?;
+        while let Some(cursor) = all.cursor.take() {
+            let missing = query.limit.unwrap_or(DEFAULT_LIMIT).saturating_sub(all.answers.len() as u64);
+            let page = (missing > 0).then(|| self.next_page_with(&cursor, &Query::default().limit(missing)));
+            match page {
+                Some(Ok(page)) => {
+                    all.answers.extend(page.answers);
+                    all.warnings.extend(page.warnings);
+                    all.output += &page.output;
+                    (all.status, all.more, all.cursor) = (page.status, page.more, page.cursor);
+                }
+                Some(Err(mut error)) => {
+                    all.answers.extend_from_slice(error.answers());
+                    error.partial.answers = Some(all.answers);
+                    error.partial.output.insert_str(0, &all.output);
+                    return Err(error);
+                }
+                None => {}
+            }
+            if all.cursor.is_none() {
+                self.close_cursor(&cursor);
+            }
+        }
+        Ok(all)
+    }
+
+    pub(crate) fn close_cursor(&self, cursor: &str) {
+        self.shared.cursors.close(cursor);
+    }
+
+    /// A view for the query, and the request that asks it.
+    pub(super) fn prepare(&self, operation: &str, query: &Query) -> Result<(Opened, Value)> {
+        check_call_text([&query.goal].into_iter().chain(&query.program).chain(&query.without))?;
+        let opened = self.open_view(query.at.as_deref(), self.shared.limits.memory)?;
+        let mut fields = json!(query);
+        fields["op"] = operation.into();
+        fields["memory"] = self.memory.clone().into();
+        fields["packs"] = self.shared.packs.clone().into();
+        Ok((opened, fields))
     }
 
     /// The page that a cursor names, from the facts as they were when its query began.

@@ -1,8 +1,9 @@
 //! The `core` toolset.
 
 mod browse;
+mod explain;
 mod memories;
-mod query;
+pub mod query;
 mod write;
 
 use std::time::Duration;
@@ -13,10 +14,12 @@ use crate::workspace::{Query, Workspace};
 pub fn tools() -> Vec<Tool> {
     vec![
         query::tool(),
+        explain::explain(),
         write::remember(),
         write::forget(),
         write::load(),
         browse::schema(),
+        explain::check(),
         browse::history(),
         write::snapshot(),
         write::restore(),

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::{addressed, cursor, question, what_if};
 use crate::error::{Error, Result};
 use crate::tools::{Arguments, Call, Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
-use crate::workspace::{Answer, Answers, DEFAULT_LIMIT, Query, Truth, Values, Workspace};
+use crate::workspace::{Answer, Answers, Query, Truth, Values};
 
 pub fn tool() -> Tool {
     let goal = Parameter::text("goal", "One goal, such as: parent(X, bob), age(X, A), A > 40");
@@ -36,7 +36,7 @@ fn run(call: &Call, arguments: &Arguments) -> Result<Reply> {
         None if query.goal.is_empty() => Err(Error::invalid(
             "`query` needs a `goal`, such as member(X, [a,b]), or the `cursor` of an earlier reply.",
         )),
-        None if call.on_command_line => whole_limit(&workspace, &query),
+        None if call.on_command_line => workspace.answers_up_to_limit(&query),
         None => workspace.query(&query),
     };
     Ok(match page {
@@ -57,32 +57,6 @@ pub fn exit_code(truth: Truth) -> u8 {
         Truth::False => 1,
         Truth::Undefined => 3,
     }
-}
-
-/// A terminal has room for more than one page, and no way to send a cursor.
-fn whole_limit(workspace: &Workspace, query: &Query) -> Result<Answers> {
-    let mut all = workspace.query(query)?;
-    while let Some(cursor) = all.cursor.take() {
-        let missing = query.limit.unwrap_or(DEFAULT_LIMIT).saturating_sub(all.answers.len() as u64);
-        if missing == 0 {
-            break;
-        }
-        match workspace.next_page_with(&cursor, &Query::default().limit(missing)) {
-            Ok(page) => {
-                all.answers.extend(page.answers);
-                all.warnings.extend(page.warnings);
-                all.output += &page.output;
-                (all.status, all.more, all.cursor) = (page.status, page.more, page.cursor);
-            }
-            Err(mut error) => {
-                all.answers.extend_from_slice(error.answers());
-                error.partial.answers = Some(all.answers);
-                error.partial.output.insert_str(0, &all.output);
-                return Err(error);
-            }
-        }
-    }
-    Ok(all)
 }
 
 fn toplevel(page: &Answers) -> String {

@@ -1,0 +1,99 @@
+/** <module> The `check` request: broken integrity rules, and problems in the rules themselves */
+
+:- module(hornbox_check,
+          [ check/1                     % +Request
+          ]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(solution_sequences), [distinct/2, limit/2]).
+:- use_module('../errors', [describe_error/4]).
+:- use_module('../host').
+:- use_module('../memories', [own_predicate/2]).
+:- use_module('../question', [lay_over_memory/2]).
+:- use_module('../reader', [singletons_in/3]).
+:- use_module('../solve', [solution/3]).
+:- use_module(citations).
+:- use_module(explain, [proof_options/4, quietly/1, when_cited/1]).
+:- use_module(formats, [outline_text/3]).
+:- use_module(lint, [rule_problem/2]).
+:- use_module(outline, [goal_text/4, outline/3]).
+:- use_module(proof, [prove/4, rule_parts/4]).
+
+:- dynamic
+    finding/1.                          % violation(Text, Node) or problem(Severity, Kind, Citation, Message)
+
+%!  check(+Request) is det.
+check(Request) :-
+    lay_over_memory(Request, Module),
+    proof_options(Request, 4, 600, Options),
+    forall(limit(2000, rule_problem(Module, Problem)), assertz(finding(Problem))),
+    Head = integrity_violation(_),
+    forall(( own_predicate(Module, integrity_violation/1), clause(Module:Head, _, Clause) ),
+           catch(quietly(find_violations(Module, Clause, Options)), Ball, note_exception(Module, Clause, Ball))),
+    when_cited(emit_findings(Module)).
+
+%   A clause at a time, so that one that throws hides no other.
+find_violations(Module, Clause, Options) :-
+    rule_parts(Module, Clause, Head, Body),
+    get_dict(recorded, Options, Depth),
+    forall(limit(101, distinct(Head, solution(prove(Module:Body, Depth, Steps, []), Truth, _))),
+           note_violation(Truth, Module, Head, rule(Module, Head, Clause, Steps), Options)).
+
+note_violation(Truth, Module, integrity_violation(What), Step, Options) :-
+    goal_text(Module, What, operators, Spaced),
+    (   catch(term_string(Plain, Spaced, [module(Module), variable_names(Names)]), error(syntax_error(_), _), fail)
+    ->  format(string(Text), "~W", [Plain, [quoted(true), module(Module), variable_names(Names)]])
+    ;   Text = Spaced
+    ),
+    (   Truth == undefined
+    ->  arg(3, Step, Clause),
+        cite(Module, Clause, Citation),
+        format(string(Message), "Whether ~w is a violation is undefined: it rests on a loop through negation.", [Text]),
+        assertz(finding(problem(error, integrity_error, Citation, Message)))
+    ;   finding(violation(Text, _))
+    ->  true
+    ;   outline([Step], Options, [Node]),
+        assertz(finding(violation(Text, Node)))
+    ).
+
+note_exception(Module, Clause, Ball) :-
+    describe_error(Ball, _, Why, _),
+    cite(Module, Clause, Citation),
+    format(string(Message), "An integrity rule threw, so what it guards is unchecked: ~w", [Why]),
+    assertz(finding(problem(error, integrity_error, Citation, Message))).
+
+emit_findings(Module) :-
+    findall(object([violation-Text, explanation-Why]),
+            ( finding(violation(Text, Node)), outline_text(text, Node, Why) ),
+            Violations),
+    findall(Json, ( member(Severity, [error, warning]), problem_json(Module, Severity, Json) ), Problems),
+    emit_within(violation, Violations, 9_000),
+    emit_within(problem, Problems, 6_000).
+
+problem_json(Module, Severity, object(Pairs)) :-
+    finding(problem(Severity, Kind, Citation, Said)),
+    (   Said = singletons_of(Written)
+    ->  citation_text(Written, Text),
+        singletons_in(Text, Module, Names),
+        format(string(Message), "Singleton variable ~w in `~w`. Check the spelling, or start the name with _.",
+               [Names, Text])
+    ;   Message = Said
+    ),
+    (   citation_sources(Citation, [Source|_])
+    ->  Place = [source-Source]
+    ;   Place = []
+    ),
+    append([kind-Kind, severity-Severity, message-Message], Place, Pairs).
+
+emit_within(_, [], _).
+emit_within(Name, [Json|Rest], Room) :-
+    event_text(Name, Json, Text),
+    emit_text(Text),
+    string_length(Text, Length),
+    Left is Room - Length,
+    (   Left < 0,
+        Rest \== []
+    ->  length(Rest, Count),
+        forget_warnings,
+        warn("At least ~D more of the ~ws are not shown. Mend these, and check again.", [Count, Name])
+    ;   emit_within(Name, Rest, Left)
+    ).

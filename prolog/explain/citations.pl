@@ -1,0 +1,83 @@
+/** <module> Where a clause came from
+
+The guest knows the place of a clause from `program` or a file. For a stored one it asks the host:
+a reply names the clauses, and the next request brings their sources and assumptions.
+*/
+
+:- module(hornbox_citations,
+          [ cite/3,                     % +Module, +Clause, -Citation
+            ask_about/3,                % +Module, +Clause, -Citation
+            emit_questions/0,
+            take_answers/1,             % +Request
+            citation_sources/2,         % +Citation, -Sources
+            citation_assumptions/2,     % +Citation, -Assumptions
+            citation_text/2             % +Citation, -Text
+          ]).
+:- use_module(library(lists), [nth0/3]).
+:- use_module('../canonical', [canonical_text/2, written_clause/3]).
+:- use_module('../host', [emit/2, field/3]).
+:- use_module('../memories', [clause_origin/2, memory_module/2]).
+
+:- dynamic
+    question/4,                         % Clause, Number, Memory, Canonical
+    answer/2.                           % Number, Dict
+
+%!  cite(+Module, +Clause, -Citation) is det.
+%   Citation is place(Text), stored(Number), or `none` for a clause that the goal has retracted.
+cite(Module, Clause, Citation) :-
+    (   clause_origin(Clause, file(Label, Line)),
+        \+ clause_origin(Clause, written(_))
+    ->  format(string(Place), "~w:~d", [Label, Line]),
+        Citation = place(Place)
+    ;   ask_about(Module, Clause, Citation)
+    ).
+
+%!  ask_about(+Module, +Clause, -Citation) is det.
+ask_about(Module, Clause, Citation) :-
+    (   question(Clause, Number, _, _)
+    ->  Citation = stored(Number)
+    ;   memory_module(Memory, Module),
+        \+ clause_property(Clause, erased),
+        written_clause(Module, Clause, Term)
+    ->  canonical_text(Term, Canonical),
+        flag(hornbox_questions, Number, Number + 1),
+        assertz(question(Clause, Number, Memory, Canonical)),
+        Citation = stored(Number)
+    ;   Citation = none
+    ).
+
+%!  emit_questions is semidet.
+%   Fails when there is nothing to ask.
+emit_questions :-
+    findall([Memory, Canonical], question(_, _, Memory, Canonical), Questions),
+    Questions \== [],
+    emit(cite, Questions).
+
+%!  take_answers(+Request) is det.
+take_answers(Request) :-
+    field(Request, citations, Answers),
+    forall(nth0(Number, Answers, Answer), assertz(answer(Number, Answer))).
+
+%!  citation_sources(+Citation, -Sources:list) is det.
+citation_sources(place(Place), Sources) =>
+    Sources = [Place].
+citation_sources(Citation, Sources) =>
+    answered(Citation, sources, Sources).
+
+%!  citation_assumptions(+Citation, -Assumptions:list) is det.
+%   Any one of them keeps the clause. None is listed for a clause that has another support too.
+citation_assumptions(Citation, Assumptions) :-
+    answered(Citation, assumptions, Assumptions).
+
+answered(Citation, Key, List) :-
+    (   Citation = stored(Number),
+        answer(Number, Answer)
+    ->  field(Answer, Key, List)
+    ;   List = []
+    ).
+
+%!  citation_text(+Citation, -Text) is semidet.
+%   The clause as it was written.
+citation_text(stored(Number), Text) :-
+    answer(Number, Answer),
+    field(Answer, text, Text).

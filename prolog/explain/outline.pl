@@ -1,0 +1,251 @@
+/** <module> From steps to a tree that fits in a reply
+
+A node is node(Kind, Holds, Text, Citation, Note, Children, Hidden), where Hidden cites the clauses
+of a proof that is not shown, for the assumptions that it rests on.
+*/
+
+:- module(hornbox_outline,
+          [ outline/3,                  % +Steps, +Options, -Nodes
+            one_line/4,                 % +Module, +Rule, +Names, -Text
+            goal_text/4                 % +Module, +Goal, +Notation, -Text
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../answers', [name_variables/3]).
+:- use_module('../canonical', [written_clause/3]).
+:- use_module('../memories', [addressed_module/1, clause_origin/2, memory_module/2]).
+:- use_module('../messages', [brief_text/3]).
+:- use_module(citations, [cite/3]).
+:- use_module(proof, [is_traced/2, justify/3]).
+
+%!  outline(+Steps, +Options:dict, -Nodes) is det.
+%   Options has `depth`, `room` in characters, `notation`, and `recorded`, the depth of the steps.
+%   When the tree is too large, it is folded at a lesser depth.
+outline(Steps, Options, Nodes) :-
+    get_dict(depth, Options, Depth),
+    get_dict(room, Options, Room),
+    trie_new(Shown),
+    duplicate_term(room(Room), Left),
+    (   nodes(Steps, Depth, layout(Options, Shown, Left), Fitting)
+    ->  Nodes = Fitting
+    ;   Less is Depth * 2 // 3,
+        (   Depth =:= 0
+        ->  Larger is Room * 2
+        ;   Larger = Room
+        ),
+        put_dict(_{depth: Less, room: Larger}, Options, Smaller),
+        outline(Steps, Smaller, Nodes)
+    ).
+
+nodes(Steps, Depth, Layout, Nodes) :-
+    length(Steps, Count),
+    (   Count > 40
+    ->  length(First, 30),
+        append(First, Rest, Steps),
+        length(Last, 5),
+        once(append(Skipped, Last, Rest)),
+        append(First, [skipped(Skipped)|Last], Listed)
+    ;   Listed = Steps
+    ),
+    maplist(fitting_node(Depth, Layout), Listed, Nodes).
+
+fitting_node(Depth, Layout, Step, Node) :-
+    once(node(Step, Depth, Layout, Node)),
+    Node = node(_, _, Text, _, Note, _, _),
+    string_length(Text, TextLength),
+    string_length(Note, NoteLength),
+    Layout = layout(_, _, Left),
+    Left = room(Room0),
+    Room is Room0 - TextLength - NoteLength - 50,
+    Room >= 0,
+    nb_setarg(1, Left, Room).
+
+node(fact(Module, Goal), _, Layout, Node) =>
+    fact_citation(Module, Goal, Citation),
+    plain_node(fact, true, Module:Goal, Citation, "", Layout, Node).
+node(rule(Module, Goal, Clause, []), _, Layout, Node), clause_property(Clause, fact) =>
+    cite(Module, Clause, Citation),
+    plain_node(fact, true, Module:Goal, Citation, "", Layout, Node).
+node(rule(Module, Goal, Clause, Steps), Depth, Layout, Node) =>
+    cite(Module, Clause, Citation),
+    proof_node(rule, Module:Goal, Citation, Steps, Depth, Layout, Node).
+node(tabled(Module, Goal), Depth, Layout, Node) =>
+    Layout = layout(Options, _, _),
+    get_dict(recorded, Options, Recorded),
+    (   justify(Module:Goal, Recorded, Step)
+    ->  node(Step, Depth, Layout, Node)
+    ;   call_delays(Module:Goal, Condition),
+        \+ strip_module(Condition, _, true)
+    ->  undefined_note(Module, Condition, Note),
+        plain_node(rule, undefined, Module:Goal, none, Note, Layout, Node)
+    ;   plain_node(rule, true, Module:Goal, none, "its table combined several answers", Layout, Node)
+    ).
+node(through(Module, Goal, Steps, Unlisted), Depth, Layout, Node) =>
+    (   Unlisted > 0
+    ->  append(Steps, [unlisted(Unlisted, cases)], Listed)
+    ;   Listed = Steps
+    ),
+    proof_node(built_in, Module:Goal, none, Listed, Depth, Layout, Node).
+node(fold(Module, Goal), _, Layout, Node) =>
+    plain_node(folded, true, Module:Goal, none, "", Layout, Node).
+node(leaf(Module, Goal), _, Layout, Node) =>
+    plain_node(built_in, true, Module:Goal, none, "", Layout, Node).
+node(absent(Module, Goal), _, Layout, Node) =>
+    plain_node(negation, true, Module:(\+ Goal), none, "", Layout, Node).
+node(held(Module, Goal), _, Layout, Node) =>
+    (   \+ is_traced(Module, Goal)
+    ->  Kind-Citation = built_in-none
+    ;   fact_citation(Module, Goal, Citation),
+        Citation \== none
+    ->  Kind = fact
+    ;   Kind-Citation = folded-none
+    ),
+    plain_node(Kind, true, Module:Goal, Citation, "", Layout, Node).
+node(unopened(Module, Goal), _, Layout, Node) =>
+    plain_node(folded, false, Module:Goal, none, "", Layout, Node).
+node(failed(Module, Goal, Note, Steps), Depth, Layout, Node) =>
+    (   Depth =< 0,
+        memberchk(attempt(_, _, _, _), Steps)
+    ->  node(unopened(Module, Goal), Depth, Layout, Node)
+    ;   Inner is Depth - 1,
+        step_text(Module:Goal, Layout, Text),
+        nodes(Steps, Inner, Layout, Children),
+        Node = node(failure, false, Text, none, Note, Children, [])
+    ).
+node(attempt(Module, Clause, Note, Steps), Depth, Layout, Node) =>
+    clause_text(Module, Clause, Text),
+    cite(Module, Clause, Citation),
+    nodes(Steps, Depth, Layout, Children),
+    Node = node(attempt, false, Text, Citation, Note, Children, []).
+node(near(Module, Clause), _, _, Node) =>
+    clause_text(Module, Clause, Text),
+    cite(Module, Clause, Citation),
+    Node = node(nearest, true, Text, Citation, "", [], []).
+node(unlisted(Count, What), _, _, Node) =>
+    format(string(Text), "… and ~D more ~w", [Count, What]),
+    Node = node(more, true, Text, none, "", [], []).
+node(skipped(Steps), _, Layout, Node) =>
+    length(Steps, Count),
+    format(string(Text), "… and ~D more steps", [Count]),
+    hidden_citations(Steps, Layout, Hidden),
+    Node = node(more, true, Text, none, "", [], Hidden).
+
+plain_node(Kind, Holds, Goal, Citation, Note, Layout, node(Kind, Holds, Text, Citation, Note, [], [])) :-
+    step_text(Goal, Layout, Text).
+
+proof_node(Kind, Goal, Citation, Steps, Depth, Layout, Node) :-
+    step_text(Goal, Layout, Text),
+    Layout = layout(Options, Shown, _),
+    (   Steps == []
+    ->  Node = node(Kind, true, Text, Citation, "", [], [])
+    ;   get_dict(notation, Options, operators),
+        \+ sub_string(Text, _, _, _, "…"),
+        trie_lookup(Shown, Text, _)
+    ->  hidden_citations(Steps, Layout, Hidden),
+        Node = node(repeat, true, Text, Citation, "", [], Hidden)
+    ;   Depth =< 0
+    ->  hidden_citations(Steps, Layout, Hidden),
+        Node = node(folded, true, Text, Citation, "", [], Hidden)
+    ;   Inner is Depth - 1,
+        trie_update(Shown, Text, true),
+        nodes(Steps, Inner, Layout, Children),
+        Node = node(Kind, true, Text, Citation, "", Children, [])
+    ).
+
+fact_citation(Module, Goal, Citation) :-
+    (   copy_term_nat(Goal, Plain),
+        clause(Module:Plain, true, Clause),
+        clause(Module:Fact, true, Clause),
+        subsumes_term(Fact, Goal)
+    ->  cite(Module, Clause, Citation)
+    ;   Citation = none
+    ).
+
+undefined_note(Module, Condition, Note) :-
+    delays_residual_program(Module:Condition, Module:Program),
+    findall(Text, ( limit(5, member(Clause, Program)), brief_text(Module, Clause, Text) ), Texts),
+    atomic_list_concat(Texts, '.  ', Listed),
+    format(string(Note), "neither true nor false, since it rests on a loop through negation: ~w.", [Listed]).
+
+%   Only a memory that has assumptions is worth the walk.
+hidden_citations(Steps, layout(Options, _, _), Citations) :-
+    (   get_dict(assumptions, Options, true)
+    ->  get_dict(recorded, Options, Recorded),
+        trie_new(Visited),
+        foldl(step_citations(Recorded, Visited), Steps, Found, []),
+        sort(Found, Citations)
+    ;   Citations = []
+    ).
+
+step_citations(_, _, fact(Module, Goal), Found, Tail) =>
+    fact_citation(Module, Goal, Citation),
+    Found = [Citation|Tail].
+step_citations(Recorded, Visited, rule(Module, _, Clause, Steps), Found, Tail) =>
+    cite(Module, Clause, Citation),
+    Found = [Citation|Rest],
+    foldl(step_citations(Recorded, Visited), Steps, Rest, Tail).
+step_citations(Recorded, Visited, through(_, _, Steps, _), Found, Tail) =>
+    foldl(step_citations(Recorded, Visited), Steps, Found, Tail).
+step_citations(Recorded, Visited, tabled(Module, Goal), Found, Tail),
+        copy_term_nat(Goal, Answer), trie_insert(Visited, Module:Answer), justify(Module:Answer, Recorded, Step) =>
+    step_citations(Recorded, Visited, Step, Found, Tail).
+step_citations(_, _, _, Found, Tail) =>
+    Found = Tail.
+
+step_text(Module:Goal, layout(Options, _, _), Text) :-
+    get_dict(notation, Options, Notation),
+    goal_text(Module, Goal, Notation, Text).
+
+clause_text(Module, Clause, Text) :-
+    (   clause_origin(Clause, named(Term, Names)),
+        one_line(Module, Term, Names, Named)
+    ->  Text = Named
+    ;   written_clause(Module, Clause, Term),
+        term_text(Module, Term, operators, Text)
+    ).
+
+%!  one_line(+Module, +Rule, +Names, -Text:string) is semidet.
+%   Rule with its variables' own names, unless it is long.
+one_line(Module, Rule, Names0, Text) :-
+    name_variables(Rule, Names0, Names),
+    Options = [quoted(true), module(Module), spacing(next_argument), variable_names(Names)],
+    write_length(Rule, _, [max_length(400)|Options]),
+    (   Rule =.. [Neck, Head, Body],
+        memberchk(Neck, [:-, -->, =>])
+    ->  format(string(Text), "~W ~w ~W", [Head, Options, Neck, Body, Options])
+    ;   format(string(Text), "~W", [Rule, Options])
+    ).
+
+%!  goal_text(+Module, +Goal, +Notation, -Text:string) is det.
+%   Text can be asked in turn, unless it is so long that it has a … in it. Notation is `operators`
+%   or `functional`.
+goal_text(Module, Goal, Notation, Text) :-
+    (   \+ addressed_module(Module),
+        memory_module(Memory, Module),
+        ( is_traced(Module, Goal) ; Goal = (\+ _) )
+    ->  Shown = Memory:Goal
+    ;   % The engine compiles N - 1 as N + -1, and gives it back so.
+        subsumes_term(_ is _ + _, Goal),
+        Goal = (Result is Number + Negative),
+        integer(Negative),
+        Negative < 0
+    ->  Positive is -Negative,
+        Shown = (Result is Number - Positive)
+    ;   Shown = Goal
+    ),
+    term_text(Module, Shown, Notation, Text).
+
+term_text(Module, Term, Notation, Text) :-
+    copy_term_nat(Term, Plain),
+    (   Notation == functional
+    ->  Functional = true
+    ;   Functional = false
+    ),
+    Options = [quoted(true), module(Module), spacing(next_argument), ignore_ops(Functional), dotlists(false)],
+    (   acyclic_term(Plain),
+        write_length(Plain, _, [max_length(400)|Options])
+    ->  name_variables(Plain, [], Names),
+        format(string(Text), "~W", [Plain, [variable_names(Names)|Options]])
+    ;   brief_text(Module, Plain, Text)
+    ).

@@ -1,0 +1,387 @@
+/** <module> Running a goal so that it leaves a proof
+
+An interpreter would be slow, and would have to imitate cut, if-then-else and indexing. So each
+predicate that the goal reaches is compiled again with two more arguments, and the engine runs that:
+control is the engine's own, and the answers are those of the plain goal. A step is one of
+
+  - fact(Module, Goal)
+  - rule(Module, Goal, Clause, Steps)
+  - tabled(Module, Goal), which justify/3 opens later
+  - fold(Module, Goal), which ran without a record since it lies too deep
+  - leaf(Module, Goal), for a built-in or a library
+  - absent(Module, Goal), for a negation
+  - through(Module, Goal, Steps, Unlisted), for a meta-call such as findall/3
+*/
+
+:- module(hornbox_proof,
+          [ prove/4,                    % :Goal, +Depth, -Steps, ?Tail
+            justify/3,                  % +Module:Goal, +Depth, -Step
+            is_traced/2,                % +Module, +Goal
+            rule_parts/4,               % +Module, +Clause, -Head, -Body
+            phrase_goal/4               % +Grammar, ?List, ?Rest, -Goal
+          ]).
+:- use_module(library(apply), [maplist/4]).
+:- use_module(library(lists), [append/2, append/3, member/2, reverse/2]).
+:- use_module('../goals', [extended_goal/3, meta_arguments/3]).
+:- use_module('../memories', [memory_module/2]).
+
+:- meta_predicate
+    prove(0, +, -, ?).
+
+:- dynamic
+    prepared/4,                         % Name, Arity, Module, the name of its proving version
+    derivations/1,                      % Trie from a tabled answer to its first derivation
+    justifying/0.
+
+%!  prove(:Goal, +Depth, -Steps, ?Tail) is nondet.
+%   As call/1, with the steps of each solution down to Depth rules.
+prove(Qualified, Depth, Steps, Tail) :-
+    strip_module(Qualified, Module, Goal),
+    (   callable(Goal),
+        Goal \= _:_
+    ->  proving(Goal, Module, Depth, Steps, Tail, Code),
+        call(Code)
+    ;   call(Qualified)
+    ).
+
+proving(Goal, Module, Depth, Steps, Tail, Code), \+ callable(Goal) =>
+    Code = prove(Module:Goal, Depth, Steps, Tail).
+proving(Qualifier:Goal, Module, Depth, Steps, Tail, Code) =>
+    (   atom(Qualifier)
+    ->  proving(Goal, Qualifier, Depth, Steps, Tail, Code)
+    ;   Code = prove(Module:(Qualifier:Goal), Depth, Steps, Tail)
+    ).
+proving(Control, _, _, Steps, Tail, Code), ( Control == true ; Control == ! ; Control == $ ) =>
+    Code = (Control, Steps = Tail).
+proving((If -> Then ; Else), Module, Depth, Steps, Tail, Code) =>
+    Code = (IfCode -> ThenCode ; ElseCode),
+    branches(If, Then, Else, Module, Depth, Steps, Tail, IfCode-ThenCode-ElseCode).
+proving((If *-> Then ; Else), Module, Depth, Steps, Tail, Code) =>
+    Code = (IfCode *-> ThenCode ; ElseCode),
+    branches(If, Then, Else, Module, Depth, Steps, Tail, IfCode-ThenCode-ElseCode).
+proving((Left ; Right), Module, Depth, Steps, Tail, Code) =>
+    Code = (true, LeftCode ; RightCode),
+    proving(Left, Module, Depth, Steps, Tail, LeftCode),
+    proving(Right, Module, Depth, Steps, Tail, RightCode).
+proving(Sequence, Module, Depth, Steps, Tail, Code),
+        compound(Sequence), compound_name_arguments(Sequence, Name, [First, Second]), memberchk(Name, [',', ->, *->]) =>
+    Code =.. [Name, FirstCode, SecondCode],
+    proving(First, Module, Depth, Steps, Middle, FirstCode),
+    proving(Second, Module, Depth, Middle, Tail, SecondCode).
+proving(Goal, Module, Depth, Steps, Tail, Code), is_traced(Module, Goal) =>
+    proving_head(Module, Goal, Depth, Step, Head),
+    Code = (Head, Steps = [Step|Tail]).
+proving(Goal, Module, Depth, Steps, Tail, Code), transparent(Goal, Module, Depth, Steps, Tail, Found) =>
+    Code = Found.
+proving(Goal, Module, Depth, Steps, Tail, Code), collecting(Goal, Way) =>
+    Code = (through(Way, Module, Goal, Depth, Step), Steps = [Step|Tail]).
+proving(Goal, Module, _, Steps, Tail, Code), tests_instantiation(Goal) =>
+    Code = (Module:Goal, copy_term_nat(Goal, Then), Steps = [leaf(Module, Then)|Tail]).
+proving(Goal, Module, _, Steps, Tail, Code) =>
+    Code = (Module:Goal, Steps = [leaf(Module, Goal)|Tail]).
+
+branches(If, Then, Else, Module, Depth, Steps, Tail, IfCode-ThenCode-(Absent, ElseCode)) :-
+    proving(If, Module, Depth, Steps, AfterIf, IfCode),
+    proving(Then, Module, Depth, AfterIf, Tail, ThenCode),
+    Absent = absent(Module, If, Steps, BeforeElse),
+    proving(Else, Module, Depth, BeforeElse, Tail, ElseCode).
+
+%   Later bindings would make these steps look false, so they are recorded as they were.
+absent(Module, Goal, [absent(Module, Then)|Tail], Tail) :-
+    copy_term_nat(Goal, Then).
+
+tests_instantiation(Goal) :-
+    functor(Goal, Name, Arity, _),
+    memberchk(Name/Arity, [var/1, (\==)/2, (@<)/2, (@>)/2, (@=<)/2, (@>=)/2, compare/3]).
+
+%   Meta-calls that need no step of their own.
+transparent(\+ Goal, Module, _, Steps, Tail, (\+ Module:Goal, absent(Module, Goal, Steps, Tail))).
+transparent(not(Goal), Module, _, Steps, Tail, (not(Module:Goal), absent(Module, Goal, Steps, Tail))).
+transparent(tnot(Goal), Module, _, Steps, Tail, (negated_table(Module:Goal), absent(Module, Goal, Steps, Tail))).
+transparent(once(Goal), Module, Depth, Steps, Tail, once(prove(Module:Goal, Depth, Steps, Tail))).
+transparent(ignore(Goal), Module, Depth, Steps, Tail,
+            (( prove(Module:Goal, Depth, Steps, Tail) -> true ; absent(Module, Goal, Steps, Tail) ), true)).
+transparent(catch(Goal, Ball, Recovery), Module, Depth, Steps, Tail,
+            catch(prove(Module:Goal, Depth, Steps, Tail), Ball,
+                  ( Steps = [leaf(Module, caught(Ball))|Rest], prove(Module:Recovery, Depth, Rest, Tail) ))).
+transparent(phrase(Grammar, List), Module, Depth, Steps, Tail, prove_phrase(Module, Grammar, List, [], Depth, Steps, Tail)).
+transparent(phrase(Grammar, List, Rest), Module, Depth, Steps, Tail, prove_phrase(Module, Grammar, List, Rest, Depth, Steps, Tail)).
+transparent(Call, Module, Depth, Steps, Tail, prove_closure(Module:Closure, Extra, Depth, Steps, Tail)) :-
+    compound(Call),
+    compound_name_arguments(Call, call, [Closure|Extra]).
+
+prove_closure(Closure, Extra, Depth, Steps, Tail) :-
+    (   extended_goal(Closure, Extra, Goal)
+    ->  prove(Goal, Depth, Steps, Tail)
+    ;   apply(Closure, Extra)
+    ).
+
+prove_phrase(Module, Grammar, List, Rest, Depth, Steps, Tail) :-
+    (   phrase_goal(Grammar, List, Rest, Goal)
+    ->  prove(Module:Goal, Depth, Steps, Tail)
+    ;   phrase(Module:Grammar, List, Rest),
+        Steps = Tail
+    ).
+
+%!  phrase_goal(+Grammar, ?List, ?Rest, -Goal) is semidet.
+%   Fails where phrase/3 would throw.
+phrase_goal(Grammar, List, Rest, Goal) :-
+    nonvar(Grammar),
+    \+ \+ ( memberchk(List, [[], [_|_]]), memberchk(Rest, [[], [_|_]]) ),
+    dcg_translate_rule((phrase --> Grammar), (phrase(List, Rest) :- Goal)).
+
+%   Meta-calls whose goals' bindings last are `forward`; those that backtrack over them have `cases`.
+collecting(Goal, Way) :-
+    functor(Goal, Name, Arity, _),
+    (   memberchk(Name/Arity, [ findall/3, findall/4, forall/2, bagof/3, setof/3, aggregate_all/3,
+                                aggregate_all/4, aggregate/3, aggregate/4, order_by/2 ])
+    ->  Way = cases
+    ;   memberchk(Name/Arity, [ maplist/2, maplist/3, maplist/4, maplist/5, foldl/4, foldl/5, include/3, exclude/3,
+                                partition/4, convlist/3, limit/2, offset/2, distinct/2, call_nth/2,
+                                call_with_time_limit/2, (>>)/_ ])
+    ->  Way = forward
+    ).
+
+through(forward, Module, Goal, Depth, through(Module, Goal, Steps, 0)) :-
+    watched(Module, Goal, collect(Depth), Watched),
+    (   nb_current(hornbox_collected, Outer)
+    ->  true
+    ;   Outer = []
+    ),
+    b_setval(hornbox_collected, []),
+    call(Module:Watched),
+    b_getval(hornbox_collected, Reversed),
+    b_setval(hornbox_collected, Outer),
+    reverse(Reversed, Lists),
+    append(Lists, Steps).
+through(cases, Module, Goal, Depth, through(Module, Goal, Steps, Unlisted)) :-
+    duplicate_term(cases(0, []), Cases),
+    (   Goal = forall(Condition, Action)
+    ->  forall(prove(Module:Condition, Depth, Case, Middle),
+               ( prove(Module:Action, Depth, Middle, []), keep_case(Cases, Condition, Case) )),
+        Asked = Condition
+    ;   watched(Module, Goal, each_case(Cases, Depth), Watched),
+        call(Module:Watched),
+        once(( arg(_, Watched, Argument), case_goal(Argument, Asked) ))
+    ),
+    Cases = cases(Count, Kept),
+    length(Kept, Listed),
+    Unlisted is Count - Listed,
+    reverse(Kept, InOrder),
+    % bagof/3 gives one group at a time, and has bound the variables that tell them apart.
+    findall(Own, ( member(Solved-Own, InOrder), \+ Solved \= Asked ), Lists),
+    append(Lists, Steps).
+
+case_goal(Argument, Goal), subsumes_term(_^_, Argument) =>
+    Argument = _^Inner,
+    case_goal(Inner, Goal).
+case_goal(Argument, Goal) =>
+    subsumes_term(hornbox_proof:each_case(_, _, _:_), Argument),
+    Argument = _:each_case(_, _, _:Goal).
+
+watched(Module, Lambda, Watcher, Watched), compound_name_arguments(Lambda, >>, [Parameters, Body|Extra]) =>
+    watched_argument(Module, Watcher, 0, Body, WatchedBody),
+    Watched =.. [>>, Parameters, WatchedBody|Extra].
+watched(Module, Goal, Watcher, Watched) =>
+    meta_arguments(Module, Goal, Specifiers),
+    Goal =.. [Name|Arguments],
+    maplist(watched_argument(Module, Watcher), Specifiers, Arguments, WatchedArguments),
+    Watched =.. [Name|WatchedArguments].
+
+watched_argument(Module, Watcher, ^, Argument, Watched), strip_module(Module:Argument, Inner, Plain), subsumes_term(_^_, Plain) =>
+    Plain = Free^Goal,
+    Watched = Free^WatchedGoal,
+    watched_argument(Inner, Watcher, ^, Goal, WatchedGoal).
+watched_argument(Module, Watcher, Specifier, Argument, Watched), ( integer(Specifier) ; Specifier == ^ ) =>
+    extended_goal(hornbox_proof:Watcher, [Module:Argument], Watched).
+watched_argument(_, _, _, Argument, Watched) =>
+    Watched = Argument.
+
+collect(Depth, Closure) :- collect_with(Depth, Closure, []).
+collect(Depth, Closure, A) :- collect_with(Depth, Closure, [A]).
+collect(Depth, Closure, A, B) :- collect_with(Depth, Closure, [A, B]).
+collect(Depth, Closure, A, B, C) :- collect_with(Depth, Closure, [A, B, C]).
+collect(Depth, Closure, A, B, C, D) :- collect_with(Depth, Closure, [A, B, C, D]).
+
+collect_with(Depth, Closure, Extra) :-
+    prove_closure(Closure, Extra, Depth, Steps, []),
+    b_getval(hornbox_collected, Earlier),
+    b_setval(hornbox_collected, [Steps|Earlier]).
+
+each_case(Cases, Depth, Module:Goal) :-
+    prove(Module:Goal, Depth, Steps, []),
+    keep_case(Cases, Goal, Steps).
+
+keep_case(Cases, Goal, Steps) :-
+    Cases = cases(Count0, Kept),
+    Count is Count0 + 1,
+    nb_setarg(1, Cases, Count),
+    (   Count =< 25
+    ->  nb_setarg(2, Cases, [Goal-Steps|Kept])
+    ;   true
+    ).
+
+%!  is_traced(+Module, +Goal) is semidet.
+%   Goal calls a predicate of a memory that means no more than its clauses say.
+is_traced(Module, Goal) :-
+    memory_module(_, Module),
+    '$c_current_predicate'(_, Module:Goal),
+    '$get_predicate_attribute'(Module:Goal, dynamic, 1),
+    \+ '$get_predicate_attribute'(Module:Goal, imported, _),
+    \+ '$get_predicate_attribute'(Module:Goal, transparent, 1),
+    \+ is_constraint(Module:Goal).
+
+is_constraint(Module:Goal) :-
+    current_predicate(Module:'$chr_initialization'/0),
+    functor(Goal, Name, Arity, _),
+    format(atom(First), '~w___~w__0', [Name, Arity]),
+    current_predicate(Module:First/_).
+
+%   A proving version starts as a stub that compiles it, and becomes one again when the clauses change.
+proving_head(Module, Goal, Depth, Step, hornbox_proved:Head) :-
+    functor(Goal, Name, Arity, _),
+    (   prepared(Name, Arity, Module, Version)
+    ->  true
+    ;   format(atom(Version), '~w:~w/~w', [Module, Name, Arity]),
+        assertz(prepared(Name, Arity, Module, Version)),
+        reset_version(Module, Name/Arity),
+        prolog_listen(Module:Name/Arity, clauses_changed(Module, Name/Arity))
+    ),
+    Goal =.. [_|Arguments],
+    append(Arguments, [Depth, Step], All),
+    Head =.. [Version|All].
+
+clauses_changed(Module, Indicator, _Action, _Context) :-
+    reset_version(Module, Indicator).
+
+reset_version(Module, Name/Arity) :-
+    functor(Goal, Name, Arity),
+    proving_head(Module, Goal, _, _, Head),
+    retractall(Head),
+    assertz((Head :- compile_version(Module, Name/Arity), Head)).
+
+compile_version(Module, Name/Arity) :-
+    functor(Goal, Name, Arity),
+    proving_head(Module, Goal, Depth, Step, Head),
+    retractall(Head),
+    (   predicate_property(Module:Goal, tabled)
+    ->  assertz((Head :- call_table(Module:Goal), Step = tabled(Module, Goal)))
+    ;   \+ has_rules(Module:Goal)
+    ->  assertz((Head :- Module:Goal, Step = fact(Module, Goal)))
+    ;   (   predicate_property(Module:Goal, ssu)
+        ->  assertz(?=>(Head, (Depth =< 0, !, Module:Goal, Step = fold(Module, Goal))))
+        ;   assertz((Head :- Depth =< 0, !, Module:Goal, Step = fold(Module, Goal)))
+        ),
+        forall(clause(Module:Goal, _, Clause), compile_clause(Module, Clause))
+    ).
+
+has_rules(Head) :-
+    \+ predicate_property(Head, number_of_rules(0)).
+
+compile_clause(Module, Clause) :-
+    proving_clause(Module, Clause, Goal, Depth, Step, Code),
+    proving_head(Module, Goal, Depth, Step, Head),
+    (   predicate_property(Module:Goal, ssu)
+    ->  assertz(?=>(Head, Code))
+    ;   assertz((Head :- Code))
+    ).
+
+proving_clause(Module, Clause, Goal, Depth, Step, Code) :-
+    rule_parts(Module, Clause, Goal, Body),
+    (   Body == true
+    ->  Code = (Step = rule(Module, Goal, Clause, []))
+    ;   proving(Body, Module, Inner, Steps, [], BodyCode),
+        Code = (Inner is Depth - 1, Step = rule(Module, Goal, Clause, Steps), BodyCode)
+    ).
+
+%!  rule_parts(+Module, +Clause, -Head, -Body) is det.
+%   The commit of a `=>` rule is a cut in Body.
+rule_parts(Module, Clause, Head, Body) :-
+    rule(Module:_, Rule, Clause),
+    (   Rule = (Left :- Right)
+    ->  Head-Body = Left-Right
+    ;   Rule = ((Left, Guard) => Right)
+    ->  Head-Body = Left-(Guard, !, Right)
+    ;   Rule = (Left => Right)
+    ->  Head-Body = Left-(!, Right)
+    ;   Rule = ?=>(Left, Right)
+    ->  Head-Body = Left-Right
+    ;   Head-Body = Rule-true
+    ).
+
+%   The goal's own run takes its answers from the real tables, so they come in the same order.
+call_table(Goal) :-
+    (   justifying,
+        \+ has_modes(Goal)
+    ->  deriving_head(Goal, Deriving),
+        call(Deriving)
+    ;   call(Goal)
+    ).
+
+negated_table(Goal) :-
+    (   justifying
+    ->  \+ Goal
+    ;   tnot(Goal)
+    ).
+
+has_modes(Module:Goal) :-
+    functor(Goal, Name, Arity, _),
+    functor(General, Name, Arity),
+    Module:'$table_mode'(General, Variant, _),
+    General \== Variant.
+
+%!  justify(+Goal, +Depth, -Step) is semidet.
+%   Step is a rule that gives the tabled answer Goal. A tabled copy of the predicate notes the first
+%   derivation of each answer, whose parts were all derived earlier: so no proof goes in a circle.
+justify(Module:Goal, Depth, Step) :-
+    (   derivations(Trie)
+    ->  true
+    ;   trie_new(Trie),
+        assertz(derivations(Trie))
+    ),
+    copy_term_nat(Goal, Answer),
+    flag(hornbox_table_depth, _, Depth),
+    (   trie_lookup(Trie, Module:Answer, Step)
+    ->  true
+    ;   setup_call_cleanup(asserta(justifying, Mode), once(derive(Module:Answer, Trie, Step)), erase(Mode))
+    ).
+
+derive(Module:Goal, _, Step), has_modes(Module:Goal) =>
+    clause(Module:Goal, _, Clause),
+    proving_clause(Module, Clause, Head, Depth, Step, Code),
+    flag(hornbox_table_depth, Depth, Depth),
+    % An aggregated argument must be unbound when the table is called.
+    Module:'$table_mode'(Head, Variant, _),
+    Module:'$table_mode'(Goal, Variant, _),
+    call(Code),
+    Head =@= Goal.
+derive(Goal, Trie, Step) =>
+    deriving_head(Goal, Deriving),
+    \+ \+ call(Deriving),
+    trie_lookup(Trie, Goal, Step).
+
+deriving_head(Module:Goal, hornbox_proved:Head) :-
+    Goal =.. [Name|Arguments],
+    length(Arguments, Arity),
+    format(atom(Version), 'deriving ~w:~w', [Module, Name]),
+    Head =.. [Version|Arguments],
+    (   current_predicate(hornbox_proved:Version/Arity)
+    ->  true
+    ;   dynamic(hornbox_proved:Version/Arity),
+        table(hornbox_proved:Version/Arity),
+        functor(General, Name, Arity),
+        forall(clause(Module:General, _, Clause), compile_derivation(Module, Clause))
+    ).
+
+compile_derivation(Module, Clause) :-
+    flag(hornbox_table_depth, Depth, Depth),
+    proving_clause(Module, Clause, Goal, Depth, Step, Code),
+    deriving_head(Module:Goal, Head),
+    assertz((Head :- Code, note_derivation(Module:Goal, Step))).
+
+note_derivation(Goal, Step) :-
+    derivations(Trie),
+    (   trie_lookup(Trie, Goal, _)
+    ->  true
+    ;   trie_insert(Trie, Goal, Step)
+    ).

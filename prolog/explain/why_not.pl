@@ -1,0 +1,261 @@
+/** <module> Why a goal has no proof
+
+Each clause that could apply is run again with a mark before each goal. The furthest goal that was
+reached never succeeded, so it is the one to follow. Besides the steps of a proof there are
+
+  - held(Module, Goal), which succeeded on the way
+  - failed(Module, Goal, Note, Steps)
+  - unopened(Module, Goal), a failure that lies past the depth or the budget
+  - attempt(Module, Clause, Note, Steps)
+  - near(Module, Clause), a clause that almost matches
+*/
+
+:- module(hornbox_why_not,
+          [ why_not/4                   % +Module:Goal, +Depth, +Inferences, -Steps
+          ]).
+:- use_module(library(apply), [convlist/3, foldl/4]).
+:- use_module(library(lists), [append/2, append/3, member/2, nth1/3]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../goals', [extended_goal/3]).
+:- use_module('../messages', [brief_text/3]).
+:- use_module(nearest, [nearest_clauses/2]).
+:- use_module(proof, [is_traced/2, phrase_goal/4, prove/4, rule_parts/4]).
+
+% A context is context(Depth, the inference count at which to stop opening, Trie of goals opened).
+
+%!  why_not(+Goal, +Depth, +Inferences, -Steps) is det.
+%   Goal has failed. Once the analysis has spent Inferences, it opens no more goals.
+why_not(Module:Goal, Depth, Inferences, Steps) :-
+    statistics(inferences, Now),
+    Last is Now + Inferences,
+    trie_new(Opened),
+    body_failure(Goal, Module, context(Depth, Last, Opened), Steps, _).
+
+%   Progress is progress(goals passed, goals in all, whether a cut was passed).
+body_failure(Body, Module, Context, Steps, progress(Passed, Count, Cut)) :-
+    phrase(conjuncts(Body), Goals),
+    length(Goals, Count),
+    furthest(Goals, Module, Reached, Instances, Arrivals, Cut),
+    (   Instances = [First|Others]
+    ->  Passed is Reached - 1,
+        length(Before, Passed),
+        append(Before, [Failing|_], First),
+        convlist(held(Module), Before, Held),
+        failure(Failing, Module, Context, Failure),
+        other_values(Others, Reached, Arrivals, Failing, Module, Alternatives),
+        append([Held, Failure, Alternatives], Steps)
+    ;   Passed = Count,
+        Steps = [failed(Module, Body, "it does not fail when run again, so side effects or chance decide it", [])]
+    ).
+
+conjuncts(Body) -->
+    (   { subsumes_term((_, _), Body), Body = (First, Rest) }
+    ->  conjuncts(First),
+        conjuncts(Rest)
+    ;   [Body]
+    ).
+
+held(Module, Goal, held(Module, Goal)) :-
+    Goal \== !,
+    Goal \== true.
+
+%   A lone goal is known to fail, and running it again could only tell about a cut inside it.
+furthest([Goal], _, 1, [[Goal]], 1, false) :-
+    \+ ( nonvar(Goal), memberchk(Goal, [(_ ; _), (_ -> _), (_ *-> _)]) ),
+    !.
+furthest(Goals, Module, Reached, Instances, Arrivals, Cut) :-
+    duplicate_term(marks(0, [], 0, true), Marks),
+    foldl(marked(Marks, Goals), Goals, Code-1, true-_),
+    (   \+ call(Module:( Code ; nb_setarg(4, Marks, false), fail ))
+    ->  Marks = marks(Reached, Instances, Arrivals, Cut)
+    ;   Instances = [],
+        Cut = false
+    ).
+
+marked(Marks, Goals, Goal, (hornbox_why_not:mark(Marks, Index, Goals), Goal, Rest)-Index, Rest-Next) :-
+    Next is Index + 1.
+
+mark(Marks, Index, Goals) :-
+    Marks = marks(Reached, Instances, Arrivals0, _),
+    (   Index > Reached
+    ->  nb_setarg(1, Marks, Index),
+        nb_setarg(2, Marks, [Goals]),
+        nb_setarg(3, Marks, 1)
+    ;   Index =:= Reached
+    ->  Arrivals is Arrivals0 + 1,
+        nb_setarg(3, Marks, Arrivals),
+        (   Arrivals =< 3
+        ->  append(Instances, [Goals], More),
+            nb_setarg(2, Marks, More)
+        ;   true
+        )
+    ;   true
+    ).
+
+other_values(Others, Reached, Arrivals, Failing, Module, Steps) :-
+    findall(failed(Module, Goal, "another try", []),
+            ( member(Goals, Others), nth1(Reached, Goals, Goal), Goal \=@= Failing ),
+            Listed),
+    Unlisted is Arrivals - 3,
+    (   Unlisted > 0
+    ->  append(Listed, [unlisted(Unlisted, tries)], Steps)
+    ;   Steps = Listed
+    ).
+
+failure(Qualifier:Goal, _, Context, Steps), atom(Qualifier) =>
+    body_failure(Goal, Qualifier, Context, Steps, _).
+failure(Choice, Module, Context, Steps), conditional(Choice, If, Then, Else) =>
+    (   Choice = (_ *-> _ ; _), \+ \+ Module:If
+    ->  body_failure((If, Then), Module, Context, Steps, _)
+    ;   once(Module:If)
+    ->  body_failure(Then, Module, Context, Failure, _),
+        Steps = [held(Module, If)|Failure]
+    ;   body_failure(If, Module, Context, Unmet, _),
+        (   ( Else == fail ; Else == false )
+        ->  Steps = Unmet
+        ;   body_failure(Else, Module, Context, Failure, _),
+            Steps = [failed(Module, Choice, "its condition fails, and so does the other branch", Both)],
+            append(Unmet, Failure, Both)
+        )
+    ).
+failure((Left ; Right), Module, Context, Steps) =>
+    body_failure(Left, Module, Context, First, progress(_, _, Cut)),
+    (   Cut == true
+    ->  Steps = [failed(Module, (Left ; Right), "the first branch fails after its cut", First)]
+    ;   body_failure(Right, Module, Context, Second, _),
+        append(First, Second, Both),
+        Steps = [failed(Module, (Left ; Right), "every branch fails", Both)]
+    ).
+failure(Goal, Module, Context, Steps), is_traced(Module, Goal) =>
+    predicate_failure(Goal, Module, Context, Step),
+    Steps = [Step].
+failure(Negation, Module, context(Depth, _, _), Steps), negation(Negation, Goal) =>
+    copy_term(Goal, Blocking),
+    (   prove(Module:Blocking, Depth, Proof, [])
+    ->  true
+    ;   Proof = []
+    ),
+    Steps = [failed(Module, Negation, "this proof blocks it", Proof)].
+failure(forall(Condition, Action), Module, Context, Steps),
+        copy_term(Condition-Action, Case-Claim), once(( Module:Case, \+ Module:Claim )) =>
+    body_failure(Claim, Module, Context, Failure, _),
+    Steps = [failed(Module, forall(Condition, Action), "here is a case against it", [held(Module, Case)|Failure])].
+failure(Goal, Module, Context, Steps), inner_goal(Goal, Module, Inner), \+ Module:Inner =>
+    body_failure(Inner, Module, Context, Failure, _),
+    Steps = [failed(Module, Goal, "", Failure)].
+failure(Goal, Module, _, Steps) =>
+    (   catch(actual_values(Goal, Module, Actual), error(_, _), fail)
+    ->  brief_text(Module, Actual, Text),
+        string_concat("in fact ", Text, Note)
+    ;   Note = ""
+    ),
+    Steps = [failed(Module, Goal, Note, [])].
+
+conditional(Choice, If, Then, Else) :-
+    member(Form-Else, [(If -> Then ; Else)-Else, (If *-> Then ; Else)-Else, (If -> Then)-fail]),
+    subsumes_term(Form, Choice),
+    !,
+    Form = Choice.
+
+negation(\+ Goal, Goal).
+negation(not(Goal), Goal).
+negation(tnot(Goal), Goal).
+
+inner_goal(once(Goal), _, Goal).
+inner_goal(catch(Goal, _, _), Module, Goal) :-
+    catch(\+ Module:Goal, _, fail).
+inner_goal(phrase(Grammar, List), _, Goal) :-
+    phrase_goal(Grammar, List, [], Goal).
+inner_goal(phrase(Grammar, List, Rest), _, Goal) :-
+    phrase_goal(Grammar, List, Rest, Goal).
+inner_goal(maplist(Closure, List), _, Goal) :-
+    is_list(List),
+    member(Element, List),
+    extended_goal(Closure, [Element], Goal).
+inner_goal(Call, _, Goal) :-
+    compound(Call),
+    compound_name_arguments(Call, Name, Arguments),
+    (   Name == call
+    ->  Arguments = [Closure|Extra],
+        extended_goal(Closure, Extra, Goal)
+    ;   memberchk(Name, [bagof, setof, aggregate, aggregate_all]),
+        Arguments = [Template, Quantified, _],
+        \+ ( Name == aggregate_all, \+ memberchk(Template, [max(_), min(_), max(_, _), min(_, _)]) ),
+        unquantified(Quantified, Goal)
+    ).
+
+unquantified(Quantified, Goal) :-
+    (   subsumes_term(_^_, Quantified)
+    ->  Quantified = _^Inner,
+        unquantified(Inner, Goal)
+    ;   Goal = Quantified
+    ).
+
+%   What a built-in found, where the caller expected something else.
+actual_values(_ is Expression, _, Value is Expression) :-
+    Value is Expression.
+actual_values(Comparison, _, Evaluated) :-
+    Comparison =.. [Name, Left, Right],
+    memberchk(Name, [<, >, =<, >=, =:=, =\=]),
+    \+ ( number(Left), number(Right) ),
+    LeftValue is Left,
+    RightValue is Right,
+    Evaluated =.. [Name, LeftValue, RightValue].
+actual_values(Goal, Module, Actual) :-
+    functor(Goal, Name, Arity, _),
+    memberchk(Name/Arity, [ findall/3, bagof/3, setof/3, aggregate_all/3, length/2, sum_list/2, max_list/2,
+                            min_list/2, sort/2, msort/2, atom_length/2 ]),
+    Goal =.. [Name|Arguments],
+    append(Given, [_], Arguments),
+    append(Given, [_], Open),
+    Actual =.. [Name|Open],
+    once(Module:Actual).
+
+predicate_failure(Goal, Module, context(Depth, Last, Opened), Step) :-
+    copy_term_nat(Goal, Plain),
+    statistics(inferences, Now),
+    findall(Clause, limit(50, applicable(Module:Goal, Clause)), Clauses),
+    (   Clauses == []
+    ->  nearest_clauses(Module:Plain, Nearest),
+        findall(near(Module, Near), member(Near, Nearest), Steps),
+        (   Nearest == []
+        ->  Step = failed(Module, Goal, "it has no clauses", [])
+        ;   Step = failed(Module, Goal, "no clause matches", Steps)
+        )
+    ;   trie_lookup(Opened, Module:Plain, _)
+    ->  Step = failed(Module, Goal, "see above", [])
+    ;   ( Depth =< 0 ; Now > Last ; trie_property(Opened, value_count(60)) )
+    ->  Step = unopened(Module, Goal)
+    ;   trie_insert(Opened, Module:Plain, true),
+        Inner is Depth - 1,
+        attempts(Clauses, Module:Goal, context(Inner, Last, Opened), Scored),
+        sort(1, @>=, Scored, Ranked),
+        pairs_values(Ranked, Steps),
+        Step = failed(Module, Goal, "", Steps)
+    ).
+
+applicable(Module:Goal, Clause) :-
+    (   predicate_property(Module:Goal, ssu)
+    ->  functor(Goal, Name, Arity, _),
+        functor(Head, Name, Arity),
+        clause(Module:Head, _, Clause),
+        subsumes_term(Head, Goal)
+    ;   clause(Module:Goal, _, Clause)
+    ).
+
+%   The share of its body that a clause got through is how promising it is.
+attempts([], _, _, []).
+attempts([Clause|Clauses], Module:Goal, Context, [Share-attempt(Module, Clause, Note, Steps)|Scored]) :-
+    copy_term(Goal, Head),
+    rule_parts(Module, Clause, Head, Body),
+    body_failure(Body, Module, Context, Steps, progress(Passed, Count, Cut)),
+    Share is Passed / Count,
+    Failing is min(Count, Passed + 1),
+    (   Cut == true,
+        Clauses \== []
+    ->  format(string(Note), "fails at goal ~d of ~d, after a cut that rules out the later clauses", [Failing, Count]),
+        Scored = []
+    ;   format(string(Note), "fails at goal ~d of ~d", [Failing, Count]),
+        attempts(Clauses, Module:Goal, Context, Scored)
+    ).
