@@ -39,9 +39,6 @@ fn build() -> Result<()> {
     let digest = format!("{:x}", Sha256::digest(&guest));
     println!("cargo::rustc-env=HORNBOX_GUEST_ID={}", &digest[..16]);
     println!("cargo::rustc-env=HORNBOX_SWIPL_WASM={}", pin.version);
-    println!(
-        "cargo::rustc-env=HORNBOX_SWIPL_TARBALL={}",
-        tarball.display()
-    );
+    println!("cargo::rustc-env=HORNBOX_SWIPL_TARBALL={}", tarball.display());
     Ok(())
 }

@@ -25,9 +25,8 @@ pub fn names(glue: &str) -> Result<Names> {
     let assignment = Regex::new(r#"^(\w+)=.*wasmExports\["([\w$]+)"\]$"#)?;
     let mut exports = HashMap::new();
     for statement in assignments.split(';') {
-        let found = assignment
-            .captures(statement)
-            .with_context(|| format!("`{statement}` does not assign an export"))?;
+        let found =
+            assignment.captures(statement).with_context(|| format!("`{statement}` does not assign an export"))?;
         // C symbols gain one underscore in JavaScript; the memory and the table do not.
         let name = match &found[1] {
             table @ "__indirect_function_table" => table,
@@ -49,9 +48,7 @@ pub fn library(glue: &str, packed: &[u8]) -> Result<Files> {
     let compressed = numbers(index, "successes")?;
     let mut unpacked = Vec::new();
     for ((offset, size), compressed) in offsets.into_iter().zip(sizes).zip(compressed) {
-        let chunk = packed
-            .get(offset..offset + size)
-            .context("a chunk lies outside swipl-web.data")?;
+        let chunk = packed.get(offset..offset + size).context("a chunk lies outside swipl-web.data")?;
         match compressed {
             0 => unpacked.extend(chunk),
             _ => unpacked.extend(lz4_flex::block::decompress(chunk, CHUNK_SIZE)?),
@@ -82,10 +79,7 @@ fn between<'a>(text: &'a str, start: &str, end: &str) -> Result<&'a str> {
 }
 
 fn numbers(index: &str, key: &str) -> Result<Vec<usize>> {
-    between(index, &format!("{key}:["), "]")?
-        .split(',')
-        .map(number)
-        .collect()
+    between(index, &format!("{key}:["), "]")?.split(',').map(number).collect()
 }
 
 /// The minifier writes round numbers with an exponent, as in `256e3`.

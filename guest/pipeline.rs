@@ -19,36 +19,23 @@ impl Inputs {
         let package = upstream::Package::unpack(tarball)?;
         let mut files = glue::library(&package.glue, &package.library)?;
         files.extend(sources::runtime()?);
-        Ok(Self {
-            names: glue::names(&package.glue)?,
-            module: package.module,
-            shim: sources::shim()?,
-            files,
-        })
+        Ok(Self { names: glue::names(&package.glue)?, module: package.module, shim: sources::shim()?, files })
     }
 }
 
 type Pass = fn(&[u8], &Inputs) -> Result<Vec<u8>>;
 
 const PASSES: &[(&str, Pass)] = &[
-    ("restore_names", |wasm, inputs| {
-        passes::restore_names(wasm, &inputs.names)
-    }),
+    ("restore_names", |wasm, inputs| passes::restore_names(wasm, &inputs.names)),
     ("enlarge_stack", |wasm, _| passes::enlarge_stack(wasm)),
     ("guard_stack", |wasm, _| passes::guard_stack(wasm)),
-    ("link_shim", |wasm, inputs| {
-        passes::link_shim(wasm, &inputs.shim)
-    }),
-    ("embed_files", |wasm, inputs| {
-        passes::embed_files(wasm, &inputs.files)
-    }),
+    ("link_shim", |wasm, inputs| passes::link_shim(wasm, &inputs.shim)),
+    ("embed_files", |wasm, inputs| passes::embed_files(wasm, &inputs.files)),
     ("defer_data", |wasm, _| passes::defer_data(wasm)),
 ];
 
 pub fn run(inputs: &Inputs) -> Result<Vec<u8>> {
-    PASSES
-        .iter()
-        .try_fold(inputs.module.clone(), |wasm, (name, pass)| {
-            pass(&wasm, inputs).with_context(|| format!("pass {name}"))
-        })
+    PASSES.iter().try_fold(inputs.module.clone(), |wasm, (name, pass)| {
+        pass(&wasm, inputs).with_context(|| format!("pass {name}"))
+    })
 }

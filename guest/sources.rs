@@ -13,11 +13,7 @@ pub fn shim() -> Result<Vec<u8>> {
     let mut files = read_tree(Path::new("wasm/shim"), "")?;
     // WebAssembly wants its imports before any definition.
     let imports = files.remove("/imports.wat").context("no imports.wat")?;
-    let fields: Vec<u8> = [imports]
-        .into_iter()
-        .chain(files.into_values())
-        .flatten()
-        .collect();
+    let fields: Vec<u8> = [imports].into_iter().chain(files.into_values()).flatten().collect();
     Ok(wat::parse_bytes(&fields)?.into_owned())
 }
 

@@ -61,9 +61,7 @@ fn npm_pack(pin: &Pin, folder: &Path) -> Result<()> {
         .args(["pack", "--ignore-scripts", "--loglevel=error", &package])
         .current_dir(folder)
         .output()
-        .with_context(|| {
-            format!("npm is needed to download {package}: install Node.js with npm, {offline}")
-        })?;
+        .with_context(|| format!("npm is needed to download {package}: install Node.js with npm, {offline}"))?;
     ensure!(
         packed.status.success(),
         "`npm pack {package}` failed. Check the network, {offline}.\n{}",

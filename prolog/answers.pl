@@ -21,11 +21,19 @@ constraints are part of the answer.
 page_size(16_000).
 
 %!  answer_json(+Module, +Style, +Bindings, -Pairs) is det.
-%   Pairs are the members of the answer's JSON object. Style is `text`, `json`, or `toplevel` for
-%   text that can stand after `X = `.
+%   Pairs are the members of the answer's JSON object. Style is `text`, `json`, `toplevel` for text
+%   that can stand after `X = `, or `every_text` or `every_json` to leave out no variable.
 answer_json(Module, Style, Bindings, Pairs) :-
     findall(Found, answer_pairs(Module, Style, Bindings, Found), [Pairs]).
 
+answer_pairs(Module, Every, Bindings, Pairs) :-
+    atom_concat(every_, Style, Every),
+    !,
+    copy_term_nat(Bindings, Plain),
+    without_cycles(Plain-[], Finite-_, _, CycleNames),
+    name_variables(Finite-Finite, CycleNames, Names),
+    write_options(Style, Module, Names, Options),
+    rendered(Style, Options, Finite, [], Pairs).
 answer_pairs(Module, Style, Bindings0, Pairs) :-
     exclude(hidden_value, Bindings0, Bindings1),
     without_constraints(Bindings0, Bindings1, Bindings2, Constraints0),

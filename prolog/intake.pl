@@ -14,7 +14,7 @@ so that the host can store one while the next is read.
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
-:- use_module(clauses, [clause_indicator/2]).
+:- use_module(clauses, [clause_indicator/2, is_fact/1]).
 :- use_module(comments, [doc_comment/4]).
 :- use_module(conditions).
 :- use_module(declarations, [declared_predicates/2, is_declaration/1]).
@@ -29,7 +29,7 @@ so that the host can store one while the next is read.
 
 % The global variable hornbox_readings is a stack, because of include/1, of
 % reading(Source, Conditions, Purpose, Flags, Previous, Next), changed in place:
-%   Purpose is `knowledge`, `constraint_rules` (knowledge that has imported CHR) or `store`,
+%   Purpose is `knowledge`, `constraint_rules` (knowledge that has imported CHR), `store` or `facts`,
 %   Flags are the values that the reader's flags get back at the end of the text,
 %   Previous is the last predicate seen, and Next is what the host must do after this batch.
 % A row is Predicate-row(Line, Start, End, Term), where Start and End count characters.
@@ -133,6 +133,9 @@ term_rows(Term, Reading, Module, Place, Rows) =>
         memberchk(Name, [term_expansion, goal_expansion])
     ->  skip(Reading, Line, "~q is skipped: stored clauses are not expanded. It works in `program`.", [Indicator]),
         Rows = []
+    ;   arg(3, Reading, facts),
+        \+ is_fact(Term)
+    ->  refuse(invalid_argument, "This must be a fact, not a rule.", [])
     ;   Indicator == (:)/2
     ->  refuse(permission, "A stored clause cannot name a module in its head. To write to another \c
                             memory, use the `memory` argument.", [])
@@ -155,7 +158,7 @@ directive_rows(module(_, Exports), _, Module, place(Line, _, _, _), Rows), is_li
               add_stored(Module, (:- op(Priority, Type, Name)))
             ),
             Rows).
-directive_rows(use_module(library(chr)), Reading, _, _, _), arg(3, Reading, store) =>
+directive_rows(use_module(library(chr)), reading(_, _, Purpose, _, _, _), _, _, _), memberchk(Purpose, [store, facts]) =>
     refuse(invalid_argument, "CHR compiles a file at a time, so its rules cannot be stored one by one. \c
                               Put them in `program`, or in the memory's knowledge.pl.", []).
 directive_rows(Directive, reading(_, _, constraint_rules, _, _, _), _, place(Line, Start, End, _), Rows),
@@ -267,11 +270,16 @@ emit_run(Label, Predicate-Rows) :-
     ->  Group = object([clauses-object([name-Name, arity-Arity])])
     ;   Group = Predicate
     ),
-    emit(rows, object([source-Label, group-Group, lines-Text])).
+    emit(rows, object([source-Label, group-Group])),
+    emit_text(Text).
 
+%   Every character counts here: the host works a line out from the offsets, where there are any.
 write_rows([]).
 write_rows([row(Line, Start, End, Term)|Rows]) :-
-    format("~d ~d ~d ~k~n", [Line, Start, End, Term]),
+    (   End == 0
+    ->  format("~w 0 ~k~n", [Line, Term])
+    ;   format("~w ~w ~k~n", [Start, End, Term])
+    ),
     write_rows(Rows).
 
 %!  declared_encoding(+Request) is det.

@@ -7,7 +7,9 @@
 :- use_module(host, [atom_field/3, forget_warnings/0, read_request/1, refuse/3]).
 :- use_module(indexes, [settle_image/1]).
 :- use_module(intake).
+:- use_module(journal, [replay_journal/1]).
 :- use_module(patterns, [report_matches/1]).
+:- use_module(refactor, [report_references/1, report_renaming/1]).
 :- use_module(schema).
 :- use_module(solve, [query/1]).
 :- use_module(stored, [apply_change/2]).
@@ -59,5 +61,11 @@ perform(check, Request) :-
     check(Request).
 perform(cited, Request) :-
     finish_with_citations(Request).
+perform(references, Request) :-
+    report_references(Request).
+perform(rename, Request) :-
+    report_renaming(Request).
+perform(import, Request) :-
+    replay_journal(Request).
 perform(render, Request) :-
     render_clauses(Request).

@@ -23,14 +23,18 @@ unification, as in retract/1.
 :- use_module(unknown, [unknown_message/3]).
 
 %!  report_matches(+Request) is det.
-%   Tells the host which stored clauses to remove. The view loses them too.
+%   Tells the host which stored clauses to remove. The view loses them too. With `keep`, only lists them.
 report_matches(Request) :-
     get_time(Began),
     address_memory(Request, Module),
     request_patterns(Request, Module, Patterns),
     field(Request, most, infinite, Most),
     atom_field(Request, label, Label),
-    forall(member(Pattern, Patterns), report_pattern(Module, Label, Most, Pattern)),
+    (   field(Request, keep, true)
+    ->  forall(( member(Pattern, Patterns), matching_clause(Module, Pattern, Clause) ),
+               ( written_clause(Module, Clause, Term), canonical_text(Term, Text), emit(match, Text) ))
+    ;   forall(member(Pattern, Patterns), report_pattern(Module, Label, Most, Pattern))
+    ),
     report_new_indexes(Began).
 
 request_patterns(Request, Module, Patterns) :-

@@ -5,14 +5,17 @@
             request_goal/4              % +Request, +Module, -Goal, -Bindings
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(prolog_code), [comma_list/2]).
 :- use_module(clauses, [compilable/3]).
-:- use_module(host, [field/3, refuse/3]).
-:- use_module(memories, [address_memory/2]).
-:- use_module(json_values, [data_term/4]).
+:- use_module(host, [atom_field/3, field/3, refuse/3, warn/2]).
+:- use_module(libraries, [autoloadable/2]).
+:- use_module(memories, [address_memory/2, memory_module/2, own_predicate/2]).
+:- use_module(json_values, [data_term/2, data_term/4]).
 :- use_module(packs/packs, [lay_pack/1]).
 :- use_module(patterns, [hide_matches/2]).
 :- use_module(program, [load_program/3]).
 :- use_module(reader, [read_goal/4]).
+:- use_module(unknown, [unknown_message/3]).
 
 %!  lay_over_memory(+Request, -Module) is det.
 %   Changes the addressed memory in this view.
@@ -23,22 +26,49 @@ lay_over_memory(Request, Module) :-
     set_random(seed(Seed)),
     '$set_typein_module'(Module),
     '$set_source_module'(Module),
+    (   field(Request, lenient, true)
+    ->  be_lenient(Module)
+    ;   true
+    ),
+    forall(( field(Request, directives, Directives), member(Data, Directives), data_term(Data, Directive) ),
+           Module:Directive),
     forall(( field(Request, packs, Packs), member(Name, Packs), atom_string(Pack, Name) ), lay_pack(Pack)),
     (   field(Request, without, Patterns)
     ->  hide_matches(Module, Patterns)
     ;   true
     ),
     (   field(Request, program, Program)
-    ->  load_program(Module, program, Program)
+    ->  (   atom_field(Request, program_label, Label)
+        ->  true
+        ;   Label = program
+        ),
+        load_program(Module, Label, Program)
     ;   true
     ).
+
+%   As in swipl-mcp-server: the memory is knowledge_base too, and an unknown predicate fails.
+be_lenient(Module) :-
+    (   memory_module(knowledge_base, _)
+    ->  true
+    ;   set_module(knowledge_base:base(Module))
+    ),
+    assertz((user:exception(undefined_predicate, Indicator, retry) :- fail_with_warning(Module, Indicator))).
+
+fail_with_warning(Module, Indicator) :-
+    strip_module(user:Indicator, Caller, Name/Arity),
+    ( Caller == knowledge_base ; memory_module(_, Caller) ),
+    \+ autoloadable(Name/Arity, _),
+    !,
+    unknown_message(Module, Name/Arity, Message),
+    warn("~w It counts as false here.", [Message]),
+    dynamic(Caller:Name/Arity).
 
 %!  request_goal(+Request, +Module, -Goal, -Bindings) is det.
 request_goal(Request, Module, Goal, Bindings) :-
     (   field(Request, goal_data, Data)
     ->  data_term(Data, Written, [], Bindings)
     ;   field(Request, goal, Text),
-        read_goal(Text, Module, Written, Bindings)
+        written_goal(Request, Text, Module, Written, Bindings)
     ),
     (   callable(Written)
     ->  compilable(Module, (goal :- Written), Clause)
@@ -48,4 +78,32 @@ request_goal(Request, Module, Goal, Bindings) :-
     (   Clause = (goal :- Expanded)
     ->  Goal = Expanded
     ;   Goal = true
+    ).
+
+%   For a declared tool, text that is not a goal of the rules is the arguments of its predicate.
+written_goal(Request, Text, Module, Goal, Bindings) :-
+    (   atom_field(Request, predicate, Name)
+    ->  (   split_string(Text, "", " \t\r\n", [""])
+        ->  Goal-Bindings = Name-[]
+        ;   read_goal(Text, Module, Term, Bindings),
+            comma_list(Term, Items),
+            (   Items = [First|_],
+                is_goal(Module, First),
+                \+ ( length(Items, Count), Count > 1, own_predicate(Module, Name/Count), atom(First) )
+            ->  Goal = Term
+            ;   Goal =.. [Name|Items]
+            )
+        )
+    ;   read_goal(Text, Module, Goal, Bindings)
+    ).
+
+is_goal(Module, Term) :-
+    callable(Term),
+    functor(Term, Name, Arity, _),
+    (   own_predicate(Module, Name/Arity)
+    ->  true
+    ;   compound(Term),
+        \+ is_list(Term),
+        ( Name \== (-), predicate_property(Module:Term, defined) ; own_predicate(Module, Name/_) )
+    ->  true
     ).

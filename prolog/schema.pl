@@ -93,7 +93,7 @@ describe(Module, Examples, Name/Arity) :-
     ),
     findall(Clause, limit(Examples, clause(Module:Head, _, Clause)), Clauses),
     maplist(clause_json(Module), Clauses, Shown),
-    emit(predicate, object([name-Name, arity-Arity, type-Type, count-Count, doc-Doc, examples-Shown])).
+    emit(predicate, object([name-Name, arity-Arity, type-Type, count-Count, rules-Rules, doc-Doc, examples-Shown])).
 
 %!  list_clauses(+Request) is det.
 list_clauses(Request) :-

@@ -36,7 +36,9 @@ query(Request) :-
     duplicate_term(page(0, 0, false, Generations, 0), Page),
     open_page(Request, Page),
     warn_of_passing_settings(Goal),
-    (   solution(Module:Goal, Truth, Last),
+    (   field(Request, paused, true),
+        ( close_page(Page) ; reopen_page(Page), fail )
+    ;   solution(Module:Goal, Truth, Last),
         answer_text(Module, Style, Bindings, Truth, Text),
         offer(Text, Truth, Last, Page)
     ;   close_page(Page),

@@ -8,7 +8,11 @@ use crate::support::{Project, assert_has};
 fn query_prints_as_a_toplevel_and_exits_by_truth() {
     let project = Project::new();
     for (goal, printed, code) in [
-        ("member(X, [a, 'B c']), Y = f(X, (p :- q))", "X = a,\nY = f(a, (p:-q)) ;\nX = 'B c',\nY = f('B c', (p:-q)).\n", 0),
+        (
+            "member(X, [a, 'B c']), Y = f(X, (p :- q))",
+            "X = a,\nY = f(a, (p:-q)) ;\nX = 'B c',\nY = f('B c', (p:-q)).\n",
+            0,
+        ),
         ("write(hi), dif(X, a)", "hi\ndif(X, a).\n", 0),
         ("X = (a, b)", "X = (a, b).\n", 0),
         ("true", "true.\n", 0),

@@ -87,7 +87,8 @@ fn a_full_disk_is_a_storage_error_and_keeps_what_was_there() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_read_only_folder_is_a_storage_error_and_can_still_be_read() {
-    let script = r#""$0" remember 'n(kept).'; mount -o remount,ro .hornbox; "$0" remember 'n(lost).' --json; "$0" query 'n(X)'"#;
+    let script =
+        r#""$0" remember 'n(kept).'; mount -o remount,ro .hornbox; "$0" remember 'n(lost).' --json; "$0" query 'n(X)'"#;
     let finished = on_a_small_disk(&Project::new(), script);
     assert_has(finished.stdout + &finished.stderr, &["\"kind\":\"storage\"", "X = kept."]);
 }
@@ -98,7 +99,9 @@ fn a_newer_or_foreign_store_is_refused_by_name_and_left_alone() {
     project.run(&["remember", "n(1)."]);
     let path = project.path(".hornbox/store.db");
     rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
-    for (content, cause) in [(fs::read(&path).unwrap(), "format 99"), (b"not a database, but long enough".to_vec(), "damaged")] {
+    for (content, cause) in
+        [(fs::read(&path).unwrap(), "format 99"), (b"not a database, but long enough".to_vec(), "damaged")]
+    {
         fs::write(&path, &content).unwrap();
         for words in [["query", "n(X)"], ["remember", "n(2)."]] {
             assert_has(project.run(&words).stderr, &["store.db", cause]);

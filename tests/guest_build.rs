@@ -15,11 +15,21 @@ fn inputs() -> pipeline::Inputs {
 #[test]
 fn the_guest_imports_only_the_parts_of_wasi_that_read() {
     let module = walrus::Module::from_buffer(GUEST).unwrap();
-    let mut imports: Vec<String> = module.imports.iter().map(|import| format!("{} {}", import.module, import.name)).collect();
+    let mut imports: Vec<String> =
+        module.imports.iter().map(|import| format!("{} {}", import.module, import.name)).collect();
     imports.sort();
     let expected = [
-        "clock_time_get", "fd_close", "fd_filestat_get", "fd_pread", "fd_prestat_dir_name", "fd_prestat_get",
-        "fd_readdir", "path_filestat_get", "path_open", "poll_oneoff", "random_get",
+        "clock_time_get",
+        "fd_close",
+        "fd_filestat_get",
+        "fd_pread",
+        "fd_prestat_dir_name",
+        "fd_prestat_get",
+        "fd_readdir",
+        "path_filestat_get",
+        "path_open",
+        "poll_oneoff",
+        "random_get",
     ];
     assert_eq!(imports, expected.map(|name| format!("wasi_snapshot_preview1 {name}")));
 }

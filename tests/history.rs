@@ -15,7 +15,10 @@ fn history_lists_each_write_newest_first_in_pages() {
 
     let first = server.call("history", json!({}));
     let newest = &first["revisions"][0];
-    assert_eq!((&newest["action"], &newest["detail"], &newest["removed"]), (&json!("forget"), &json!("n(_)"), &json!(60)));
+    assert_eq!(
+        (&newest["action"], &newest["detail"], &newest["removed"]),
+        (&json!("forget"), &json!("n(_)"), &json!(60))
+    );
     assert_eq!((&first["snapshots"][0]["revision"], &first["more"]), (&json!(60), &json!(true)));
     let rest = server.call("history", json!({"cursor": first["cursor"]}));
     assert_eq!((&rest["revisions"][0]["revision"], &rest["more"]), (&json!(11), &json!(false)));

@@ -98,7 +98,8 @@ fn output() {
 #[test]
 fn one_value() {
     let mut server = Project::new().serve();
-    let mut atom = |length: usize| server.call("query", json!({"goal": format!("format(atom(X), '~*c', [{length}, 0'x])")}));
+    let mut atom =
+        |length: usize| server.call("query", json!({"goal": format!("format(atom(X), '~*c', [{length}, 0'x])")}));
     let (under, over) = (atom(16_000), atom(16_001));
     assert_eq!((&under["answers"][0]["X"], under.get("warnings")), (&json!("x".repeat(16_000)), None));
     assert_eq!(over["answers"][0]["X"], "x".repeat(16_000) + "…");

@@ -28,7 +28,10 @@ fn loading_again_follows_the_files_order_and_counts_real_changes() {
     let mut load = |text: &str| {
         project.write("a.pl", text);
         let reply = server.call("load", json!({"path": "./a.pl"}));
-        ([&reply["added"], &reply["removed"], &reply["revision"]].map(|count| count.as_u64().unwrap()), server.values("n(X)").join(""))
+        (
+            [&reply["added"], &reply["removed"], &reply["revision"]].map(|count| count.as_u64().unwrap()),
+            server.values("n(X)").join(""),
+        )
     };
     assert_eq!(load("n(1). n(2). n(1)."), ([3, 0, 1], "121".to_owned()));
     assert_eq!(load("n(1). n(2). n(1)."), ([0, 0, 1], "121".to_owned()));
@@ -105,8 +108,12 @@ fn a_long_load_reports_progress_and_its_cached_image_is_never_stale() {
     let project = Project::new();
     project.write("big.pl", (0..60_000).map(|number| format!("edge(n{number}, m{number}).\n")).collect::<String>());
     let mut server = project.serve();
-    server.request("tools/call", json!({"name": "load", "arguments": {"path": "big.pl"}, "_meta": {"progressToken": "t"}}));
-    let progress: Vec<f64> = server.notifications.iter().map(|notice| notice["params"]["progress"].as_f64().unwrap()).collect();
+    server.request(
+        "tools/call",
+        json!({"name": "load", "arguments": {"path": "big.pl"}, "_meta": {"progressToken": "t"}}),
+    );
+    let progress: Vec<f64> =
+        server.notifications.iter().map(|notice| notice["params"]["progress"].as_f64().unwrap()).collect();
     assert!(!progress.is_empty() && progress.is_sorted(), "{progress:?}");
     for _ in 0..2 {
         assert_eq!(server.values("edge(X, m59999)"), ["n59999"]);

@@ -115,7 +115,8 @@ fn a_broken_knowledge_file_is_an_error_for_its_memory_alone() {
 #[test]
 fn knowledge_may_hold_constraint_handling_rules() {
     let project = Project::new();
-    let rules = ":- use_module(library(chr)).\n:- chr_constraint n/1.\nleast @ n(A) \\ n(B) <=> A =< B | true.\nplain(1).";
+    let rules =
+        ":- use_module(library(chr)).\n:- chr_constraint n/1.\nleast @ n(A) \\ n(B) <=> A =< B | true.\nplain(1).";
     project.write(".hornbox/memories/default/knowledge.pl", rules);
     assert_eq!(project.serve().values("n(4), n(2), find_chr_constraint(n(X)) ; plain(X)"), ["2", "1"]);
 }
@@ -133,7 +134,10 @@ fn a_goal_reads_the_folders_of_mounted_memories_and_no_others() {
         let goal = format!("open('/memories/{path}', read, _)");
         assert_eq!(server.refused("query", json!({"goal": goal})).kind, "not_found");
     }
-    assert_eq!(server.refused("query", json!({"goal": "open('/memories/open/sub/data.csv', append, _)"})).kind, "permission");
+    assert_eq!(
+        server.refused("query", json!({"goal": "open('/memories/open/sub/data.csv', append, _)"})).kind,
+        "permission"
+    );
 }
 
 #[cfg(unix)]
@@ -166,7 +170,8 @@ fn the_project_is_the_nearest_one_or_else_the_users() {
     let project = Project::new();
     let below = project.write("deep/below/file", "");
     project.run(&["remember", "here(project)."]);
-    let ask = |folder: &std::path::Path| crate::support::finish(project.command(&["query", "here(X)"]).current_dir(folder));
+    let ask =
+        |folder: &std::path::Path| crate::support::finish(project.command(&["query", "here(X)"]).current_dir(folder));
     assert_eq!(ask(below.parent().unwrap()).stdout, "X = project.\n");
     assert_eq!(ask(&project.path("..")).code, 2);
     assert!(!project.path("../home").exists(), "a query makes no store");

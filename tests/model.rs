@@ -69,7 +69,8 @@ fn random_histories_agree_with_the_model() {
                 3 => {
                     state.retain(|(known, _)| *known != other);
                     support(&mut state, number, "");
-                    server.call("remember", json!({"clauses": format!("n({number})"), "replace": format!("n({other})")}))
+                    server
+                        .call("remember", json!({"clauses": format!("n({number})"), "replace": format!("n({other})")}))
                 }
                 4 => {
                     state.retain(|(known, _)| *known != number);
@@ -101,21 +102,51 @@ fn random_histories_agree_with_the_model() {
             past.push((reply["revision"].to_string(), state.clone()));
             let reader = &mut servers[random.usize(..2)];
             assert_eq!(reader.values("n(X)"), numbers(&state), "seed {seed}, step {step}");
-            assert_eq!(reader.values_of(json!({"goal": "n(X)", "at": name})), numbers(&then), "seed {seed}, step {step}");
+            assert_eq!(
+                reader.values_of(json!({"goal": "n(X)", "at": name})),
+                numbers(&then),
+                "seed {seed}, step {step}"
+            );
         }
     }
 }
 
 fn quoted(random: &mut Rng, quote: char) -> String {
-    let pieces = ["a", "B", " ", "é", "東", "🙂", "\\n", "\\\\", "\\x0\\", "\\x7f\\", "\\'", "\\\"", "%", ".", "/*", "\u{2028}", "`", "\\r", "\u{feff}"];
+    let pieces = [
+        "a", "B", " ", "é", "東", "🙂", "\\n", "\\\\", "\\x0\\", "\\x7f\\", "\\'", "\\\"", "%", ".", "/*", "\u{2028}",
+        "`", "\\r", "\u{feff}",
+    ];
     let inside: String = (0..random.usize(..5)).map(|_| random.choice(pieces).unwrap()).collect();
     format!("{quote}{inside}{quote}")
 }
 
 fn term(random: &mut Rng, depth: u32) -> String {
     let atomic = [
-        "[]", "'[]'", "{}", "(-)", "(likes)", "(dynamic)", "(',')", "('|')", "end_of_file", "-0.0", "1.0e-320", "0.1", "1.0Inf",
-        "-1", "- 1", "-(1)", "-7r3", "0'a", "-98765432109876543210987654321", "'$VAR'(1)", "'$VAR'('X')", "f()", "_", "A", "B",
+        "[]",
+        "'[]'",
+        "{}",
+        "(-)",
+        "(likes)",
+        "(dynamic)",
+        "(',')",
+        "('|')",
+        "end_of_file",
+        "-0.0",
+        "1.0e-320",
+        "0.1",
+        "1.0Inf",
+        "-1",
+        "- 1",
+        "-(1)",
+        "-7r3",
+        "0'a",
+        "-98765432109876543210987654321",
+        "'$VAR'(1)",
+        "'$VAR'('X')",
+        "f()",
+        "_",
+        "A",
+        "B",
     ];
     let mut inner = |random: &mut Rng| term(random, depth - 1);
     match random.u8(..if depth == 0 { 3 } else { 9 }) {
@@ -127,7 +158,12 @@ fn term(random: &mut Rng, depth: u32) -> String {
         5 => format!("{{{}}}", inner(random)),
         6 => format!("tag{{key: {}}}", inner(random)),
         7 => format!("({} ({}))", random.choice(["-", "\\+", "not_so"]).unwrap(), inner(random)),
-        _ => format!("({} {} {})", inner(random), random.choice(["likes", "-", ":-", ",", "^", ":", "="]).unwrap(), inner(random)),
+        _ => format!(
+            "({} {} {})",
+            inner(random),
+            random.choice(["likes", "-", ":-", ",", "^", ":", "="]).unwrap(),
+            inner(random)
+        ),
     }
 }
 

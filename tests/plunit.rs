@@ -12,7 +12,8 @@ fn the_runtime_passes_its_own_tests_with_no_warning() {
     for entry in fs::read_dir(repository("prolog/tests")).unwrap() {
         let path = entry.unwrap().path();
         let program = fs::read_to_string(&path).unwrap();
-        let goal = "set_test_options([format(log)]), run_tests(all, [summary(_Summary)]), get_dict(passed, _Summary, X)";
+        let goal =
+            "set_test_options([format(log)]), run_tests(all, [summary(_Summary)]), get_dict(passed, _Summary, X)";
         let reply = server.call("query", json!({"goal": goal, "program": program}));
         let written = program.lines().filter(|line| line.starts_with("test(")).count();
         let report = format!("{}\n{}", path.display(), reply["output"].as_str().unwrap_or_default());

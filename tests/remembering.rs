@@ -60,7 +60,8 @@ fn a_pattern_with_no_body_matches_facts_only() {
 fn a_forget_that_finds_nothing_says_why() {
     let mut server = Project::new().serve();
     server.call("remember", json!({"clauses": "parent(X, Y) :- X = Y.", "source": "notes", "assumption": "plan"}));
-    for (pattern, advice) in [("parent(_, _)", ":- _"), ("parnet(_, _)", "parent/2"), ("parent/2", "parent(_,_) :- _")] {
+    for (pattern, advice) in [("parent(_, _)", ":- _"), ("parnet(_, _)", "parent/2"), ("parent/2", "parent(_,_) :- _")]
+    {
         assert_has(&server.call("forget", json!({"pattern": pattern}))["warnings"], &[advice]);
     }
     assert_has(server.refused("forget", json!({"source": "note"})).message, &["notes"]);

@@ -54,7 +54,8 @@ fn pages_stay_on_the_revision_where_they_began() {
 #[test]
 fn an_export_loads_back_as_the_same_export() {
     let project = Project::new();
-    project.write("family.pl", FAMILY.to_owned() + ":- set_prolog_flag(double_quotes, codes).\nstarts(X) :- X = \"a\".\n");
+    project
+        .write("family.pl", FAMILY.to_owned() + ":- set_prolog_flag(double_quotes, codes).\nstarts(X) :- X = \"a\".\n");
     project.run(&["load", "family.pl"]);
     let exported = project.run(&["export"]).stdout;
     assert_has(&exported, &["%! Two steps.\ngrand(Old, Young) :-\n", "parent(bob, ann).", "starts(_A):-_A=[97]."]);

@@ -50,7 +50,8 @@ fn a_column_stays_text_when_a_number_or_date_would_lose_or_guess() {
         ("\"1,234\";5", "t('1,234') t('5')", "thousands"),
         ("123456789012345678901234567890;-1.5e-3", "t(123456789012345678901234567890) t(-0.0015)", ""),
     ] {
-        let (facts, reply) = load(&project, &mut server, "a.csv", format!("x\n{}", cells.replace(';', "\n")).as_bytes(), 1);
+        let (facts, reply) =
+            load(&project, &mut server, "a.csv", format!("x\n{}", cells.replace(';', "\n")).as_bytes(), 1);
         assert_eq!(facts.join(" "), expected);
         assert_has(&reply["warnings"], &[warning]);
     }
@@ -60,7 +61,8 @@ fn a_column_stays_text_when_a_number_or_date_would_lose_or_guess() {
 fn cells_are_data_and_json_keeps_its_structure() {
     let project = Project::new();
     let mut server = project.serve();
-    let rows = r#"[{"a": "X), halt, t(", "b": [1, {"k": true}]}, {"a": "\u0000\n\\", "c": 123456789012345678901234567890}]"#;
+    let rows =
+        r#"[{"a": "X), halt, t(", "b": [1, {"k": true}]}, {"a": "\u0000\n\\", "c": 123456789012345678901234567890}]"#;
     let expected = ["t('X), halt, t(',[1,[k-true]],null)", "t('\0\\n\\\\',null,123456789012345678901234567890)"];
     assert_eq!(load(&project, &mut server, "a.json", rows.as_bytes(), 3).0, expected);
 }

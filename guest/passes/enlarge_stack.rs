@@ -74,11 +74,7 @@ fn move_heap(module: &mut Module, from: i32, to: i32) -> Result<()> {
             }
         }
     }
-    ensure!(
-        places.len() == 1,
-        "expected the heap's start once in the static data, found it {} times",
-        places.len()
-    );
+    ensure!(places.len() == 1, "expected the heap's start once in the static data, found it {} times", places.len());
     let (segment, offset) = places[0];
     let bytes = &mut module.data.get_mut(segment).value;
     bytes.splice(offset..bytes.len().min(offset + 4), new);

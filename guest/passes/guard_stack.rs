@@ -47,16 +47,13 @@ impl Guard {
             if moves && !pops_frame {
                 checks += 1;
                 // Signed, so that an alloca that wraps past zero is caught as well.
-                body.global_get(self.pointer)
-                    .i32_const(self.limit)
-                    .binop(BinaryOp::I32LtS)
-                    .if_else(
-                        None,
-                        |overflowed| {
-                            overflowed.call(self.overflow).unreachable();
-                        },
-                        |_| {},
-                    );
+                body.global_get(self.pointer).i32_const(self.limit).binop(BinaryOp::I32LtS).if_else(
+                    None,
+                    |overflowed| {
+                        overflowed.call(self.overflow).unreachable();
+                    },
+                    |_| {},
+                );
             }
         }
         checks

@@ -17,18 +17,14 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, bail, ensure};
 use walrus::ir::{self, Instr, InstrSeqId, InstrSeqType, LoadKind, MemArg, StoreKind};
 use walrus::{
-    DataId, DataKind, ElementItems, ElementKind, ExportItem, FunctionBuilder, FunctionId,
-    FunctionKind, GlobalId, GlobalKind, ImportKind, LocalFunction, LocalId, MemoryId, Module,
-    TableId, TagId, TypeId, ValType,
+    DataId, DataKind, ElementItems, ElementKind, ExportItem, FunctionBuilder, FunctionId, FunctionKind, GlobalId,
+    GlobalKind, ImportKind, LocalFunction, LocalId, MemoryId, Module, TableId, TagId, TypeId, ValType,
 };
 
 use super::module::{constant, export, exported_number, initial_value, push, rewrite, sequences};
 
 const WASI: &str = "wasi_snapshot_preview1";
-const WORD: MemArg = MemArg {
-    align: 4,
-    offset: 0,
-};
+const WORD: MemArg = MemArg { align: 4, offset: 0 };
 
 pub fn link_shim(wasm: &[u8], shim: &[u8]) -> Result<Vec<u8>> {
     let shim = Module::from_buffer(shim).context("the shim is not valid")?;
@@ -88,10 +84,7 @@ impl<'a> Linker<'a> {
 
     fn local(&mut self, local: LocalId) -> LocalId {
         let ty = self.shim.locals.get(local).ty();
-        *self
-            .locals
-            .entry(local)
-            .or_insert_with(|| self.engine.locals.add(ty))
+        *self.locals.entry(local).or_insert_with(|| self.engine.locals.add(ty))
     }
 
     fn reserve(&mut self, bytes: i32) -> Result<i32> {
@@ -158,10 +151,7 @@ impl<'a> Linker<'a> {
             "reserve" => self.reserve(name.parse()?)?,
             "text" => {
                 let address = self.reserve(name.len() as i32 + 1)?;
-                let place = DataKind::Active {
-                    memory: self.memory,
-                    offset: constant(address),
-                };
+                let place = DataKind::Active { memory: self.memory, offset: constant(address) };
                 self.engine.data.add(place, name.into());
                 address
             }
@@ -177,14 +167,9 @@ impl<'a> Linker<'a> {
         let index = table.initial as i32;
         table.initial += 1;
         table.maximum = Some(table.initial);
-        let place = ElementKind::Active {
-            table: self.table,
-            offset: constant(index),
-        };
+        let place = ElementKind::Active { table: self.table, offset: constant(index) };
         let items = ElementItems::Functions(vec![function]);
-        table
-            .elem_segments
-            .insert(self.engine.elements.add(place, items));
+        table.elem_segments.insert(self.engine.elements.add(place, items));
         Ok(index)
     }
 
@@ -192,9 +177,7 @@ impl<'a> Linker<'a> {
         for global in self.shim.globals.iter() {
             let linked = match &global.kind {
                 GlobalKind::Import(_) => continue,
-                GlobalKind::Local(walrus::ConstExpr::Value(value)) if !global.mutable => {
-                    Global::Constant(*value)
-                }
+                GlobalKind::Local(walrus::ConstExpr::Value(value)) if !global.mutable => Global::Constant(*value),
                 GlobalKind::Local(_) => {
                     let start = initial_value(self.shim, global.id())?;
                     ensure!(start == 0, "a mutable global must start at zero");
@@ -205,10 +188,7 @@ impl<'a> Linker<'a> {
         }
         for segment in self.shim.data.iter() {
             ensure!(segment.is_passive(), "the shim has an active segment");
-            let copy = self
-                .engine
-                .data
-                .add(DataKind::Passive, segment.value.clone());
+            let copy = self.engine.data.add(DataKind::Passive, segment.value.clone());
             self.engine.data.get_mut(copy).name = segment.name.clone();
             self.segments.insert(segment.id(), copy);
         }
@@ -248,11 +228,7 @@ impl<'a> Linker<'a> {
         self.engine.funcs.get_mut(function).kind.unwrap_local_mut()
     }
 
-    fn translate(
-        &mut self,
-        mut instruction: Instr,
-        labels: &HashMap<InstrSeqId, InstrSeqId>,
-    ) -> Result<Vec<Instr>> {
+    fn translate(&mut self, mut instruction: Instr, labels: &HashMap<InstrSeqId, InstrSeqId>) -> Result<Vec<Instr>> {
         let relabel = |label: &mut InstrSeqId| *label = labels[label];
         match &mut instruction {
             Instr::GlobalGet(get) => return Ok(self.read_global(get.global)),
@@ -305,11 +281,7 @@ impl<'a> Linker<'a> {
             Global::Constant(value) => vec![ir::Const { value }.into()],
             Global::Engine(global) => vec![ir::GlobalGet { global }.into()],
             Global::Cell(address) => {
-                let load = ir::Load {
-                    memory: self.memory,
-                    kind: LoadKind::I32 { atomic: false },
-                    arg: WORD,
-                };
+                let load = ir::Load { memory: self.memory, kind: LoadKind::I32 { atomic: false }, arg: WORD };
                 vec![push(address), load.into()]
             }
         }
@@ -321,17 +293,8 @@ impl<'a> Linker<'a> {
             Global::Engine(global) => Ok(vec![ir::GlobalSet { global }.into()]),
             Global::Cell(address) => {
                 let local = self.engine.locals.add(ValType::I32);
-                let store = ir::Store {
-                    memory: self.memory,
-                    kind: StoreKind::I32 { atomic: false },
-                    arg: WORD,
-                };
-                Ok(vec![
-                    ir::LocalSet { local }.into(),
-                    push(address),
-                    ir::LocalGet { local }.into(),
-                    store.into(),
-                ])
+                let store = ir::Store { memory: self.memory, kind: StoreKind::I32 { atomic: false }, arg: WORD };
+                Ok(vec![ir::LocalSet { local }.into(), push(address), ir::LocalGet { local }.into(), store.into()])
             }
         }
     }
@@ -348,8 +311,8 @@ impl<'a> Linker<'a> {
             }
             let name = &import.name;
             let replacement = self.shim.exports.get_func(format!("env.{name}"));
-            let replacement = self.functions[&replacement
-                .with_context(|| format!("the engine imports `{name}`, which wasm/shim lacks"))?];
+            let replacement = self.functions
+                [&replacement.with_context(|| format!("the engine imports `{name}`, which wasm/shim lacks"))?];
             ensure!(
                 self.engine.funcs.get(replacement).ty() == imported.ty,
                 "the shim's `{name}` has another type than the engine expects"

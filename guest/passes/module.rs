@@ -2,25 +2,18 @@
 
 use anyhow::{Context, Result, bail};
 use walrus::ir::{Instr, InstrSeqId, Value};
-use walrus::{
-    ConstExpr, DataKind, ExportItem, GlobalId, GlobalKind, LocalFunction, Module, ModuleConfig,
-    ValType,
-};
+use walrus::{ConstExpr, DataKind, ExportItem, GlobalId, GlobalKind, LocalFunction, Module, ModuleConfig, ValType};
 
 /// Parses (and so validates) a module, lets `change` work on it, and encodes it again.
 pub fn rewrite(wasm: &[u8], change: impl FnOnce(&mut Module) -> Result<()>) -> Result<Vec<u8>> {
-    let mut module = ModuleConfig::new()
-        .generate_producers_section(false)
-        .parse(wasm)?;
+    let mut module = ModuleConfig::new().generate_producers_section(false).parse(wasm)?;
     change(&mut module)?;
     Ok(module.emit_wasm())
 }
 
 pub fn export(module: &Module, name: &str) -> Result<ExportItem> {
     let found = module.exports.iter().find(|export| export.name == name);
-    Ok(found
-        .with_context(|| format!("the module does not export `{name}`"))?
-        .item)
+    Ok(found.with_context(|| format!("the module does not export `{name}`"))?.item)
 }
 
 pub fn exported_global(module: &Module, name: &str) -> Result<GlobalId> {
@@ -39,9 +32,7 @@ pub fn initial_value(module: &Module, global: GlobalId) -> Result<i32> {
 
 /// Exports a number, for a later pass to read with `exported_number`.
 pub fn export_number(module: &mut Module, name: &str, number: i32) {
-    let global = module
-        .globals
-        .add_local(ValType::I32, false, false, constant(number));
+    let global = module.globals.add_local(ValType::I32, false, false, constant(number));
     module.exports.add(name, global);
 }
 
@@ -69,17 +60,12 @@ pub fn data_address(kind: &DataKind) -> Result<Option<usize>> {
 }
 
 pub fn push(number: i32) -> Instr {
-    walrus::ir::Const {
-        value: Value::I32(number),
-    }
-    .into()
+    walrus::ir::Const { value: Value::I32(number) }.into()
 }
 
 pub fn pushed(instruction: &Instr) -> Option<i32> {
     match instruction {
-        Instr::Const(walrus::ir::Const {
-            value: Value::I32(number),
-        }) => Some(*number),
+        Instr::Const(walrus::ir::Const { value: Value::I32(number) }) => Some(*number),
         _ => None,
     }
 }

@@ -14,9 +14,7 @@ pub fn restore_names(wasm: &[u8], names: &Names) -> Result<Vec<u8>> {
         }
         for import in module.imports.iter_mut() {
             let name = names.imports.get(&import.name);
-            import.name = name
-                .with_context(|| format!("the glue does not name import `{}`", import.name))?
-                .clone();
+            import.name = name.with_context(|| format!("the glue does not name import `{}`", import.name))?.clone();
             import.module = "env".to_owned();
             if let ImportKind::Function(function) = import.kind {
                 module.funcs.get_mut(function).name = Some(import.name.clone());
@@ -24,9 +22,7 @@ pub fn restore_names(wasm: &[u8], names: &Names) -> Result<Vec<u8>> {
         }
         for export in module.exports.iter_mut() {
             let name = names.exports.get(&export.name);
-            export.name = name
-                .with_context(|| format!("the glue does not name export `{}`", export.name))?
-                .clone();
+            export.name = name.with_context(|| format!("the glue does not name export `{}`", export.name))?.clone();
             if let ExportItem::Function(function) = export.item {
                 module.funcs.get_mut(function).name = Some(export.name.clone());
             }

@@ -31,20 +31,11 @@ impl ErrorKind {
     /// Whether the call met a limit, rather than a mistake.
     pub(crate) fn is_stop(self) -> bool {
         use ErrorKind::*;
-        matches!(
-            self,
-            TimeLimit | MemoryLimit | DepthLimit | SizeLimit | Cancelled
-        )
+        matches!(self, TimeLimit | MemoryLimit | DepthLimit | SizeLimit | Cancelled)
     }
 
     pub(crate) fn because(self, message: impl Into<String>) -> Error {
-        Error {
-            kind: self,
-            message: message.into(),
-            line: None,
-            column: None,
-            partial: Box::default(),
-        }
+        Error { kind: self, message: message.into(), line: None, column: None, partial: Box::default() }
     }
 }
 

@@ -18,6 +18,7 @@
 
 mod cli;
 mod error;
+mod manual;
 mod mcp;
 mod progress;
 mod sandbox;
@@ -26,12 +27,13 @@ mod tables;
 mod text;
 mod tools;
 mod workspace;
+mod zpm_import;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
 pub use error::{Error, ErrorKind};
 pub use store::{Mode, Revision, Scope, Snapshot};
 pub use workspace::{
-    Answers, Checked, Clause, Explain, Explanation, Forget, Format, History, Memory, Options, Predicate, Problem, Query,
-    Remember, Schema, Truth, Violation, Workspace, Written,
+    Answers, Checked, Clause, Explain, Explanation, Forget, Format, History, Memory, Options, Predicate, Problem,
+    Query, Remember, Schema, Truth, Violation, Workspace, Written,
 };

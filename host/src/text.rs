@@ -16,10 +16,8 @@ pub fn decode_as(encoding: &'static Encoding, label: &str, bytes: &[u8]) -> Resu
     }
     let line = text.lines().position(|line| line.contains('\u{fffd}'));
     let line = line.unwrap_or_default() as u32 + 1;
-    let error = ErrorKind::Syntax.because(format!(
-        "{label}:{line}: this line is not valid {}. Save the file as UTF-8.",
-        used.name()
-    ));
+    let error = ErrorKind::Syntax
+        .because(format!("{label}:{line}: this line is not valid {}. Save the file as UTF-8.", used.name()));
     Err(error.at_line(line))
 }
 

@@ -14,9 +14,8 @@ fn upstream_under_node_gives_the_same_values() {
     let program = fs::read_to_string(folder.join("program.pl")).unwrap();
     let goals = fs::read_to_string(folder.join("goals.txt")).unwrap();
     let goals = goals.lines().filter(|line| !line.is_empty() && !line.starts_with('%'));
-    let goals: Vec<String> = goals
-        .map(|goal| format!("catch(({goal}), error(_Formal, _), X = caught(_Formal))"))
-        .collect();
+    let goals: Vec<String> =
+        goals.map(|goal| format!("catch(({goal}), error(_Formal, _), X = caught(_Formal))")).collect();
 
     let project = Project::new();
     let archive = flate2::read::GzDecoder::new(fs::File::open(TARBALL).unwrap());

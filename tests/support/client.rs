@@ -125,11 +125,7 @@ impl Client {
         assert_eq!(result["isError"], true, "{result}");
         let reply = result["structuredContent"].take();
         let field = |name: &str| reply["error"][name].as_str().unwrap().to_owned();
-        Refusal {
-            kind: field("kind"),
-            message: field("message"),
-            reply,
-        }
+        Refusal { kind: field("kind"), message: field("message"), reply }
     }
 
     /// The values of X, in order.

@@ -9,52 +9,89 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Command;
+use tracing::level_filters::LevelFilter;
 
 use crate::error::Result;
 use crate::text::for_terminal;
-use crate::tools::Toolsets;
+use crate::tools::{Tool, Toolsets, declared};
 use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
 
 pub fn run_command_line() -> ExitCode {
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_max_level(tracing::Level::WARN)
-        .init();
+    start_logging();
     ExitCode::from(run().unwrap_or_else(|error| {
         remark(&format!("Error: {error}"));
         ERROR
     }))
 }
 
+fn start_logging() {
+    let level = ["HORNBOX_LOG", "MCP_LOG_LEVEL"].into_iter().find_map(|name| std::env::var(name).ok());
+    let level = level.and_then(|level| level.replace("silent", "off").parse().ok());
+    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level.unwrap_or(LevelFilter::WARN)).init();
+}
+
+/// Each toolset's commands, which work whether or not a server lists them.
+fn built_in_commands() -> Result<Vec<(Toolsets, Tool)>> {
+    let mut commands: Vec<(Toolsets, Tool)> = Vec::new();
+    for name in ["core", "diagnose", "zpm"] {
+        let toolset = Toolsets::parse(name)?;
+        for tool in toolset.built_in() {
+            if commands.iter().all(|(_, known)| known.name != tool.name) {
+                commands.push((toolset.clone(), tool));
+            }
+        }
+    }
+    Ok(commands)
+}
+
 fn run() -> Result<u8> {
-    let tools = Toolsets::parse("core,diagnose")?.built_in();
+    let built_in = built_in_commands()?;
     let command = Command::new("hornbox")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
+        .after_help("The tools of ZPM and prolog-debug-mcp are commands too, in kebab case: see docs/coming-from.md.")
         .subcommand_required(true)
         .arg_required_else_help(true)
         .args(opening::flags())
         .subcommand(serve::command())
-        .subcommands(tools.iter().map(tool_commands::command))
+        .subcommands(built_in.iter().map(|(toolset, tool)| tool_commands::command(tool, toolset)))
+        .subcommand(tool_commands::memory_command(&built_in))
         .subcommands(project_commands::commands());
-    let matches = command.clone().get_matches();
-    let (name, matches) = matches.subcommand().expect("a command is required");
-    let mut toolsets = opening::toolsets(matches)?;
-    let diagnose = Toolsets::parse("diagnose")?;
-    if name != "query" && diagnose.built_in().iter().any(|tool| tool_commands::name(tool) == name) {
-        toolsets = diagnose;
-    }
-    let open = || Workspace::open(opening::options(matches, &toolsets)?);
-    match name {
-        "serve" => serve::run(open()?, toolsets.built_in()),
+
+    // The project says which declared tools there are, and so it is opened before the real parse.
+    let taken: Vec<String> = command.get_subcommands().map(|known| known.get_name().to_owned()).collect();
+    let declared = opening::early_workspace().and_then(|workspace| declared::tools(&workspace, &taken));
+    let toolset = Toolsets::parse("declared")?;
+    let declared_commands = declared.iter().flatten().map(|tool| tool_commands::command(tool, &toolset));
+    let command = command.subcommands(declared_commands.collect::<Vec<_>>());
+    let matches = match (command.clone().try_get_matches(), &declared) {
+        (Err(unknown), Err(mistake)) if unknown.kind() == clap::error::ErrorKind::InvalidSubcommand => {
+            return Err(mistake.clone());
+        }
+        (matches, _) => matches.unwrap_or_else(|error| error.exit()),
+    };
+
+    let (name, matches) = tool_commands::chosen(&matches);
+    let chosen = opening::toolsets(matches)?;
+    let open = |toolsets: &Toolsets| Workspace::open(opening::options(matches, toolsets)?);
+    match name.as_str() {
+        "serve" if chosen.has("declared") => serve::run(open(&chosen)?, &chosen, declared?),
+        "serve" => serve::run(open(&chosen)?, &chosen, Vec::new()),
         "init" => project_commands::init(matches),
-        "export" => project_commands::export(&open()?, matches),
+        "export" => project_commands::export(&open(&chosen)?, matches),
+        "import" => project_commands::import(matches),
         "completions" => Ok(project_commands::completions(command, matches)),
+        "version" => Ok(project_commands::version()),
         _ => {
-            let tool = tools.iter().find(|tool| tool_commands::name(tool) == name);
-            tool_commands::run(tool.expect("clap knows the tools"), &open()?, matches)
+            let is_named = |tool: &&Tool| tool_commands::name(tool) == name;
+            let (toolset, tool) = match built_in.iter().find(|(_, tool)| is_named(&tool)) {
+                Some((toolset, tool)) => (toolset, tool),
+                None => (&toolset, declared.iter().flatten().find(is_named).expect("clap knows the tools")),
+            };
+            let toolsets = if toolset.has("core") { &chosen } else { toolset };
+            tool_commands::run(tool, &open(toolsets)?, matches)
         }
     }
 }

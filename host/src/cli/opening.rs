@@ -1,12 +1,13 @@
 //! The flags that say which project to open, and how.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use crate::error::{Error, Result};
 use crate::tools::Toolsets;
-use crate::workspace::Options;
+use crate::workspace::{Options, Workspace};
 
 /// Their ids start with dashes, so that no tool's parameter can clash with one.
 pub fn flags() -> Vec<Arg> {
@@ -32,21 +33,48 @@ pub fn chosen_folder(matches: &ArgMatches) -> Option<PathBuf> {
     matches.try_get_one("--dir").ok().flatten().cloned()
 }
 
+/// The project that the command line names, found before that line can be parsed.
+pub fn early_workspace() -> Result<Workspace> {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    let named = words.iter().enumerate().find_map(|(index, word)| match word.to_str()?.strip_prefix("--dir")? {
+        "" => words.get(index + 1).cloned(),
+        joined => joined.strip_prefix('=').map(OsString::from),
+    });
+    let folder = named.or_else(|| std::env::var_os("HORNBOX_DIR")).map(PathBuf::from);
+    Workspace::open(Options::new(project(folder)?))
+}
+
+fn project(chosen: Option<PathBuf>) -> Result<PathBuf> {
+    chosen
+        .or_else(|| Options::nearest_project(&std::env::current_dir().unwrap_or_default()))
+        .ok_or_else(|| Error::invalid("There is no project here and no per-user folder. Give --dir FOLDER."))
+}
+
+/// Where swipl-mcp-server's users keep their files.
+fn swipl_mcp_roots() -> impl Iterator<Item = PathBuf> {
+    let listed = std::env::var("SWI_MCP_ALLOWED_ROOTS").unwrap_or_default();
+    let listed: Vec<PathBuf> = listed.split(',').map(|folder| folder.trim().into()).collect();
+    let usual = dirs::home_dir().map(|home| home.join(".swipl-mcp-server"));
+    listed.into_iter().chain(usual).filter(|folder| folder.is_absolute() && folder.is_dir())
+}
+
 pub fn toolsets(matches: &ArgMatches) -> Result<Toolsets> {
     Toolsets::parse(matches.get_one::<String>("--tools").expect("it has a default"))
 }
 
 pub fn options(matches: &ArgMatches, toolsets: &Toolsets) -> Result<Options> {
-    let working_directory = std::env::current_dir().ok();
-    let project = chosen_folder(matches)
-        .or_else(|| Options::nearest_project(working_directory.as_deref().unwrap_or("".as_ref())))
-        .ok_or_else(|| Error::invalid("There is no project here and no per-user folder. Give --dir FOLDER."))?;
-    let mut options = Options::new(project);
-    options.working_directory = working_directory;
+    let mut options = Options::new(project(chosen_folder(matches))?);
+    options.working_directory = std::env::current_dir().ok();
     options.roots = matches.get_many("--root").unwrap_or_default().cloned().collect();
+    if toolsets.has("swipl-mcp") {
+        options.roots.extend(swipl_mcp_roots());
+    }
     options.packs = toolsets.packs();
     options.read_only = matches.get_flag("--read-only");
-    options.limits.max_timeout_ms = matches.get_one("--max-timeout-ms").copied();
+    options.limits.max_timeout_ms = matches.get_one("--max-timeout-ms").copied().or_else(|| {
+        let asked = std::env::var("SWI_MCP_QUERY_TIMEOUT_MS").ok()?.parse().ok();
+        asked.filter(|&milliseconds| toolsets.has("swipl-mcp") && milliseconds > 50_000)
+    });
     options.limits.memory_mb = matches.get_one("--memory-limit-mb").copied();
     Ok(options)
 }

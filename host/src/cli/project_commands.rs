@@ -1,12 +1,16 @@
-//! The commands that are not tools: `init`, `export` and `completions`.
+//! The commands that are not tools: `init`, `export`, `import` and `completions`.
 
 use std::io::{BufWriter, Write};
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use std::path::PathBuf;
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
 use super::{opening, print};
 use crate::error::{ErrorKind, Result};
+use crate::text::for_terminal;
+use crate::tools::Reply;
 use crate::workspace::{DEFAULT_MEMORY, Options, Workspace};
 
 pub fn commands() -> Vec<Command> {
@@ -16,6 +20,16 @@ pub fn commands() -> Vec<Command> {
             .about("Print a memory as one stable, loadable Prolog file")
             .arg(Arg::new("memory").long("memory").default_value(DEFAULT_MEMORY).help("A mounted memory"))
             .arg(Arg::new("at").long("at").help("As of this revision or snapshot")),
+        Command::new("import")
+            .about("Bring over a ZPM project: memories, snapshots, journals and assumptions")
+            .arg(
+                Arg::new("folder")
+                    .required(true)
+                    .value_parser(value_parser!(PathBuf))
+                    .help("The .zpm folder, which is only read"),
+            )
+            .arg(Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print the report as JSON")),
+        Command::new("version").about("Print the version").hide(true),
         Command::new("completions")
             .about("Print a shell's completion script")
             .arg(Arg::new("shell").required(true).value_parser(value_parser!(Shell))),
@@ -37,6 +51,33 @@ pub fn export(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
     workspace.memory(word("memory").unwrap_or(DEFAULT_MEMORY)).export(word("at"), &mut out)?;
     out.flush().map_err(|error| ErrorKind::Storage.because(format!("Cannot write the export: {error}.")))?;
     Ok(0)
+}
+
+/// With no project at or above here, the new one goes beside `.zpm`, and not into the per-user one.
+pub fn import(matches: &ArgMatches) -> Result<u8> {
+    let folder = matches.get_one::<PathBuf>("folder").expect("it is required");
+    let mut options = opening::options(matches, &opening::toolsets(matches)?)?;
+    let here = std::env::current_dir().unwrap_or_default();
+    if opening::chosen_folder(matches).is_none() && !here.starts_with(&options.project) {
+        options.project = here;
+    }
+    let report = crate::zpm_import::import(&Workspace::open(options)?, folder)?;
+    if matches.get_flag("json") {
+        print(&Reply::ok(&report).text);
+        return Ok(0);
+    }
+    for memory in &report.memories {
+        let state = if memory.mounted { "" } else { ", unmounted" };
+        print(&format!("{}: {} clauses added, {} snapshots{state}", memory.name, memory.added, memory.snapshots.len()));
+    }
+    report.skipped.iter().for_each(|line| print(&for_terminal(&format!("skipped {line}"))));
+    report.warnings.iter().for_each(|line| super::remark(&format!("Warning: {line}")));
+    Ok(0)
+}
+
+pub fn version() -> u8 {
+    print(concat!("hornbox ", env!("CARGO_PKG_VERSION")));
+    0
 }
 
 pub fn completions(mut command: Command, matches: &ArgMatches) -> u8 {

@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 use super::{print, remark};
 use crate::error::{ErrorKind, Result};
 use crate::sandbox::Cancel;
-use crate::{progress, text};
-use crate::tools::{Call, Kind, OnCommandLine, Parameter, Reply, Tool};
+use crate::tools::{Call, Kind, OnCommandLine, Parameter, Reply, Tool, Toolsets};
 use crate::workspace::Workspace;
+use crate::{progress, text};
 
 /// More than a call may carry in any encoding, so that an endless input is refused too.
 const MOST_READ: u64 = 32 << 20;
@@ -19,18 +19,43 @@ pub fn name(tool: &Tool) -> String {
     tool.name.replace('_', "-")
 }
 
-pub fn command(tool: &Tool) -> Command {
+pub fn command(tool: &Tool, toolset: &Toolsets) -> Command {
     let summary = tool.description.split_inclusive(". ").next().unwrap_or_default();
+    let zpm_format = Arg::new("--format")
+        .long("format")
+        .value_parser(["text", "json"])
+        .help("json prints an array of the result texts");
     Command::new(name(tool))
+        .aliases(Some(tool.name.clone()).filter(|name| name.contains('_')))
+        .hide(toolset.has("zpm") || toolset.has("diagnose"))
+        .args(toolset.has("zpm").then_some(zpm_format))
         .about(summary.trim_end_matches([' ', '.']).to_owned())
         .long_about(tool.description.clone())
         .args(offered(tool).map(argument))
         .arg(
-            Arg::new("--json")
-                .long("json")
-                .action(ArgAction::SetTrue)
-                .help("Print the reply as an MCP client gets it"),
+            Arg::new("--json").long("json").action(ArgAction::SetTrue).help("Print the reply as an MCP client gets it"),
         )
+}
+
+const MEMORY_COMMANDS: [(&str, &str); 4] =
+    [("create", "create-memory"), ("mount", "mount-memory"), ("unmount", "unmount-memory"), ("list", "list-memories")];
+
+/// ZPM's `memory create` and its siblings.
+pub fn memory_command(tools: &[(Toolsets, Tool)]) -> Command {
+    let commands = MEMORY_COMMANDS.into_iter().filter_map(|(verb, long)| {
+        let (toolset, tool) = tools.iter().find(|(_, tool)| name(tool) == long)?;
+        Some(command(tool, toolset).name(verb).hide(false))
+    });
+    Command::new("memory").hide(true).subcommand_required(true).subcommands(commands)
+}
+
+pub fn chosen(matches: &ArgMatches) -> (String, &ArgMatches) {
+    let (name, matches) = matches.subcommand().expect("a command is required");
+    let nested = matches.subcommand().and_then(|(verb, matches)| {
+        MEMORY_COMMANDS.into_iter().find(|(known, _)| *known == verb).map(|(_, long)| (long, matches))
+    });
+    let (name, matches) = nested.unwrap_or((name, matches));
+    (name.to_owned(), matches)
 }
 
 fn offered(tool: &Tool) -> impl Iterator<Item = &Parameter> {
@@ -49,11 +74,13 @@ fn argument(parameter: &Parameter) -> Arg {
     let flag = parameter.name.replace('_', "-");
     match parameter.on_command_line {
         OnCommandLine::Positional => argument,
-        OnCommandLine::File => argument
+        OnCommandLine::File => {
+            argument.long(flag).value_name("FILE").help(format!("{} (- is standard input)", parameter.description))
+        }
+        _ => argument
             .long(flag)
-            .value_name("FILE")
-            .help(format!("{} (- is standard input)", parameter.description)),
-        _ => argument.long(flag),
+            .aliases(Some(parameter.name.clone()).filter(|name| name.contains('_')))
+            .allow_negative_numbers(true),
     }
 }
 
@@ -73,7 +100,9 @@ pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u
     if shows_progress {
         eprint!("\r\x1b[K");
     }
-    if as_json {
+    if matches.try_get_one::<String>("--format").is_ok_and(|format| format.is_some_and(|format| format == "json")) {
+        print(&Value::from_iter([reply.text].into_iter().chain(reply.notes)).to_string());
+    } else if as_json {
         print(&reply.text);
     } else {
         print(&text::for_terminal(reply.printed.as_ref().unwrap_or(&reply.text)));
@@ -88,11 +117,13 @@ fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>> {
         let Some(word) = matches.get_one::<String>(&parameter.name) else {
             continue;
         };
-        let value = match parameter.on_command_line {
-            OnCommandLine::File => read_file(word)?,
-            _ => word.clone(),
+        let value = match (parameter.on_command_line, &parameter.kind) {
+            (OnCommandLine::File, _) => read_file(word)?.into(),
+            // A shell has only text, so an untyped argument that spells a number is one.
+            (_, Kind::Data) => word.parse().map_or_else(|_| word.clone().into(), Value::Number),
+            _ => word.clone().into(),
         };
-        arguments.insert(parameter.name.clone(), value.into());
+        arguments.insert(parameter.name.clone(), value);
     }
     Ok(arguments)
 }

@@ -1,5 +1,7 @@
 //! The MCP server.
 
+mod guidance;
+mod resources;
 mod server;
 mod stdio;
 

@@ -3,45 +3,42 @@
 use std::sync::Arc;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
+    GetPromptResult, Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
+    ProgressNotificationParam, Prompt, PromptArgument, PromptMessage, ReadResourceRequestParams, ReadResourceResponse,
+    ReadResourceResult, Resource, ResourceContents, Role, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::{mpsc, watch};
 
+use super::{guidance, resources};
+use crate::error::{Error, ErrorKind};
+use crate::manual::PROMPTS;
 use crate::progress;
 use crate::sandbox::Cancel;
 use crate::tools::{Call, Effect, Reply, Tool};
 use crate::workspace::Workspace;
-
-const INSTRUCTIONS: &str = "Hornbox is full SWI-Prolog in a sandbox. Use it for logic, search, \
-constraints and exact arithmetic instead of guessing.
-- query(goal, program): put facts, rules and directives in `program`, and one goal in `goal`.
-- Variables start with a capital; names that start with _ are left out of answers. Quote 'Other Text'.
-- For #= and label/1, start the program with `:- use_module(library(clpfd)).` For left recursion or \
-cycles, add `:- table name/arity.`
-- status false means there is no proof. A typo or a limit is an error, whose message says what to do.
-- When `more` is true, send `cursor` alone for the next page.
-- Queries change nothing. `remember` and `load` store clauses for good; call `schema` first, and reuse its names.
-- `explain` says why a goal holds, or why not. `check` finds broken rules.";
 
 /// rmcp makes a handler for each HTTP request, so all state is shared behind the clones.
 #[derive(Clone)]
 pub struct Server {
     workspace: Workspace,
     tools: Arc<Vec<Tool>>,
+    /// Added to the instructions.
+    notice: Option<String>,
     closing: watch::Sender<bool>,
 }
 
 impl Server {
-    pub fn new(workspace: Workspace, tools: Vec<Tool>) -> Self {
+    pub fn new(workspace: Workspace, tools: Vec<Tool>, notice: Option<String>) -> Self {
         // In the background, since a client may wait only seconds for discovery and the tool list.
         let early = workspace.clone();
         std::thread::spawn(move || early.warm_up());
         Self {
             workspace,
             tools: Arc::new(tools),
+            notice: notice.map(|notice| format!("\n{notice}")),
             closing: watch::Sender::new(false),
         }
     }
@@ -49,6 +46,24 @@ impl Server {
     /// Cancels the calls that are running, and any that come later.
     pub(super) fn close(&self) {
         self.closing.send_replace(true);
+    }
+
+    fn has_tool(&self, name: &str) -> bool {
+        self.tools.iter().any(|tool| tool.name == name)
+    }
+
+    async fn with_resources<T: Send + 'static>(
+        &self,
+        context: &RequestContext<RoleServer>,
+        work: impl FnOnce(Vec<resources::Resource>) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let (memories, swipl_mcp) = (guidance::shows_memories(&self.tools), self.has_tool("query_start"));
+        let outcome =
+            self.in_background(context, move |workspace| work(resources::all(&workspace, memories, swipl_mcp)?));
+        outcome.await?.map_err(|error| match error.kind {
+            ErrorKind::NotFound => ErrorData::resource_not_found(error.message, None),
+            _ => ErrorData::internal_error(error.message, None),
+        })
     }
 
     /// Runs blocking work on a workspace handle that the client's cancellation reaches.
@@ -97,9 +112,9 @@ impl Drop for CancelOnDrop {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().enable_resources().build())
             .with_server_info(Implementation::new("hornbox", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(guidance::instructions(&self.tools) + self.notice.as_deref().unwrap_or_default())
     }
 
     async fn list_tools(
@@ -118,22 +133,67 @@ impl ServerHandler for Server {
         let tools = self.tools.clone();
         let Some(index) = tools.iter().position(|tool| tool.name == request.name) else {
             let names: Vec<&str> = tools.iter().map(|tool| &*tool.name).collect();
-            let message = format!(
-                "This server has no tool `{:.60}`. It has: {}.",
-                request.name,
-                names.join(", ")
-            );
+            let message = format!("This server has no tool `{:.60}`. It has: {}.", request.name, names.join(", "));
             return Err(ErrorData::invalid_params(message, None));
         };
         let reply = self.in_background(&context, move |workspace| {
-            let call = Call {
-                workspace,
-                on_command_line: false,
-                for_terminal: false,
-            };
+            let call = Call { workspace, on_command_line: false, for_terminal: false };
             tools[index].call(&call, request.arguments.unwrap_or_default())
         });
         Ok(tool_result(reply.await?).into())
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        let with_aliases = self.has_tool("query_start");
+        let prompts = PROMPTS.iter().flat_map(|prompt| {
+            let argument =
+                prompt.argument.map(|(name, required)| vec![PromptArgument::new(name).with_required(required)]);
+            let names = [prompt.name].into_iter().chain(prompt.alias.filter(|_| with_aliases));
+            names.map(move |name| Prompt::new(name, Some(prompt.description), argument.clone()))
+        });
+        Ok(ListPromptsResult::with_all_items(prompts.collect()))
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        let tools = self.tools.clone();
+        let text = self.in_background(&context, move |workspace| {
+            guidance::prompt(&workspace, &tools, &request.name, &request.arguments.unwrap_or_default())
+        });
+        let text = text.await?.map_err(|error| ErrorData::invalid_params(error.message, None))?;
+        Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
+    }
+
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        let listed = self.with_resources(&context, |all| {
+            let describe = |found: resources::Resource| {
+                let name = found.uri.split_once("://").unwrap_or_default().1.to_owned();
+                Resource::new(found.uri, name).with_mime_type(found.media_type)
+            };
+            Ok(all.into_iter().map(describe).collect())
+        });
+        Ok(ListResourcesResult::with_all_items(listed.await?))
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let uri = request.uri.clone();
+        let (text, media_type) = self.with_resources(&context, move |all| resources::read(all, &uri)).await?;
+        Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri).with_mime_type(media_type)]).into())
     }
 }
 
@@ -149,7 +209,7 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
 }
 
 fn tool_result(reply: Reply) -> CallToolResult {
-    let content = vec![ContentBlock::text(reply.text)];
+    let content = [reply.text].into_iter().chain(reply.notes).map(ContentBlock::text).collect();
     let mut result = match reply.is_error {
         true => CallToolResult::error(content),
         false => CallToolResult::success(content),

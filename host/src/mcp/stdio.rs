@@ -15,10 +15,7 @@ use super::Server;
 const LAST_CALLS: Duration = Duration::from_secs(1);
 
 pub async fn serve_stdio(server: Server) -> io::Result<()> {
-    let input = WatchedInput {
-        stdin: tokio::io::stdin(),
-        server: Some(server.clone()),
-    };
+    let input = WatchedInput { stdin: tokio::io::stdin(), server: Some(server.clone()) };
     match server.serve((input, tokio::io::stdout())).await {
         Ok(running) => running.waiting().await.map(drop).map_err(io::Error::other),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),

@@ -11,9 +11,7 @@ const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub fn folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("HORNBOX_CACHE_DIR").filter(|path| !path.is_empty());
-    chosen
-        .map(PathBuf::from)
-        .or_else(|| Some(dirs::cache_dir()?.join("hornbox")))
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("hornbox")))
 }
 
 fn created_folder() -> io::Result<PathBuf> {
@@ -75,9 +73,7 @@ fn verify<T>(mut file: &File, parse: impl FnOnce(&mut dyn Read) -> io::Result<T>
     let mut checksum = [0; CHECKSUM_SIZE as usize];
     file.read_exact(&mut checksum)?;
     let whole = content.into_inner().1.finalize().to_le_bytes() == checksum;
-    whole
-        .then_some(parsed)
-        .ok_or(io::ErrorKind::InvalidData.into())
+    whole.then_some(parsed).ok_or(io::ErrorKind::InvalidData.into())
 }
 
 pub fn write(name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) {

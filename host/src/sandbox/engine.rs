@@ -59,10 +59,7 @@ impl Sandbox {
     }
 
     fn boot(&'static self, folders: Vec<Folder>) -> Result<Image> {
-        let reach = Reach {
-            folders,
-            memory: MOST_MEMORY,
-        };
+        let reach = Reach { folders, memory: MOST_MEMORY };
         let mut instance = Instance::new(self, None, &reach)?;
         instance.boot()?;
         Image::capture(&instance)
@@ -72,10 +69,7 @@ impl Sandbox {
 /// Lets a debug build try changes to `prolog/` without compiling anything.
 fn runtime_under_development() -> Option<Folder> {
     let path = std::env::var_os("HORNBOX_RUNTIME_DIR").filter(|_| cfg!(debug_assertions))?;
-    Some(Folder {
-        host: path.into(),
-        guest: "/hornbox".to_owned(),
-    })
+    Some(Folder { host: path.into(), guest: "/hornbox".to_owned() })
 }
 
 fn configuration() -> Config {

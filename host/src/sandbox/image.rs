@@ -19,10 +19,7 @@ impl Image {
         let memory = instance.memory();
         let pages = Pages::zeroed(memory.len()).map_err(no_room)?;
         pages.fill(memory).map_err(no_room)?;
-        Ok(Self {
-            sandbox: instance.sandbox(),
-            pages: Arc::new(pages),
-        })
+        Ok(Self { sandbox: instance.sandbox(), pages: Arc::new(pages) })
     }
 
     /// A new instance whose changes end with it.
@@ -41,16 +38,10 @@ impl Image {
 
     /// Changes the image in place, or a copy of it when it is shared. An error leaves it half
     /// changed, so it is not given back.
-    pub fn change(
-        mut self,
-        reach: &Reach,
-        work: impl FnOnce(&mut Instance) -> Result<()>,
-    ) -> Result<Self> {
+    pub fn change(mut self, reach: &Reach, work: impl FnOnce(&mut Instance) -> Result<()>) -> Result<Self> {
         if self.is_shared() {
             let copy = Pages::zeroed(self.size()).map_err(no_room)?;
-            self.pages
-                .each_used_chunk(|index, chunk| copy.write_chunk(index, chunk))
-                .map_err(no_room)?;
+            self.pages.each_used_chunk(|index, chunk| copy.write_chunk(index, chunk)).map_err(no_room)?;
             self.pages = Arc::new(copy);
         }
         let backing = (self.pages.clone(), Sharing::InPlace);
@@ -96,7 +87,6 @@ fn read_number(file: &mut dyn Read) -> io::Result<usize> {
 }
 
 fn no_room(error: io::Error) -> Error {
-    ErrorKind::MemoryLimit.because(format!(
-        "This machine has no room for the sandbox's memory: {error}. Nothing was lost."
-    ))
+    ErrorKind::MemoryLimit
+        .because(format!("This machine has no room for the sandbox's memory: {error}. Nothing was lost."))
 }

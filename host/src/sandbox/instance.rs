@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use wasmtime::{
-    Memory, Store, StoreContextMut, StoreLimits, StoreLimitsBuilder, Trap, TypedFunc, UpdateDeadline,
-};
+use wasmtime::{Memory, Store, StoreContextMut, StoreLimits, StoreLimitsBuilder, Trap, TypedFunc, UpdateDeadline};
 use wasmtime_wasi::p1::WasiP1Ctx;
 use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 
@@ -147,10 +145,7 @@ impl Instance {
     }
 
     fn hand_over(&mut self, request: &Request) -> wasmtime::Result<()> {
-        let buffers = [
-            ("reserve_request", Some(&request.json[..])),
-            ("reserve_attachment", request.attachment),
-        ];
+        let buffers = [("reserve_request", Some(&request.json[..])), ("reserve_attachment", request.attachment)];
         for (export, bytes) in buffers {
             let Some(bytes) = bytes else { continue };
             let reserve = self.exports.get_typed_func::<u32, u32>(&mut self.store, export)?;

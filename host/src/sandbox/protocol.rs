@@ -17,10 +17,7 @@ impl<'a> Request<'a> {
     pub fn new(fields: &impl Serialize) -> Self {
         let mut json = Vec::new();
         Self::write_json(&mut json, fields);
-        Self {
-            json,
-            attachment: None,
-        }
+        Self { json, attachment: None }
     }
 
     pub fn attach(mut self, text: Option<&'a [u8]>) -> Self {
@@ -31,9 +28,7 @@ impl<'a> Request<'a> {
     /// JSON in the spelling that the guest reads.
     pub fn write_json(into: &mut Vec<u8>, value: &impl Serialize) {
         let mut serializer = serde_json::Serializer::with_formatter(into, SpacedColons);
-        value
-            .serialize(&mut serializer)
-            .expect("requests are plain data");
+        value.serialize(&mut serializer).expect("requests are plain data");
     }
 }
 
@@ -66,8 +61,17 @@ pub struct Reply {
 impl Reply {
     pub(super) fn parse(events: &[u8], output: &[u8], output_was_cut: bool) -> Result<Self> {
         let mut reply = Self::default();
-        for line in String::from_utf8_lossy(events).lines() {
-            let event: Map<String, Value> = serde_json::from_str(line).map_err(garbled)?;
+        // A blank line ends the plain lines that an event may have after it.
+        let events = String::from_utf8_lossy(events);
+        let mut rest = &*events;
+        while let Some((line, after)) = rest.split_once('\n') {
+            let mut event: Map<String, Value> = serde_json::from_str(line).map_err(garbled)?;
+            rest = after;
+            if let Some(Value::Object(rows)) = event.get_mut("rows") {
+                let (lines, after) = rest.split_once("\n\n").unwrap_or(("", rest));
+                rows.insert("lines".to_owned(), lines.into());
+                rest = after;
+            }
             reply.events.extend(event);
         }
         reply.warnings = reply.take("warning")?;
@@ -83,9 +87,7 @@ impl Reply {
     /// Removes the events of one name, in order.
     pub fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<Vec<T>> {
         let named = self.events.extract_if(.., |(event, _)| event == name);
-        named
-            .map(|(_, value)| serde_json::from_value(value).map_err(garbled))
-            .collect()
+        named.map(|(_, value)| serde_json::from_value(value).map_err(garbled)).collect()
     }
 
     pub fn take_last<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>> {
@@ -94,8 +96,7 @@ impl Reply {
 
     /// An event that the request always gives.
     pub fn take_one<T: DeserializeOwned>(&mut self, name: &str) -> Result<T> {
-        self.take_last(name)?
-            .ok_or_else(|| garbled(format!("it has no `{name}`")))
+        self.take_last(name)?.ok_or_else(|| garbled(format!("it has no `{name}`")))
     }
 
     /// Turns a reply that has an error into that error, with what was printed and warned before it.

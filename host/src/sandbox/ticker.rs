@@ -27,10 +27,7 @@ impl Ticker {
                 }
             }
         });
-        Self {
-            running,
-            thread: ticking.thread().clone(),
-        }
+        Self { running, thread: ticking.thread().clone() }
     }
 
     pub fn keep_ticking(&self) -> Arc<()> {

@@ -33,10 +33,7 @@ pub struct Watch {
 impl Watch {
     /// The time starts now, and is shared by all runs under this watch.
     pub fn new(cancel: &Cancel, time: Option<Duration>) -> Self {
-        Self {
-            cancel: cancel.clone(),
-            clock: time.map(|time| (Instant::now(), time)),
-        }
+        Self { cancel: cancel.clone(), clock: time.map(|time| (Instant::now(), time)) }
     }
 
     pub fn restarted(&self) -> Self {
@@ -48,8 +45,7 @@ impl Watch {
     }
 
     pub(super) fn is_late(&self) -> bool {
-        self.clock
-            .is_some_and(|(start, time)| start.elapsed() > time)
+        self.clock.is_some_and(|(start, time)| start.elapsed() > time)
     }
 
     pub(super) fn explain(&self, kind: ErrorKind, memory: usize, at: Option<Position>) -> Error {
@@ -58,17 +54,12 @@ impl Watch {
         let (kind, what, advice) = match kind {
             ErrorKind::TimeLimit => (
                 kind,
-                format!(
-                    "The goal did not finish in {} ms.",
-                    self.clock.map_or(0, |(_, time)| time.as_millis())
-                ),
+                format!("The goal did not finish in {} ms.", self.clock.map_or(0, |(_, time)| time.as_millis())),
                 "Look for an endless loop, narrow the search, or raise timeout_ms.",
             ),
-            ErrorKind::MemoryLimit if deep => (
-                ErrorKind::DepthLimit,
-                format!("A recursion filled the sandbox's {megabytes} MiB of memory."),
-                "",
-            ),
+            ErrorKind::MemoryLimit if deep => {
+                (ErrorKind::DepthLimit, format!("A recursion filled the sandbox's {megabytes} MiB of memory."), "")
+            }
             ErrorKind::MemoryLimit => (
                 kind,
                 format!("The call needs more than the sandbox's {megabytes} MiB of memory."),

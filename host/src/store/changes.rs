@@ -9,7 +9,10 @@ const MOST_SINGLE_CHANGES: usize = 50_000;
 
 pub enum GroupChange {
     /// Canonical texts. Removing the first and appending the second gives the right order.
-    Edit { lost: Vec<String>, gained: Vec<String> },
+    Edit {
+        lost: Vec<String>,
+        gained: Vec<String>,
+    },
     Reload,
 }
 
@@ -49,10 +52,7 @@ impl Reader<'_> {
             }
             let change = changes
                 .entry(Group::from_key(row.get(0)?, row.get(1)?))
-                .or_insert(GroupChange::Edit {
-                    lost: Vec::new(),
-                    gained: Vec::new(),
-                });
+                .or_insert(GroupChange::Edit { lost: Vec::new(), gained: Vec::new() });
             let GroupChange::Edit { lost, gained } = change else {
                 continue;
             };

@@ -101,12 +101,7 @@ impl Reader<'_> {
                 " ORDER BY added, origin"
             ),
             (clause, at),
-            |row| {
-                Ok(Support {
-                    source: row.get(0)?,
-                    assumption: row.get(1)?,
-                })
-            },
+            |row| Ok(Support { source: row.get(0)?, assumption: row.get(1)? }),
         )
     }
 
@@ -118,6 +113,18 @@ impl Reader<'_> {
              GROUP BY assumption ORDER BY min(id)",
             [self.memory_id(memory)?],
             |row| row.get(0),
+        )
+    }
+
+    /// The clauses that an assumption supports now, as written.
+    pub fn assumed(&self, memory: &str, assumption: &str) -> Result<Vec<(Group, String)>> {
+        self.rows(
+            "SELECT name, arity, coalesce(text, canonical) FROM origins CROSS JOIN supports ON origin = origins.id
+             CROSS JOIN clauses ON clauses.id = clause CROSS JOIN predicates ON predicates.id = predicate
+             WHERE origins.memory = ? AND assumption = ? AND removed IS NULL AND arity >= 0
+             GROUP BY clauses.id ORDER BY clauses.id",
+            (self.memory_id(memory)?, assumption),
+            |row| Ok((Group::from_key(row.get(0)?, row.get(1)?), row.get(2)?)),
         )
     }
 
@@ -139,9 +146,5 @@ impl Reader<'_> {
 }
 
 pub(super) fn stored_clause(row: &rusqlite::Row) -> rusqlite::Result<StoredClause> {
-    Ok(StoredClause {
-        id: row.get(0)?,
-        canonical: row.get(1)?,
-        text: row.get(2)?,
-    })
+    Ok(StoredClause { id: row.get(0)?, canonical: row.get(1)?, text: row.get(2)? })
 }

@@ -34,11 +34,7 @@ impl Link {
         if identity(path).is_none() {
             let connection = Connection::open_in_memory()?;
             connection.execute_batch(include_str!("format.sql"))?;
-            return Ok(Self {
-                connection,
-                file: None,
-                reusable: true,
-            });
+            return Ok(Self { connection, file: None, reusable: true });
         }
         Self::open(path, path).or_else(|error| {
             // Where SQLite cannot make its side files, a store with no pending log is still whole.
@@ -48,10 +44,7 @@ impl Link {
             let escaped = path.to_string_lossy().replace('%', "%25");
             let escaped = escaped.replace('?', "%3f").replace('#', "%23");
             let frozen = Self::open(path, format!("file:{escaped}?immutable=1").as_ref());
-            frozen.map_err(|_| error).map(|link| Self {
-                reusable: false,
-                ..link
-            })
+            frozen.map_err(|_| error).map(|link| Self { reusable: false, ..link })
         })
     }
 
@@ -91,11 +84,7 @@ impl Link {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
         check_format(&connection, path)?;
-        Ok(Self {
-            connection,
-            file,
-            reusable: true,
-        })
+        Ok(Self { connection, file, reusable: true })
     }
 }
 

@@ -47,12 +47,7 @@ impl Reader<'_> {
             "SELECT revisions.id, nonce FROM memories JOIN revisions ON memory = memories.id
              WHERE name = ? AND revisions.id <= ? ORDER BY revisions.id DESC LIMIT 1",
             (memory, at_most.unwrap_or(i64::MAX as u64)),
-            |row| {
-                Ok(Head {
-                    revision: row.get(0)?,
-                    nonce: row.get(1)?,
-                })
-            },
+            |row| Ok(Head { revision: row.get(0)?, nonce: row.get(1)? }),
         )?;
         Ok(heads.first().copied().unwrap_or_default())
     }
@@ -77,18 +72,17 @@ impl Reader<'_> {
         )
     }
 
+    pub fn has_revision(&self, memory: &str, action: &str, detail: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM revisions WHERE memory = ? AND action = ? AND detail = ?";
+        Ok(self.first::<i64>(sql, (self.memory_id(memory)?, action, detail))?.is_some())
+    }
+
     /// Newest first.
     pub fn snapshots(&self, memory: &str) -> Result<Vec<Snapshot>> {
         self.rows(
             "SELECT name, revision, time FROM snapshots WHERE memory = ? ORDER BY rowid DESC",
             [self.memory_id(memory)?],
-            |row| {
-                Ok(Snapshot {
-                    name: row.get(0)?,
-                    revision: row.get(1)?,
-                    time: row.get(2)?,
-                })
-            },
+            |row| Ok(Snapshot { name: row.get(0)?, revision: row.get(1)?, time: row.get(2)? }),
         )
     }
 

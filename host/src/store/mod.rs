@@ -27,7 +27,10 @@ const IDLE_READERS: usize = 4;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Group {
-    Clauses { name: String, arity: u32 },
+    Clauses {
+        name: String,
+        arity: u32,
+    },
     Declaration,
     Doc,
     /// CHR, which only a knowledge.pl can hold.
@@ -73,11 +76,7 @@ pub struct Writer<'a>(&'a Connection);
 
 impl Store {
     pub fn at(path: PathBuf) -> Self {
-        Self {
-            path,
-            readers: Mutex::default(),
-            writer: Mutex::default(),
-        }
+        Self { path, readers: Mutex::default(), writer: Mutex::default() }
     }
 
     pub fn read<T>(&self, work: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
@@ -122,11 +121,7 @@ impl Reader<'_> {
         Ok(rows.collect::<rusqlite::Result<_>>()?)
     }
 
-    fn first<T: rusqlite::types::FromSql>(
-        &self,
-        sql: &str,
-        parameters: impl rusqlite::Params,
-    ) -> Result<Option<T>> {
+    fn first<T: rusqlite::types::FromSql>(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<Option<T>> {
         let mut statement = self.0.prepare_cached(sql)?;
         let mut rows = statement.query(parameters)?;
         Ok(rows.next()?.map(|row| row.get(0)).transpose()?)
@@ -174,8 +169,6 @@ impl From<rusqlite::Error> for Error {
             }
             _ => "Check the disk that holds .hornbox/store.db.",
         };
-        ErrorKind::Storage.because(format!(
-            "The store failed: {error}. This call changed nothing. {advice}"
-        ))
+        ErrorKind::Storage.because(format!("The store failed: {error}. This call changed nothing. {advice}"))
     }
 }

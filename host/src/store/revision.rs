@@ -18,6 +18,7 @@ pub struct Origin {
     pub loaded: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct NewClause {
     pub canonical: String,
     pub text: Option<String>,
@@ -175,6 +176,24 @@ impl<'a> NewRevision<'a> {
         Ok(())
     }
 
+    /// Moves the first such clause, with its supports, to the end of a group and gives it a new text.
+    pub fn rewrite(&mut self, from: (&Group, &str), to: (&Group, &str)) -> Result<()> {
+        let group = self.writer.reader().group_id(self.memory, from.0)?.unwrap_or_default();
+        let Some(&old) = self.open_copies(group, from.1)?.first() else {
+            return Ok(());
+        };
+        let (target, is_changed) = (self.take_group(to.0)?.id, from.1 != to.1);
+        let new = self.writer.insert(
+            "INSERT INTO clauses (predicate, born, hash, canonical, text)
+             SELECT ?, ?, ?, ?, iif(?, NULL, text) FROM clauses WHERE id = ?",
+            (target, self.number, hash(to.1), to.1, is_changed, old),
+        )?;
+        let changed = u64::from(is_changed && to.0.is_predicate());
+        self.counts.added += changed;
+        self.counts.removed += changed;
+        self.move_supports(old, new)
+    }
+
     /// Returns whether the source supported anything.
     pub fn withdraw_source(&mut self, source: &str) -> Result<bool> {
         self.withdraw("SELECT id FROM origins WHERE memory = ? AND ? IN (source, loaded)", source)
@@ -216,8 +235,8 @@ impl<'a> NewRevision<'a> {
             touched_clauses!(),
             ") WHERE arity >= 0"
         ))?;
-        let (added, removed): (f64, f64) = counts
-            .query_row((self.memory, self.number - 1, to), |row| Ok((row.get(0)?, row.get(1)?)))?;
+        let (added, removed): (f64, f64) =
+            counts.query_row((self.memory, self.number - 1, to), |row| Ok((row.get(0)?, row.get(1)?)))?;
         self.counts.added += added as u64;
         self.counts.removed += removed as u64;
         self.writer.execute(
@@ -259,16 +278,11 @@ impl<'a> NewRevision<'a> {
         let (name, arity) = group.key();
         let id = match existing {
             Some(id) => id,
-            None => self.writer.insert(
-                "INSERT INTO predicates (memory, name, arity) VALUES (?, ?, ?)",
-                (self.memory, name, arity),
-            )?,
+            None => self
+                .writer
+                .insert("INSERT INTO predicates (memory, name, arity) VALUES (?, ?, ?)", (self.memory, name, arity))?,
         };
-        Ok(GroupState {
-            id,
-            is_new: existing.is_none(),
-            last: 0,
-        })
+        Ok(GroupState { id, is_new: existing.is_none(), last: 0 })
     }
 
     fn origin_id(&mut self, origin: &Origin) -> Result<i64> {
@@ -282,10 +296,9 @@ impl<'a> NewRevision<'a> {
         )?;
         let id = match existing {
             Some(id) => id,
-            None => self.writer.insert(
-                "INSERT INTO origins (memory, source, assumption, loaded) VALUES (?, ?, ?, ?)",
-                values,
-            )?,
+            None => self
+                .writer
+                .insert("INSERT INTO origins (memory, source, assumption, loaded) VALUES (?, ?, ?, ?)", values)?,
         };
         self.origins.insert(origin.clone(), id);
         Ok(id)

@@ -17,12 +17,8 @@ pub enum Reading {
     Date(Order),
 }
 
-const CANDIDATES: [Reading; 4] = [
-    Reading::Number('.'),
-    Reading::Number(','),
-    Reading::Date(Order::DayFirst),
-    Reading::Date(Order::MonthFirst),
-];
+const CANDIDATES: [Reading; 4] =
+    [Reading::Number('.'), Reading::Number(','), Reading::Date(Order::DayFirst), Reading::Date(Order::MonthFirst)];
 
 impl Reading {
     fn spelling(self, cell: &str) -> Option<String> {
@@ -113,7 +109,8 @@ impl Column {
             return (Reading::Text, Some(format!("stays text, since {first} and {second} would become one number.")));
         }
         let ambiguous = self.ambiguous.iter().enumerate();
-        let mut ambiguous = ambiguous.filter(|(kind, _)| possible.contains(&(kind * 2)) && possible.contains(&(kind * 2 + 1)));
+        let mut ambiguous =
+            ambiguous.filter(|(kind, _)| possible.contains(&(kind * 2)) && possible.contains(&(kind * 2 + 1)));
         match ambiguous.find_map(|(kind, example)| Some((kind, example.as_ref()?))) {
             // Where commas separate cells, 1.234 is a decimal.
             Some((0, _)) if self.is_numeric() && !commas_may_be_decimal => return (CANDIDATES[0], None),

@@ -1,7 +1,17 @@
 //! Dates as people spell them. In ISO 8601 they compare and sort as text.
 
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
     "december",
 ];
 
@@ -16,7 +26,9 @@ pub enum Order {
 pub fn iso(cell: &str, order: Order) -> Option<String> {
     let parts: Vec<&str> = cell.split(['-', '/', '.', ' ', ',']).filter(|part| !part.is_empty()).take(4).collect();
     let (year, month, day) = match parts[..] {
-        [year, month, day] if year.len() == 4 && digits(year).is_some() && !is_version(cell, month, day) => (year, month, day),
+        [year, month, day] if year.len() == 4 && digits(year).is_some() && !is_version(cell, month, day) => {
+            (year, month, day)
+        }
         [month, day, year] if named_month(month).is_some() => (year, month, day),
         [day, month, year] if named_month(month).is_some() || order == Order::DayFirst => (year, month, day),
         [month, day, year] => (year, month, day),

@@ -82,10 +82,17 @@ pub fn read<'a>(label: &'a str, text: &'a str, prefers_tabs: bool) -> Result<Tab
     let mut count = 0;
     for record in rows().skip(titles + 1) {
         if record.cells.len() > header.width {
-            return Err(mistake(label, record.line, &format!(
-                "this row has {} cells, but the header on line {} has {}. Put quotes around a value that holds `{}`.",
-                record.cells.len(), header.line, header.width, (separator as char).escape_default()
-            )));
+            return Err(mistake(
+                label,
+                record.line,
+                &format!(
+                    "this row has {} cells, but the header on line {} has {}. Put quotes around a value that holds `{}`.",
+                    record.cells.len(),
+                    header.line,
+                    header.width,
+                    (separator as char).escape_default()
+                ),
+            ));
         }
         columns.resize_with(columns.len().max(record.cells.len()), Column::default);
         columns.iter_mut().zip(&record.cells).for_each(|(column, cell)| column.observe(cell, record.line));
@@ -95,14 +102,17 @@ pub fn read<'a>(label: &'a str, text: &'a str, prefers_tabs: bool) -> Result<Tab
 
     let has_header = !looks_like_data(header, &columns);
     if !has_header {
-        warnings.push(format!("{label}: line {} has numbers, so it is loaded as a row and not as a header.", header.line));
+        warnings
+            .push(format!("{label}: line {} has numbers, so it is loaded as a row and not as a header.", header.line));
         columns.iter_mut().zip(&header.cells).for_each(|(column, cell)| column.observe(cell, header.line));
         count += 1;
     }
     let name = |index: usize| header.cells.get(index).filter(|name| has_header && !name.is_empty()).cloned();
     // A spreadsheet saves its empty margin too.
-    let kept: Vec<usize> = (0..columns.len()).filter(|&index| name(index).is_some() || !columns[index].is_empty()).collect();
-    let names: Vec<String> = (1..).zip(&kept).map(|(number, &index)| name(index).unwrap_or(format!("column{number}"))).collect();
+    let kept: Vec<usize> =
+        (0..columns.len()).filter(|&index| name(index).is_some() || !columns[index].is_empty()).collect();
+    let names: Vec<String> =
+        (1..).zip(&kept).map(|(number, &index)| name(index).unwrap_or(format!("column{number}"))).collect();
     let mut readings = Vec::new();
     for (name, &index) in names.iter().zip(&kept) {
         let (reading, warning) = columns[index].conclude(separator == b';');
@@ -122,7 +132,8 @@ pub fn read<'a>(label: &'a str, text: &'a str, prefers_tabs: bool) -> Result<Tab
 fn title_count(sample: &[Record]) -> usize {
     let filled = |record: &Record| record.cells.iter().filter(|cell| !cell.is_empty()).count();
     let fullest = sample.iter().map(filled).max().unwrap_or_default();
-    let is_title = |record: &&Record| filled(record) < fullest && (filled(record) == 1 || filled(record) * 2 <= fullest);
+    let is_title =
+        |record: &&Record| filled(record) < fullest && (filled(record) == 1 || filled(record) * 2 <= fullest);
     let titles = sample.iter().take_while(is_title).count();
     // With no rows left below it, the fullest row is a mistake in the table and not its header.
     if titles + 1 < sample.len() { titles } else { 0 }

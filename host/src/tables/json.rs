@@ -92,12 +92,7 @@ pub fn read<'a>(label: &'a str, text: &'a str) -> Result<Table<'a>> {
         let problem = format!("a value is nested more than {DEEPEST_VALUE} deep, or is not valid Unicode.");
         cells.collect::<Option<_>>().ok_or_else(|| mistake(label, line, &problem))
     });
-    Ok(Table {
-        columns,
-        rows: Box::new(rows),
-        count,
-        warnings,
-    })
+    Ok(Table { columns, rows: Box::new(rows), count, warnings })
 }
 
 /// APIs often put the rows under one key, beside a count or a status.

@@ -25,7 +25,10 @@ pub enum Cell {
     /// A number, true, false or null, digit for digit.
     Literal(Box<RawValue>),
     List(Vec<Cell>),
-    Compound { functor: &'static str, args: Vec<Cell> },
+    Compound {
+        functor: &'static str,
+        args: Vec<Cell>,
+    },
 }
 
 impl Cell {
@@ -66,7 +69,8 @@ fn mistake(label: &str, line: usize, problem: &str) -> Error {
 /// `Staff List 2026.csv` gives `staff_list_2026`, which needs no quotes.
 pub fn name_from_file(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let words: Vec<&str> = stem.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> =
+        stem.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
     match words.first() {
         Some(first) if first.starts_with(char::is_alphabetic) => words.join("_"),
         _ => ["table"].into_iter().chain(words).collect::<Vec<_>>().join("_"),

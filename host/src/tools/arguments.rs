@@ -14,8 +14,8 @@ impl Arguments {
         let mut checked = Map::new();
         for parameter in &tool.parameters {
             let value = given.shift_remove(&parameter.name);
-            if let Some(value) = value.filter(|value| parameter.required || value != "") {
-                checked.insert(parameter.name.clone(), convert(parameter, value)?);
+            if let Some(value) = value.filter(|value| parameter.required || parameter.is_data || value != "") {
+                checked.insert(parameter.name.clone(), allowed(parameter, convert(parameter, value)?)?);
             }
         }
         if let Some(unknown) = given.keys().next() {
@@ -28,10 +28,7 @@ impl Arguments {
         }
         let mut required = tool.parameters.iter().filter(|parameter| parameter.required);
         match required.find(|parameter| !checked.contains_key(&parameter.name)) {
-            Some(missing) => Err(Error::invalid(format!(
-                "`{}` needs the argument `{}`.",
-                tool.name, missing.name
-            ))),
+            Some(missing) => Err(Error::invalid(format!("`{}` needs the argument `{}`.", tool.name, missing.name))),
             None => Ok(Self(checked)),
         }
     }
@@ -49,9 +46,35 @@ impl Arguments {
         self.text(name).map(str::to_owned)
     }
 
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0.get(name)
+    }
+
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        self.0.get(name).and_then(Value::as_bool)
+    }
+
+    pub fn texts(&self, name: &str) -> Vec<&str> {
+        let items = self.0.get(name).and_then(Value::as_array).into_iter().flatten();
+        items.filter_map(Value::as_str).collect()
+    }
+
     pub fn count(&self, name: &str) -> Option<u64> {
         self.0.get(name).and_then(Value::as_u64)
     }
+}
+
+fn allowed(parameter: &Parameter, value: Value) -> Result<Value> {
+    if parameter.allowed.is_empty() || parameter.allowed.contains(&value) {
+        return Ok(value);
+    }
+    Err(Error::invalid(format!("`{}` must be one of {}.", parameter.name, Value::from(parameter.allowed.clone()))))
+}
+
+/// The value, or what its text spells in JSON, provided that it is of the wanted kind.
+fn spelled(value: &Value, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
+    let parsed = value.as_str().and_then(|text| serde_json::from_str(text).ok());
+    Some(parsed.unwrap_or_else(|| value.clone())).filter(is_wanted)
 }
 
 fn convert(parameter: &Parameter, value: Value) -> Result<Value> {
@@ -63,6 +86,15 @@ fn convert(parameter: &Parameter, value: Value) -> Result<Value> {
             let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
             let whole = number.filter(|number| *number >= 0.0 && number.fract() == 0.0);
             (whole.map(|number| (number as u64).into()), "a whole number".to_owned())
+        }
+        (Kind::Data, _) => return Ok(value),
+        (Kind::Integer, _) => (spelled(&value, |it| it.is_i64() || it.is_u64()), "a whole number".to_owned()),
+        (Kind::Number, _) => (spelled(&value, Value::is_number), "a number".to_owned()),
+        (Kind::Boolean, _) => (spelled(&value, Value::is_boolean), "true or false".to_owned()),
+        (Kind::List, _) => (spelled(&value, Value::is_array), "a list".to_owned()),
+        (Kind::Texts, _) => {
+            let all_text = |it: &Value| it.as_array().is_some_and(|items| items.iter().all(Value::is_string));
+            (spelled(&value, all_text), "a list of strings".to_owned())
         }
         (Kind::OneOf(choices), _) => {
             let typed = value.as_str().unwrap_or_default().trim();

@@ -12,6 +12,13 @@ pub enum Kind {
     /// A whole number, zero or more.
     Count,
     OneOf(&'static [&'static str]),
+    Integer,
+    Number,
+    Boolean,
+    Texts,
+    List,
+    /// Any value.
+    Data,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +36,10 @@ pub struct Parameter {
     pub kind: Kind,
     pub description: String,
     pub required: bool,
+    /// When not empty, the only values.
+    pub allowed: Vec<Value>,
+    /// An empty string is a value, and not a way to leave the argument out.
+    pub is_data: bool,
     pub on_command_line: OnCommandLine,
 }
 
@@ -39,6 +50,8 @@ impl Parameter {
             kind,
             description: description.to_owned(),
             required: false,
+            allowed: Vec::new(),
+            is_data: false,
             on_command_line: OnCommandLine::Flag,
         }
     }
@@ -69,11 +82,20 @@ impl Parameter {
 
     /// One plain type each: type arrays, `$ref` and `oneOf` all break some client.
     fn schema(&self) -> Value {
+        let scalar = || json!({"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]});
         let mut schema = match &self.kind {
             Kind::Text => json!({"type": "string"}),
-            Kind::Count => json!({"type": "integer"}),
+            Kind::Count | Kind::Integer => json!({"type": "integer"}),
+            Kind::Number => json!({"type": "number"}),
+            Kind::Boolean => json!({"type": "boolean"}),
+            Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
+            Kind::List => json!({"type": "array", "items": scalar()}),
+            Kind::Data => scalar(),
             Kind::OneOf(choices) => json!({"type": "string", "enum": choices}),
         };
+        if !self.allowed.is_empty() {
+            schema["enum"] = self.allowed.clone().into();
+        }
         if !self.description.is_empty() {
             schema["description"] = self.description.clone().into();
         }
@@ -130,6 +152,12 @@ impl Tool {
         }
     }
 
+    /// For a toolset whose errors have the shape of the tool that it replaces.
+    pub fn refusing_with(mut self, refuse: fn(Error) -> Reply) -> Self {
+        self.refuse = refuse;
+        self
+    }
+
     /// Takes `alias` as another name for `parameter`.
     pub fn with_alias(mut self, alias: &'static str, parameter: &'static str) -> Self {
         let described = Parameter::text(alias, &format!("Another name for {parameter}"));
@@ -145,9 +173,7 @@ impl Tool {
             let value = given.shift_remove(alias).unwrap_or_default();
             given.insert(parameter.to_owned(), value);
         }
-        Arguments::check(self, given)
-            .and_then(|arguments| (self.run)(call, &arguments))
-            .unwrap_or_else(self.refuse)
+        Arguments::check(self, given).and_then(|arguments| (self.run)(call, &arguments)).unwrap_or_else(self.refuse)
     }
 
     pub fn input_schema(&self) -> Map<String, Value> {

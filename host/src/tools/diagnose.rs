@@ -41,12 +41,20 @@ pub fn tools() -> Vec<Tool> {
         })
     };
     vec![
-        Tool::new("assert_dependency", Effect::Adds, "Record that a service depends on another.", edge(), |call, arguments| {
-            record(call, arguments, "depends", "depends_on")
-        }),
-        Tool::new("assert_error", Effect::Adds, "Record a symptom seen on a service.", [service(), symptom()], |call, arguments| {
-            record(call, arguments, "error", "symptom")
-        }),
+        Tool::new(
+            "assert_dependency",
+            Effect::Adds,
+            "Record that a service depends on another.",
+            edge(),
+            |call, arguments| record(call, arguments, "depends", "depends_on"),
+        ),
+        Tool::new(
+            "assert_error",
+            Effect::Adds,
+            "Record a symptom seen on a service.",
+            [service(), symptom()],
+            |call, arguments| record(call, arguments, "error", "symptom"),
+        ),
         Tool::new("retract_dependency", Effect::Removes, "Remove one dependency.", edge(), |call, arguments| {
             remove(call, arguments, "depends", "depends_on")
         }),
@@ -62,7 +70,10 @@ pub fn tools() -> Vec<Tool> {
             "Find the deepest failures among a service and its dependencies, each with a shortest path.",
             vec![service(), limit(), picture()],
             |report, arguments| {
-                let goal = Term::call("root_cause", [asked_service(arguments), Term::variable("symptom"), Term::variable("path")]);
+                let goal = Term::call(
+                    "root_cause",
+                    [asked_service(arguments), Term::variable("symptom"), Term::variable("path")],
+                );
                 report.list("root_causes", goal)?;
                 report.draw(asked_service(arguments))
             },
@@ -79,12 +90,17 @@ pub fn tools() -> Vec<Tool> {
             vec![service(), limit()],
             |report, arguments| report.list("affected", search("affected", arguments)),
         ),
-        reads("check_cycles", "Find the dependency cycles through a service.", vec![service(), limit()], |report, arguments| {
-            report.fields["has_cycle"] = Value::Null;
-            report.list("cycles", search("cycle", arguments))?;
-            report.fields["has_cycle"] = (report.fields["cycles"] != json!([])).into();
-            Ok(())
-        }),
+        reads(
+            "check_cycles",
+            "Find the dependency cycles through a service.",
+            vec![service(), limit()],
+            |report, arguments| {
+                report.fields["has_cycle"] = Value::Null;
+                report.list("cycles", search("cycle", arguments))?;
+                report.fields["has_cycle"] = (report.fields["cycles"] != json!([])).into();
+                Ok(())
+            },
+        ),
         reads("get_status", "List all services, dependencies and errors.", vec![limit(), picture()], |report, _| {
             let pair = |name, second| Term::call(name, [Term::variable("service"), Term::variable(second)]);
             report.list("services", Term::call("service", [Term::variable("X")]).in_module(GRAPH))?;
@@ -151,12 +167,7 @@ impl<'a> Report<'a> {
 
     /// An entry is the value of `X`, or else an object of the goal's variables.
     fn entries(&self, goal: Term, most: u64) -> Result<Vec<Value>> {
-        let query = Query {
-            goal_data: Some(goal),
-            values: Values::Json,
-            limit: Some(most),
-            ..Query::default()
-        };
+        let query = Query { goal_data: Some(goal), values: Values::Json, limit: Some(most), ..Query::default() };
         let answers = self.call.workspace.answers_up_to_limit(&query)?.answers.into_iter();
         let entry = |answer: crate::workspace::Answer| match answer.get("X") {
             Some(value) => plain(value),

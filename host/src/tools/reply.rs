@@ -9,6 +9,8 @@ pub struct Reply {
     /// MCP's text block, and what `--json` prints.
     pub text: String,
     pub structured: Option<Value>,
+    /// Further text blocks, for warnings that the result's fixed shape has no room for.
+    pub notes: Vec<String>,
     pub is_error: bool,
     /// For a person, where `text` will not do.
     pub printed: Option<String>,
@@ -24,13 +26,37 @@ impl Reply {
         let warnings = structured["warnings"].as_array().into_iter().flatten();
         let warnings = warnings.filter_map(Value::as_str);
         Self {
-            text: structured.to_string(),
             remarks: warnings.map(|warning| format!("Warning: {warning}")).collect(),
-            structured: Some(structured),
+            structured: Some(structured.clone()),
+            ..Self::json_text(&structured)
+        }
+    }
+
+    pub fn plain(text: &str) -> Self {
+        Self {
+            text: text.to_owned(),
+            structured: None,
+            notes: Vec::new(),
             is_error: false,
             printed: None,
+            remarks: Vec::new(),
             exit_code: 0,
         }
+    }
+
+    pub fn json_text(value: &Value) -> Self {
+        Self::plain(&value.to_string())
+    }
+
+    pub fn noting(mut self, notes: Vec<String>) -> Self {
+        self.remarks.extend(notes.iter().map(|note| format!("Warning: {note}")));
+        self.notes = notes;
+        self
+    }
+
+    pub fn failed(mut self, exit_code: u8) -> Self {
+        self.is_error = true;
+        self.exit_code(exit_code)
     }
 
     /// For a tool that runs no goal: `status` is `ok`, and then come the fields.
@@ -56,12 +82,7 @@ impl Reply {
             partial: &error.partial,
         });
         reply.remarks.push(format!("Error: {error}"));
-        Self {
-            is_error: true,
-            printed: Some(error.partial.output),
-            exit_code: 2,
-            ..reply
-        }
+        Self { is_error: true, printed: Some(error.partial.output), exit_code: 2, ..reply }
     }
 
     pub fn printed(mut self, printed: String) -> Self {

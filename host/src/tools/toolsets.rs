@@ -1,6 +1,6 @@
 //! Which tools are switched on.
 
-use super::{Tool, core, diagnose};
+use super::{Tool, core, diagnose, swipl_mcp, zpm};
 use crate::error::{Error, Result};
 
 const NAMES: [&str; 5] = ["core", "declared", "diagnose", "swipl-mcp", "zpm"];
@@ -46,6 +46,12 @@ impl Toolsets {
             tools.retain(|tool| tool.name != "query");
             tools.insert(0, diagnose::query());
             tools.extend(diagnose::tools());
+        }
+        if self.has("swipl-mcp") {
+            tools.extend(swipl_mcp::tools());
+        }
+        if self.has("zpm") {
+            tools.extend(zpm::tools());
         }
         tools
     }

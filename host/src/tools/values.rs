@@ -21,11 +21,17 @@ fn loosened(value: &Value, janus: bool) -> Value {
             (Some(functor), ..) => match (functor.as_str(), &inner(&value["args"])) {
                 (Some("-"), pair) if janus && pair.as_array().is_some_and(|args| args.len() == 2) => pair.clone(),
                 (Some("@"), args) if janus && *args == json!(["none"]) => Value::Null,
-                (Some("@"), args) if janus && (*args == json!(["true"]) || *args == json!(["false"])) => (args[0] == "true").into(),
+                (Some("@"), args) if janus && (*args == json!(["true"]) || *args == json!(["false"])) => {
+                    (args[0] == "true").into()
+                }
                 (_, args) => json!({"functor": functor, "args": args}),
             },
-            (_, Some(Value::Object(members)), _) => members.iter().map(|(key, value)| (key.clone(), inner(value))).collect(),
-            (.., Some(digits)) => digits.as_str().and_then(|digits| digits.parse::<i64>().ok()).map_or(digits.clone(), Value::from),
+            (_, Some(Value::Object(members)), _) => {
+                members.iter().map(|(key, value)| (key.clone(), inner(value))).collect()
+            }
+            (.., Some(digits)) => {
+                digits.as_str().and_then(|digits| digits.parse::<i64>().ok()).map_or(digits.clone(), Value::from)
+            }
             _ => match tagged.get("variable").and_then(Value::as_str) {
                 Some(name) if !name.starts_with('_') => format!("_{name}").into(),
                 _ => tagged.values().next().cloned().unwrap_or_default(),

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use super::DeclaredTool;
 use super::limits::ChosenLimits;
 use super::roots::Roots;
 use crate::error::{Error, Result};
@@ -17,9 +18,19 @@ pub struct Configuration {
     pub(super) limits: ChosenLimits,
     /// Memories that no tool may write to, however they are mounted.
     pub(super) read_only: Vec<String>,
+    tool: Vec<toml::Spanned<DeclaredTool>>,
+    #[serde(skip)]
+    source: String,
 }
 
 impl Configuration {
+    /// Each with a way to report a mistake at its line.
+    pub fn tools(&self) -> impl Iterator<Item = (&DeclaredTool, impl Fn(&str) -> Error)> {
+        self.tool
+            .iter()
+            .map(|tool| (tool.get_ref(), |problem: &str| mistake_at(&self.source, tool.span().start, problem)))
+    }
+
     pub(super) fn read(project: &Path) -> Result<Self> {
         let path = project.join(FILE_NAME);
         if path.symlink_metadata().is_err() {
@@ -27,14 +38,14 @@ impl Configuration {
         }
         let file = Roots::only(project, project)?.read(&path, &["toml"])?;
         let source = text::decode(FILE_NAME, &file.bytes)?;
-        toml::from_str(&source).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            mistake_at(&source, offset, error.message())
-        })
+        match toml::from_str(&source) {
+            Ok(read) => Ok(Self { source, ..read }),
+            Err(error) => Err(mistake_at(&source, error.span().map_or(0, |span| span.start), error.message())),
+        }
     }
 }
 
-pub fn mistake_at(source: &str, offset: usize, problem: &str) -> Error {
+fn mistake_at(source: &str, offset: usize, problem: &str) -> Error {
     let line = source[..offset].matches('\n').count() as u32 + 1;
     Error::invalid(format!("{FILE_NAME}:{line}: {problem}")).at_line(line)
 }

@@ -60,18 +60,8 @@ impl Cursors {
     pub fn open(&self, view: Instance, query: Query) -> String {
         let id = getrandom::u64().expect("the system has a source of randomness");
         let memory = view.size() as u64;
-        let search = Search {
-            view: Some(view),
-            query,
-            forgotten_pages: 0,
-            pages: VecDeque::new(),
-        };
-        self.0.lock().push(Entry {
-            id,
-            search: Arc::new(Mutex::new(search)),
-            used: Instant::now(),
-            memory,
-        });
+        let search = Search { view: Some(view), query, forgotten_pages: 0, pages: VecDeque::new() };
+        self.0.lock().push(Entry { id, search: Arc::new(Mutex::new(search)), used: Instant::now(), memory });
         self.expire();
         cursor(id, 0)
     }
@@ -119,9 +109,8 @@ pub fn cursor(id: u64, page: usize) -> String {
 }
 
 fn parse(cursor: &str) -> Result<(u64, usize)> {
-    let parts = cursor.split_once('.').and_then(|(id, page)| {
-        Some((u64::from_str_radix(id, 16).ok()?, page.parse().ok()?))
-    });
+    let parts =
+        cursor.split_once('.').and_then(|(id, page)| Some((u64::from_str_radix(id, 16).ok()?, page.parse().ok()?)));
     parts.ok_or_else(not_a_cursor)
 }
 

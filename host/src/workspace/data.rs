@@ -26,16 +26,11 @@ impl Term {
     }
 
     pub fn variable(name: &str) -> Self {
-        Self::Variable {
-            variable: name.to_owned(),
-        }
+        Self::Variable { variable: name.to_owned() }
     }
 
     pub fn call(name: &str, args: impl IntoIterator<Item = Term>) -> Self {
-        Self::Compound {
-            functor: name.to_owned(),
-            args: args.into_iter().collect(),
-        }
+        Self::Compound { functor: name.to_owned(), args: args.into_iter().collect() }
     }
 
     pub fn in_module(self, module: &str) -> Self {

@@ -37,10 +37,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn new(format: Format) -> Self {
-        Self {
-            format,
-            ..Self::default()
-        }
+        Self { format, ..Self::default() }
     }
 
     /// The levels to show before folding: 12 unless set, and at most 50.
@@ -138,11 +135,7 @@ impl Workspace {
         warnings.append(&mut reply.warnings);
         // These are listed among the problems.
         warnings.retain(|warning| !warning.contains(": singleton variable ") && !warning.contains(" now hides "));
-        Ok(Checked {
-            violations: reply.take("violation")?,
-            problems: reply.take("problem")?,
-            warnings,
-        })
+        Ok(Checked { violations: reply.take("violation")?, problems: reply.take("problem")?, warnings })
     }
 
     /// There is a second reply when the first asked where some stored clauses came from.

@@ -19,9 +19,10 @@ impl Workspace {
         let mut opened = self.open_view(at, self.shared.limits.memory)?;
         let knowledge = opened.addressed().knowledge.clone();
         let mut write = |text: &str| {
-            writeln!(out, "{text}").map_err(|error| ErrorKind::Storage.because(format!("Cannot write the export: {error}.")))
+            writeln!(out, "{text}")
+                .map_err(|error| ErrorKind::Storage.because(format!("Cannot write the export: {error}.")))
         };
-        let (predicates, _) = self.list_predicates(&mut opened, None, 0, usize::MAX >> 16, 0)?;
+        let (predicates, _) = self.list_predicates(&mut opened, None, 0, u32::MAX as usize, 0)?;
         let docs: BTreeMap<_, _> = predicates.into_iter().map(|found| ((found.name, found.arity), found.doc)).collect();
         let named = docs.keys().cloned().map(|(name, arity)| Group::Clauses { name, arity });
         let groups: Vec<Group> = [Group::Declaration, Group::ConstraintRule].into_iter().chain(named).collect();

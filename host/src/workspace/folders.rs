@@ -15,10 +15,7 @@ pub struct Home {
 impl Home {
     pub(super) fn at(folder: &Path) -> Result<Self> {
         let folder = resolved(folder).map_err(|error| cannot("find", folder, &error))?;
-        Ok(Self {
-            store: Store::at(folder.join(".hornbox/store.db")),
-            folder,
-        })
+        Ok(Self { store: Store::at(folder.join(".hornbox/store.db")), folder })
     }
 
     pub(super) fn read<T>(&self, work: impl FnOnce(Reader) -> Result<T>) -> Result<T> {

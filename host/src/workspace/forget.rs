@@ -35,11 +35,12 @@ impl Workspace {
                 }
                 Err(unknown("source", source, revision.reader().sources(&self.memory)?))
             }),
-            Forget::Assumption(name) => self.revise("forget", &format!("assumption {name}"), |revision| {
-                match revision.withdraw_assumption(name)? {
-                    true => Ok(Vec::new()),
-                    false => Err(unknown("assumption", name, revision.reader().assumptions(&self.memory)?)),
-                }
+            Forget::Assumption(name) => self.revise("forget", &format!("assumption {name}"), |revision| match revision
+                .withdraw_assumption(
+                name,
+            )? {
+                true => Ok(Vec::new()),
+                false => Err(unknown("assumption", name, revision.reader().assumptions(&self.memory)?)),
             }),
         };
         Ok(outcome?.0)

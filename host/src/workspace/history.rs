@@ -57,12 +57,9 @@ impl Workspace {
             let revision = writer.reader().latest_revision()?;
             let earlier = writer.reader().snapshot(&self.memory, name)?.filter(|&old| old != revision);
             writer.name_revision(&self.memory, name, revision)?;
-            let moved = |old| format!("The snapshot {name} was at revision {old}, which can still be restored by number.");
-            Ok(Written {
-                revision,
-                warnings: earlier.map(moved).into_iter().collect(),
-                ..Written::default()
-            })
+            let moved =
+                |old| format!("The snapshot {name} was at revision {old}, which can still be restored by number.");
+            Ok(Written { revision, warnings: earlier.map(moved).into_iter().collect(), ..Written::default() })
         })
     }
 
@@ -73,6 +70,11 @@ impl Workspace {
             Ok(Vec::new())
         });
         Ok(outcome?.0)
+    }
+
+    /// Newest first.
+    pub(crate) fn snapshots(&self) -> Result<Vec<Snapshot>> {
+        self.read_store(|reader| reader.snapshots(&self.memory))
     }
 
     pub(super) fn revision_named(&self, reader: Reader, name: &str) -> Result<u64> {

@@ -104,13 +104,7 @@ impl Drop for Images {
 
 impl Loaded {
     fn new(image: Image, states: Vec<MemoryState>) -> Self {
-        Self {
-            image,
-            states,
-            is_partial: false,
-            replaying: Duration::ZERO,
-            uncached: Duration::ZERO,
-        }
+        Self { image, states, is_partial: false, replaying: Duration::ZERO, uncached: Duration::ZERO }
     }
 
     fn is_worth_caching(&self) -> bool {
@@ -132,10 +126,7 @@ impl Loaded {
 
 /// Our own code needs no folders.
 fn nothing_but(memory: usize) -> Reach {
-    Reach {
-        folders: Vec::new(),
-        memory,
-    }
+    Reach { folders: Vec::new(), memory }
 }
 
 pub fn settle(instance: &mut Instance, mut fields: Value) -> Result<()> {
@@ -181,16 +172,12 @@ impl Workspace {
 
         let (image, from, is_partial) = (loaded.image.clone(), loaded.states.clone(), loaded.is_partial);
         drop(slot);
-        let reach = Reach {
-            folders: memories.iter().filter_map(folder).collect(),
-            memory,
-        };
+        let reach = Reach { folders: memories.iter().filter_map(folder).collect(), memory };
         let mut view = image.view(&reach)?;
         if from != states(&memories) {
             let began = Instant::now();
-            let replayed = self
-                .plan(&from, is_partial, &memories)
-                .and_then(|plan| self.replay(&mut view, &memories, &plan));
+            let replayed =
+                self.plan(&from, is_partial, &memories).and_then(|plan| self.replay(&mut view, &memories, &plan));
             if replayed.and_then(|()| resume_collection(&mut view)).is_err() {
                 view = self.built(&first, &memories)?.image.view(&reach)?;
             }
@@ -198,10 +185,15 @@ impl Workspace {
                 loaded.replaying += began.elapsed();
             }
         }
+        Ok(Opened { view, memories, addressed })
+    }
+
+    /// A view with no memory in it.
+    pub(super) fn open_empty_view(&self) -> Result<Opened> {
         Ok(Opened {
-            view,
-            memories,
-            addressed,
+            view: Sandbox::shared()?.first_image()?.view(&nothing_but(self.shared.limits.memory))?,
+            memories: Vec::new(),
+            addressed: 0,
         })
     }
 
@@ -212,11 +204,7 @@ impl Workspace {
         };
         let mut slot = self.shared.images.loaded.lock();
         let is_partial = slot.as_ref().is_none_or(|loaded| loaded.is_partial);
-        *slot = Some(Loaded {
-            uncached: cost,
-            is_partial,
-            ..Loaded::new(image, states(&opened.memories))
-        });
+        *slot = Some(Loaded { uncached: cost, is_partial, ..Loaded::new(image, states(&opened.memories)) });
         self.shared.images.tend(Vec::new(), self.shared.limits.memory);
     }
 
@@ -243,11 +231,7 @@ impl Workspace {
                 scope: mount.scope,
                 knowledge: knowledge.fingerprint,
             };
-            memories.push(Mounted {
-                state,
-                folder,
-                knowledge,
-            });
+            memories.push(Mounted { state, folder, knowledge });
         }
         Ok(memories)
     }
@@ -361,10 +345,7 @@ impl Workspace {
 }
 
 fn folder(memory: &Mounted) -> Option<Folder> {
-    Some(Folder {
-        host: memory.folder.clone()?,
-        guest: format!("/memories/{}", memory.state.name),
-    })
+    Some(Folder { host: memory.folder.clone()?, guest: format!("/memories/{}", memory.state.name) })
 }
 
 fn cannot_load(name: &str, error: &Error) -> Error {

@@ -33,11 +33,7 @@ type Stamp = (u64, SystemTime);
 
 impl Knowledge {
     pub fn failed(error: Error) -> Self {
-        Self {
-            fingerprint: crc32fast::hash(error.message.as_bytes()).into(),
-            error: Some(error),
-            ..Self::default()
-        }
+        Self { fingerprint: crc32fast::hash(error.message.as_bytes()).into(), error: Some(error), ..Self::default() }
     }
 
     pub fn find(&self, canonical: &str) -> Option<(&str, &NewClause)> {
@@ -56,10 +52,9 @@ impl Knowledge {
         let began = SystemTime::now();
         let roots = Roots::only(folder, folder.parent().unwrap_or(folder))?;
         let file = roots.read(FILE_NAME.as_ref(), PROLOG_FILES)?;
-        let mut view = Sandbox::shared()?.first_image()?.view(&Reach {
-            folders: Vec::new(),
-            memory: limits.memory_for_writing(),
-        })?;
+        let mut view = Sandbox::shared()?
+            .first_image()?
+            .view(&Reach { folders: Vec::new(), memory: limits.memory_for_writing() })?;
         let mut runs = Vec::new();
         let mut keep = |run| {
             runs.push(run);

@@ -54,10 +54,9 @@ impl Limits {
 
     pub fn time_for(&self, asked: Option<Duration>) -> Result<Duration> {
         match asked {
-            Some(time) if time.is_zero() || time > self.longest_time => Err(Error::invalid(format!(
-                "timeout_ms must be from 1 to {}.",
-                self.longest_time.as_millis()
-            ))),
+            Some(time) if time.is_zero() || time > self.longest_time => {
+                Err(Error::invalid(format!("timeout_ms must be from 1 to {}.", self.longest_time.as_millis())))
+            }
             _ => Ok(asked.unwrap_or(self.time)),
         }
     }
@@ -82,9 +81,7 @@ pub fn check_call_text<'a>(texts: impl IntoIterator<Item = &'a String>) -> Resul
 /// For sources, assumptions and snapshots, whose names are repeated in replies.
 pub fn check_label(what: &str, label: &str) -> Result<()> {
     if label.trim().is_empty() || label.len() > LONGEST_LABEL || label.contains(char::is_control) {
-        return Err(Error::invalid(format!(
-            "`{what}` must be one line of 1 to {LONGEST_LABEL} bytes."
-        )));
+        return Err(Error::invalid(format!("`{what}` must be one line of 1 to {LONGEST_LABEL} bytes.")));
     }
     Ok(())
 }

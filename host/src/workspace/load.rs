@@ -29,10 +29,7 @@ impl Workspace {
         let intake = Intake {
             action: "load",
             detail: &label,
-            origin: Origin {
-                loaded: Some(label.clone()),
-                ..Origin::default()
-            },
+            origin: Origin { loaded: Some(label.clone()), ..Origin::default() },
             repeats: Repeats::AsInFile,
             replace: None,
         };

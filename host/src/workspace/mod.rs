@@ -3,6 +3,8 @@
 mod configuration;
 mod cursors;
 mod data;
+mod declared;
+mod edits;
 mod explain;
 mod export;
 mod folders;
@@ -10,6 +12,7 @@ mod forget;
 mod gate;
 mod history;
 mod images;
+mod import;
 mod knowledge;
 mod limits;
 mod load;
@@ -17,6 +20,7 @@ mod memories;
 mod options;
 mod query;
 mod reading;
+mod refactor;
 mod remember;
 mod replay;
 mod roots;
@@ -27,13 +31,18 @@ use std::sync::Arc;
 
 pub use configuration::Configuration;
 pub use data::Term;
-pub use explain::{Checked, Explain, Explanation, Format, Problem, Violation};
+pub use declared::{ArgumentType, DeclaredArgument, DeclaredTool};
+pub use edits::{Append, Matching};
+pub use explain::{Checked, DEEPEST_EXPLANATION, Explain, Explanation, Format, Problem, Violation};
 pub use folders::Home;
 pub use forget::Forget;
 pub use history::History;
-pub use memories::{DEFAULT_MEMORY, Memory};
+pub use import::Step;
+pub use limits::LOADED_BYTES;
+pub use memories::{DEFAULT_MEMORY, Memory, is_name};
 pub use options::Options;
 pub use query::{Answer, Answers, Query, Truth, Values};
+pub use refactor::Rename;
 pub use remember::Remember;
 pub use schema::{Clause, Predicate, Schema};
 pub use writing::Written;
@@ -105,23 +114,24 @@ impl Workspace {
 
     /// A handle that addresses another memory. It must be mounted by the time of a call.
     pub fn memory(&self, name: &str) -> Self {
-        Self {
-            memory: name.to_owned(),
-            ..self.clone()
-        }
+        Self { memory: name.to_owned(), ..self.clone() }
     }
 
     /// A handle whose calls stop when `cancel` says so, and report to `progress`.
     pub(crate) fn observed(&self, cancel: Cancel, progress: Option<Progress>) -> Self {
-        Self {
-            cancel,
-            progress,
-            ..self.clone()
-        }
+        Self { cancel, progress, ..self.clone() }
     }
 
     pub(crate) fn home(&self) -> &Home {
         &self.shared.project
+    }
+
+    pub(crate) fn configuration(&self) -> &Configuration {
+        &self.shared.configuration
+    }
+
+    pub(crate) fn longest_time(&self) -> std::time::Duration {
+        self.shared.limits.longest_time
     }
 
     /// Does now what the first call would have to wait for.

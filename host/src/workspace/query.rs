@@ -5,8 +5,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::limits::check_call_text;
 use super::images::Opened;
+use super::limits::check_call_text;
+use super::reading::PROLOG_FILES;
+use super::roots::Roots;
 use super::{Term, Workspace, cursors};
 use crate::error::{Error, Result};
 use crate::sandbox::{Instance, Request, Watch};
@@ -34,6 +36,9 @@ pub enum Values {
     Json,
     /// Text that can stand after `X = `.
     Toplevel,
+    /// With the variables that are unbound or start with `_` too.
+    EveryText,
+    EveryJson,
 }
 
 /// A goal, and what to run it against.
@@ -42,6 +47,16 @@ pub struct Query {
     pub(crate) goal: String,
     /// Instead of `goal`, for a goal whose values must never be read as Prolog.
     pub(crate) goal_data: Option<Term>,
+    /// Text in `goal` that is not a goal is this predicate's arguments.
+    pub(crate) predicate: Option<String>,
+    /// Goals to run before the program is read.
+    pub(crate) directives: Vec<Term>,
+    /// The program is this file's text, and stands alone: no memory is loaded. See `with_rules_file`.
+    pub(crate) program_label: Option<String>,
+    /// The first page is empty, and only says that the goal could be read.
+    pub(crate) paused: bool,
+    /// An unknown predicate fails, with a warning.
+    pub(crate) lenient: bool,
     pub(crate) program: Option<String>,
     pub(crate) without: Option<String>,
     #[serde(skip)]
@@ -54,10 +69,7 @@ pub struct Query {
 
 impl Query {
     pub fn new(goal: impl Into<String>) -> Self {
-        Self {
-            goal: goal.into(),
-            ..Self::default()
-        }
+        Self { goal: goal.into(), ..Self::default() }
     }
 
     /// Clauses and directives laid over the memory, for this call only.
@@ -122,10 +134,7 @@ impl Workspace {
         fields["limit"] = query.limit.unwrap_or(DEFAULT_LIMIT).into();
         let mut page = self.run_page(&mut view, &Request::new(&fields), time)?;
         if page.more {
-            let query = Query {
-                program: None,
-                ..query.clone()
-            };
+            let query = Query { program: None, ..query.clone() };
             page.cursor = Some(self.shared.cursors.open(view, query));
         }
         Ok(page)
@@ -159,6 +168,17 @@ impl Workspace {
         Ok(all)
     }
 
+    /// The file must be in the project, since `hornbox.toml` names it. It is read again at each call.
+    pub(crate) fn with_rules_file(&self, query: Query, path: &str) -> Result<Query> {
+        let project = &self.home().folder;
+        let file = Roots::only(project, project)?.read(path.as_ref(), PROLOG_FILES)?;
+        Ok(Query {
+            program: Some(crate::text::decode(&file.label, &file.bytes)?),
+            program_label: Some(file.label),
+            ..query
+        })
+    }
+
     pub(crate) fn close_cursor(&self, cursor: &str) {
         self.shared.cursors.close(cursor);
     }
@@ -166,7 +186,10 @@ impl Workspace {
     /// A view for the query, and the request that asks it.
     pub(super) fn prepare(&self, operation: &str, query: &Query) -> Result<(Opened, Value)> {
         check_call_text([&query.goal].into_iter().chain(&query.program).chain(&query.without))?;
-        let opened = self.open_view(query.at.as_deref(), self.shared.limits.memory)?;
+        let opened = match query.program_label {
+            Some(_) => self.open_empty_view()?,
+            None => self.open_view(query.at.as_deref(), self.shared.limits.memory)?,
+        };
         let mut fields = json!(query);
         fields["op"] = operation.into();
         fields["memory"] = self.memory.clone().into();

@@ -44,8 +44,8 @@ enum Next {
 pub struct Reading<'a> {
     view: &'a mut Instance,
     memory: &'a str,
-    /// `store` or `knowledge`.
-    purpose: &'a str,
+    /// `store`, `facts` or `knowledge`.
+    pub purpose: &'a str,
     watch: Watch,
     take: &'a mut (dyn FnMut(Run) -> Result<()> + Send),
     open_files: Vec<PathBuf>,
@@ -156,11 +156,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn batches(
-        &mut self,
-        text: &str,
-        mut include: impl FnMut(&mut Self, &str, bool, u32) -> Result<()>,
-    ) -> Result<()> {
+    fn batches(&mut self, text: &str, mut include: impl FnMut(&mut Self, &str, bool, u32) -> Result<()>) -> Result<()> {
         let mut excerpts = Excerpts::of(text);
         loop {
             let mut reply = self.ask(json!({"op": "read_batch"}), None)?;
@@ -193,26 +189,23 @@ impl<'a> Reading<'a> {
             let clauses = clauses.collect::<Option<_>>().ok_or_else(|| {
                 ErrorKind::Exception.because("The sandbox gave a malformed clause. Nothing was changed.")
             })?;
-            (self.take)(Run {
-                source: rows.source,
-                group: rows.group,
-                clauses,
-                fraction: self.fraction,
-            })?;
+            (self.take)(Run { source: rows.source, group: rows.group, clauses, fraction: self.fraction })?;
         }
         Ok(())
     }
 }
 
 fn parse_row(row: &str, excerpts: &mut Excerpts) -> Option<NewClause> {
-    let mut fields = row.splitn(4, ' ');
+    let mut fields = row.splitn(3, ' ');
     let mut number = || fields.next()?.parse::<usize>().ok();
-    let (line, start, end) = (number()?, number()?, number()?);
-    Some(NewClause {
-        canonical: fields.next()?.to_owned(),
-        text: (start < end).then(|| excerpts.between(start, end)),
-        line: line.try_into().ok().filter(|&line| line > 0),
-    })
+    let (line, text) = match (number()?, number()?) {
+        (line, 0) => (line, None),
+        (start, end) => {
+            excerpts.advance(start);
+            (excerpts.line, Some(excerpts.up_to(end)))
+        }
+    };
+    Some(NewClause { canonical: fields.next()?.to_owned(), text, line: line.try_into().ok().filter(|&line| line > 0) })
 }
 
 /// Cuts a text by the guest's offsets, which count characters and only grow.
@@ -220,27 +213,26 @@ struct Excerpts<'a> {
     text: &'a str,
     characters: usize,
     bytes: usize,
+    line: usize,
 }
 
 impl<'a> Excerpts<'a> {
     fn of(text: &'a str) -> Self {
-        Self {
-            text,
-            characters: 0,
-            bytes: 0,
-        }
+        Self { text, characters: 0, bytes: 0, line: 1 }
     }
 
     fn advance(&mut self, to: usize) -> usize {
         let mut rest = self.text[self.bytes..].char_indices();
         let step = rest.nth(to.saturating_sub(self.characters));
-        self.bytes = step.map_or(self.text.len(), |(offset, _)| self.bytes + offset);
+        let end = step.map_or(self.text.len(), |(offset, _)| self.bytes + offset);
+        self.line += self.text[self.bytes..end].matches('\n').count();
+        self.bytes = end;
         self.characters = self.characters.max(to);
         self.bytes
     }
 
-    fn between(&mut self, start: usize, end: usize) -> String {
-        let range = self.advance(start)..self.advance(end);
+    fn up_to(&mut self, end: usize) -> String {
+        let range = self.bytes..self.advance(end);
         let written = self.text[range].trim_end().trim_end_matches('`').trim_end().replace("\r\n", "\n");
         // The last clause of a call may lack its stop; the reader is then past the end of the text.
         match written.ends_with('.') {

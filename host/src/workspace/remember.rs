@@ -20,10 +20,7 @@ pub struct Remember {
 impl Remember {
     /// Facts, rules and declarations, each ending in a full stop.
     pub fn new(clauses: impl Into<String>) -> Self {
-        Self {
-            clauses: clauses.into(),
-            ..Self::default()
-        }
+        Self { clauses: clauses.into(), ..Self::default() }
     }
 
     /// Patterns to remove first, in the same transaction.
@@ -59,11 +56,7 @@ impl Workspace {
         let intake = Intake {
             action: "remember",
             detail: &remember.clauses,
-            origin: Origin {
-                source: remember.source.clone(),
-                assumption: remember.assumption.clone(),
-                loaded: None,
-            },
+            origin: Origin { source: remember.source.clone(), assumption: remember.assumption.clone(), loaded: None },
             repeats: Repeats::Skip,
             replace: replace.map(|patterns| (json!({"label": "replace", "text": patterns}), false)),
         };

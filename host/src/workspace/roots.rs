@@ -55,17 +55,11 @@ impl Roots {
             roots.push(Root::at(folder)?);
         }
         roots.dedup_by(|a, b| a.given == b.given);
-        Ok(Self {
-            roots,
-            labels_from: project.to_owned(),
-        })
+        Ok(Self { roots, labels_from: project.to_owned() })
     }
 
     pub fn only(folder: &Path, labels_from: &Path) -> Result<Self> {
-        Ok(Self {
-            roots: vec![Root::at(folder)?],
-            labels_from: labels_from.to_owned(),
-        })
+        Ok(Self { roots: vec![Root::at(folder)?], labels_from: labels_from.to_owned() })
     }
 
     pub fn folders(&self) -> Vec<&Path> {
@@ -78,9 +72,8 @@ impl Roots {
     pub fn read(&self, path: &Path, kinds: &[&str]) -> Result<SourceFile> {
         let mut outcomes = self.roots.iter().map(|root| self.read_absolute(&root.path.join(path), kinds));
         let first = outcomes.next().unwrap_or_else(|| Err(self.outside(path)));
-        let is_missing = |outcome: &Result<SourceFile>| {
-            outcome.as_ref().is_err_and(|error| error.kind == ErrorKind::NotFound)
-        };
+        let is_missing =
+            |outcome: &Result<SourceFile>| outcome.as_ref().is_err_and(|error| error.kind == ErrorKind::NotFound);
         match is_missing(&first) {
             true => outcomes.find(Result::is_ok).unwrap_or(first),
             false => first,
@@ -94,17 +87,14 @@ impl Roots {
             Some((root, relative.ok()?))
         });
         // The widest root gives a link the most room to stay inside.
-        let (root, relative) = inside
-            .min_by_key(|(root, _)| root.path.as_os_str().len())
-            .ok_or_else(|| self.outside(&path))?;
+        let (root, relative) =
+            inside.min_by_key(|(root, _)| root.path.as_os_str().len()).ok_or_else(|| self.outside(&path))?;
         let label = self.label(&root.path.join(relative));
         let failed = |error: io::Error| match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ErrorKind::NotFound
                 .because(format!("There is no file {label:.300}. Paths start from: {}.", self.listed())),
-            _ => ErrorKind::Permission.because(format!(
-                "Cannot read {label:.300}: {error}. A link may not lead out of: {}.",
-                self.listed()
-            )),
+            _ => ErrorKind::Permission
+                .because(format!("Cannot read {label:.300}: {error}. A link may not lead out of: {}.", self.listed())),
         };
 
         let folder = Dir::open_ambient_dir(&root.path, cap_std::ambient_authority()).map_err(failed)?;
@@ -125,11 +115,7 @@ impl Roots {
         file.take(LOADED_BYTES + 1).read_to_end(&mut bytes).map_err(failed)?;
         check_size(&label, bytes.len() as u64)?;
         let path = root.path.join(real);
-        Ok(SourceFile {
-            label: self.label(&path),
-            path,
-            bytes,
-        })
+        Ok(SourceFile { label: self.label(&path), path, bytes })
     }
 
     /// The names that a path may have been stored under, whether or not the file still exists.

@@ -45,6 +45,8 @@ pub struct Predicate {
     #[serde(rename = "type")]
     pub kind: String,
     pub count: u64,
+    #[serde(skip)]
+    pub(crate) facts: u64,
     /// The comment above its clauses, or a table's column names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doc: Option<String>,
@@ -69,6 +71,7 @@ struct GuestPredicate {
     arity: u32,
     r#type: String,
     count: u64,
+    rules: u64,
     doc: Option<String>,
     examples: Vec<GuestClause>,
 }
@@ -105,7 +108,8 @@ impl Workspace {
         let mut schema = Schema::default();
         let (shown, more) = if predicate.is_some() {
             schema.predicates = self.list_predicates(&mut opened, predicate, 0, MOST_ON_A_PAGE, 0)?.0;
-            let request = json!({"op": "clauses", "predicate": predicate, "offset": offset, "limit": MOST_ON_A_PAGE + 1});
+            let request =
+                json!({"op": "clauses", "predicate": predicate, "offset": offset, "limit": MOST_ON_A_PAGE + 1});
             for clause in self.ask(&mut opened.view, request, &self.untimed())?.take("clause")? {
                 schema.clauses.push(self.described(opened.addressed(), clause, PAGE_BYTES)?);
             }
@@ -131,6 +135,12 @@ impl Workspace {
         Ok(schema)
     }
 
+    /// All of them, on no page.
+    pub(crate) fn predicates(&self, examples: usize) -> Result<Vec<Predicate>> {
+        let mut opened = self.open_view(None, self.shared.limits.memory)?;
+        Ok(self.list_predicates(&mut opened, None, 0, u32::MAX as usize, examples)?.0)
+    }
+
     /// Also returns the declarations.
     pub(super) fn list_predicates(
         &self,
@@ -152,6 +162,7 @@ impl Workspace {
                 arity: found.arity,
                 kind: found.r#type,
                 count: found.count,
+                facts: found.count.saturating_sub(found.rules),
                 doc: found.doc,
                 examples: examples.collect::<Result<_>>()?,
             });
@@ -169,11 +180,7 @@ impl Workspace {
         let mut sources: Vec<_> = supports.clone().filter_map(|support| support.source.clone()).collect();
         let mut assumptions: Vec<_> = supports.filter_map(|support| support.assumption.clone()).collect();
         [&mut sources, &mut assumptions].into_iter().for_each(cut_list);
-        Ok(Clause {
-            text,
-            sources,
-            assumptions,
-        })
+        Ok(Clause { text, sources, assumptions })
     }
 
     pub(super) fn provenance(&self, memory: &Mounted, canonical: &str) -> Result<Provenance> {

@@ -35,10 +35,7 @@ pub fn configure(config: &mut Config) {
 
 pub fn nameless_file() -> io::Result<File> {
     #[cfg(target_os = "linux")]
-    let file = File::from(rustix::fs::memfd_create(
-        "hornbox-image",
-        rustix::fs::MemfdFlags::CLOEXEC,
-    )?);
+    let file = File::from(rustix::fs::memfd_create("hornbox-image", rustix::fs::MemfdFlags::CLOEXEC)?);
     #[cfg(not(target_os = "linux"))]
     let file = tempfile::tempfile()?;
     // Sparse, and as long as a memory can get, so that growing in place needs no resizing.
@@ -134,15 +131,9 @@ impl Mapping {
     fn new(capacity: usize, guard: usize, backing: Option<&(Arc<Pages>, Sharing)>) -> io::Result<Self> {
         let (anywhere, flags) = (std::ptr::null_mut(), MapFlags::PRIVATE);
         // SAFETY: the kernel picks an unused address.
-        let start =
-            unsafe { mm::mmap_anonymous(anywhere, capacity + guard, ProtFlags::empty(), flags)? };
-        let mut mapping = Self {
-            address: start.expose_provenance(),
-            size: 0,
-            capacity,
-            guard,
-            small_pages_until: capacity,
-        };
+        let start = unsafe { mm::mmap_anonymous(anywhere, capacity + guard, ProtFlags::empty(), flags)? };
+        let mut mapping =
+            Self { address: start.expose_provenance(), size: 0, capacity, guard, small_pages_until: capacity };
         if let Some((pages, sharing)) = backing {
             mapping.back_with(&pages.file.lock(), pages.length(), *sharing)?;
         }

@@ -68,10 +68,7 @@ impl Pages {
         })
     }
 
-    pub fn each_used_chunk(
-        &self,
-        mut visit: impl FnMut(usize, &[u8]) -> io::Result<()>,
-    ) -> io::Result<()> {
+    pub fn each_used_chunk(&self, mut visit: impl FnMut(usize, &[u8]) -> io::Result<()>) -> io::Result<()> {
         let mut chunk = vec![0; CHUNK];
         for index in 0..self.length() / CHUNK {
             let mut file = self.file.lock();

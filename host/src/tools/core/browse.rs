@@ -24,14 +24,15 @@ pub fn schema() -> Tool {
         memory(),
         cursor(),
     ];
-    let description = "List a memory's predicates, with counts, docs and examples. Call it first, and reuse the names that you find.";
+    let description =
+        "List a memory's predicates, with counts, docs and examples. Call it first, and reuse the names that you find.";
     Tool::new("schema", Effect::Reads, description, parameters, |call, arguments| {
         let schema = addressed(call, arguments).schema(arguments.text("predicate"), arguments.text("cursor"))?;
         Ok(page(&schema, schema.cursor.as_deref(), printed_schema(&schema)))
     })
 }
 
-fn printed_schema(schema: &Schema) -> String {
+pub fn printed_schema(schema: &Schema) -> String {
     let mut lines: Vec<String> = schema.declarations.iter().map(|directive| format!(":- {directive}.")).collect();
     let indented = |text: &str| format!("    {}", text.replace('\n', "\n    "));
     for predicate in &schema.predicates {

@@ -44,9 +44,10 @@ pub fn check() -> Tool {
 }
 
 fn printed(checked: &Checked) -> String {
-    let violations = checked.violations.iter().map(|found| {
-        format!("violation: {}\n    {}\n", found.violation, found.explanation.replace('\n', "\n    "))
-    });
+    let violations = checked
+        .violations
+        .iter()
+        .map(|found| format!("violation: {}\n    {}\n", found.violation, found.explanation.replace('\n', "\n    ")));
     let problems = checked.problems.iter().map(|problem| {
         let place = problem.source.as_ref().map(|source| format!("{source}: ")).unwrap_or_default();
         format!("{}: {place}{}\n", problem.severity, problem.message)

@@ -8,12 +8,19 @@ use crate::tools::{Arguments, Call, Effect, Kind, Parameter, Reply, Tool};
 
 pub fn tool() -> Tool {
     let parameters = [
-        Parameter::new("action", Kind::OneOf(&["list", "create", "mount", "unmount"]), "Default: list").positional().optional(),
+        Parameter::new("action", Kind::OneOf(&["list", "create", "mount", "unmount"]), "Default: list")
+            .positional()
+            .optional(),
         Parameter::text("name", "Lower-case, such as project_notes").positional().optional(),
         Parameter::new("mode", Kind::OneOf(&["rw", "ro"]), "Read-write (default) or read-only"),
-        Parameter::new("scope", Kind::OneOf(&["project", "global"]), "A global memory can be mounted by all of this user's projects"),
+        Parameter::new(
+            "scope",
+            Kind::OneOf(&["project", "global"]),
+            "A global memory can be mounted by all of this user's projects",
+        ),
     ];
-    let description = "List, create, mount or unmount named memories. Goals and rules reach a mounted one as name:Goal.";
+    let description =
+        "List, create, mount or unmount named memories. Goals and rules reach a mounted one as name:Goal.";
     Tool::new("memories", Effect::Adds, description, parameters, run)
 }
 

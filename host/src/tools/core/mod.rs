@@ -8,6 +8,8 @@ mod write;
 
 use std::time::Duration;
 
+pub use browse::printed_schema;
+
 use super::{Arguments, Call, Kind, OnCommandLine, Parameter, Tool};
 use crate::workspace::{Query, Workspace};
 

@@ -40,9 +40,7 @@ fn run(call: &Call, arguments: &Arguments) -> Result<Reply> {
         None => workspace.query(&query),
     };
     Ok(match page {
-        Ok(page) => Reply::structured(&page)
-            .printed(toplevel(&page))
-            .exit_code(exit_code(page.status)),
+        Ok(page) => Reply::structured(&page).printed(toplevel(&page)).exit_code(exit_code(page.status)),
         Err(error) => {
             let found = error.answers().iter().map(|answer| bindings(answer) + " ;\n");
             let printed = ended_line(&error.partial.output) + &found.collect::<String>();

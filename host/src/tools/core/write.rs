@@ -9,10 +9,10 @@ use crate::workspace::{Forget, Remember, Written};
 
 /// `counts` are always given; the others only when they are not zero.
 fn reply(written: &Written, counts: &[&str]) -> Reply {
-    let Value::Object(mut fields) = json!(written) else {
-        unreachable!("a struct is an object")
-    };
-    fields.retain(|name, value| name == "revision" || counts.contains(&name.as_str()) || (*value != 0 && *value != json!([])));
+    let Value::Object(mut fields) = json!(written) else { unreachable!("a struct is an object") };
+    fields.retain(|name, value| {
+        name == "revision" || counts.contains(&name.as_str()) || (*value != 0 && *value != json!([]))
+    });
     let counted = fields.iter().filter(|(name, value)| *name != "revision" && value.is_u64());
     let counted = counted.map(|(name, count)| format!("{count} {}", name.replace("already", "already there")));
     let summary = counted.reduce(|all, next| all + ", " + &next).map(|all| format!(": {all}"));
@@ -21,8 +21,11 @@ fn reply(written: &Written, counts: &[&str]) -> Reply {
 
 pub fn remember() -> Tool {
     let parameters = [
-        Parameter::text("clauses", "Facts, rules and declarations, each ending in a full stop. A % comment above a predicate becomes its doc")
-            .positional(),
+        Parameter::text(
+            "clauses",
+            "Facts, rules and declarations, each ending in a full stop. A % comment above a predicate becomes its doc",
+        )
+        .positional(),
         Parameter::text("replace", "Patterns to remove first, such as age(bob, _)"),
         Parameter::text("source", "Where this came from; explanations cite it"),
         Parameter::text("assumption", "Hold the clauses only until this name is forgotten"),
@@ -42,7 +45,9 @@ pub fn remember() -> Tool {
 
 pub fn forget() -> Tool {
     let parameters = [
-        Parameter::text("pattern", "age(bob, _) matches facts; age(_, _) :- _ matches rules too").positional().optional(),
+        Parameter::text("pattern", "age(bob, _) matches facts; age(_, _) :- _ matches rules too")
+            .positional()
+            .optional(),
         Parameter::text("source", "A source label, or a loaded path"),
         Parameter::text("assumption", "An assumption's name"),
         memory(),
