@@ -5,7 +5,6 @@
             request_goal/4              % +Request, +Module, -Goal, -Bindings
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(prolog_code), [comma_list/2]).
 :- use_module(clauses, [compilable/3]).
 :- use_module(host, [atom_field/3, field/3, refuse/3, warn/2]).
 :- use_module(libraries, [autoloadable/2]).
@@ -86,7 +85,7 @@ written_goal(Request, Text, Module, Goal, Bindings) :-
     ->  (   split_string(Text, "", " \t\r\n", [""])
         ->  Goal-Bindings = Name-[]
         ;   read_goal(Text, Module, Term, Bindings),
-            comma_list(Term, Items),
+            comma_items(Term, Items),
             (   Items = [First|_],
                 is_goal(Module, First),
                 \+ ( length(Items, Count), Count > 1, own_predicate(Module, Name/Count), atom(First) )
@@ -96,6 +95,12 @@ written_goal(Request, Text, Module, Goal, Bindings) :-
         )
     ;   read_goal(Text, Module, Goal, Bindings)
     ).
+
+comma_items((First, Rest), Items) =>
+    Items = [First|Others],
+    comma_items(Rest, Others).
+comma_items(Last, Items) =>
+    Items = [Last].
 
 is_goal(Module, Term) :-
     callable(Term),

@@ -9,6 +9,7 @@ mod cursors;
 mod differential;
 mod durability;
 mod errors;
+mod explain;
 mod guest_build;
 mod history;
 mod limits;
@@ -20,6 +21,7 @@ mod protocol;
 mod remembering;
 mod schema;
 mod tables;
+mod toolsets;
 mod walls;
 
 // The build script's modules, which name each other from the crate's root.

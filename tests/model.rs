@@ -12,7 +12,7 @@ type State = Vec<(u32, BTreeSet<&'static str>)>;
 
 fn support(state: &mut State, number: u32, by: &'static str) {
     match state.iter_mut().find(|(known, _)| *known == number) {
-        Some((_, supports)) => drop(supports.insert(by)),
+        Some((_, supports)) => _ = supports.insert(by),
         None => state.push((number, BTreeSet::from([by]))),
     }
 }
@@ -25,7 +25,7 @@ fn withdraw(state: &mut State, by: &str) -> bool {
 
 /// A file's clauses end up in its order: one that stood too early moves to the end.
 fn reload(state: &mut State, numbers: &[u32]) {
-    state.iter_mut().for_each(|(_, supports)| drop(supports.remove("file")));
+    state.iter_mut().for_each(|(_, supports)| _ = supports.remove("file"));
     let mut last = None;
     for &number in numbers {
         let position = state.iter().position(|(known, _)| *known == number);
@@ -148,7 +148,7 @@ fn term(random: &mut Rng, depth: u32) -> String {
         "A",
         "B",
     ];
-    let mut inner = |random: &mut Rng| term(random, depth - 1);
+    let inner = |random: &mut Rng| term(random, depth - 1);
     match random.u8(..if depth == 0 { 3 } else { 9 }) {
         0 => quoted(random, '\''),
         1 => quoted(random, '"'),

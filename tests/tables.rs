@@ -25,6 +25,7 @@ fn every_spelling_of_a_table_gives_the_same_facts() {
         ("c.csv", "Staff, 2026\n\nname,zip,pay,since,\n,,,,\n\"Ann, Jr.\",01234,\"1,200.5\",1/31/2020,\n\n bö , 99501 ,7,3/4/2021,\n".as_bytes()),
         ("d.csv", "sep=|\nname|zip|pay|since\rAnn, Jr.|01234|1200.5|31 Jan 2020\rbö|99501|7|March 4, 2021\r".as_bytes()),
         ("e.csv", "\"Ann, Jr.\",01234,1200.5,2020-01-31\nbö,99501,7,2021-03-04\n".as_bytes()),
+        ("fenced.csv", "```csv\nname,zip,pay,since\n\"Ann, Jr.\",01234,1200.5,2020-01-31\nbö,99501,7,2021-03-04\n```\n".as_bytes()),
         ("f.tsv", &utf16),
         ("g.jsonl", r#"{"name":"Ann, Jr.","zip":"01234","pay":1200.5,"since":"2020-01-31"}
 
@@ -45,6 +46,7 @@ fn a_column_stays_text_when_a_number_or_date_would_lose_or_guess() {
         ("1.1;1.10", "t('1.1') t('1.10')", "one number"),
         ("+4912345;5", "t('+4912345') t('5')", "line 2"),
         ("0.12345678901234567890123;1", "t('0.12345678901234567890123') t('1')", "line 2"),
+        ("a;Total", "t(a) t('Total')", "looks like a total"),
         ("12;n/a", "t('12') t('n/a')", "n/a on line 3"),
         ("01/02/2024;03/04/2024", "t('01/02/2024') t('03/04/2024')", "day or the month"),
         ("\"1,234\";5", "t('1,234') t('5')", "thousands"),

@@ -7,6 +7,7 @@ use super::{Cell, Table, mistake};
 use crate::error::Result;
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+const SUM_LABELS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 const SAMPLED_ROWS: usize = 200;
 
 /// A line number, and the cells up to the last one that has text.
@@ -79,7 +80,7 @@ pub fn read<'a>(label: &'a str, text: &'a str, prefers_tabs: bool) -> Result<Tab
     }
 
     let mut columns: Vec<Column> = Vec::new();
-    let mut count = 0;
+    let (mut count, mut sum_line) = (0, None);
     for record in rows().skip(titles + 1) {
         if record.cells.len() > header.width {
             return Err(mistake(
@@ -97,7 +98,13 @@ pub fn read<'a>(label: &'a str, text: &'a str, prefers_tabs: bool) -> Result<Tab
         columns.resize_with(columns.len().max(record.cells.len()), Column::default);
         columns.iter_mut().zip(&record.cells).for_each(|(column, cell)| column.observe(cell, record.line));
         count += 1;
+        let first = record.cells.iter().find(|cell| !cell.is_empty());
+        let is_sum = first.is_some_and(|cell| SUM_LABELS.iter().any(|word| cell.eq_ignore_ascii_case(word)));
+        sum_line = is_sum.then_some(record.line);
     }
+    warnings.extend(sum_line.map(|line| {
+        format!("{label}: line {line} looks like a total, and is loaded as a row. Remove it if sums should not count it.")
+    }));
     columns.resize_with(columns.len().max(header.cells.len()), Column::default);
 
     let has_header = !looks_like_data(header, &columns);

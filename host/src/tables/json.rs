@@ -54,8 +54,11 @@ pub fn read<'a>(label: &'a str, text: &'a str) -> Result<Table<'a>> {
     let values = values.collect::<Result<Vec<_>, _>>();
     let mut rows = values.map_err(|error| mistake(label, error.line(), &format!("this is not JSON: {error}.")))?;
     let mut warnings = Vec::new();
-    if let ([only], false) = (&rows[..], label.to_lowercase().ends_with('l')) {
-        rows = items(only).or_else(|| wrapped_rows(label, only, &mut warnings)).unwrap_or(rows);
+    if let [only] = rows[..] {
+        // In JSON Lines, a lone array or object is one row, unless it is plainly a list of rows.
+        let is_lines = label.to_lowercase().ends_with('l');
+        let listed = items(only).filter(|items| !is_lines || items.iter().all(|item| item.get().starts_with('{')));
+        rows = listed.or_else(|| wrapped_rows(label, Some(only).filter(|_| !is_lines)?, &mut warnings)).unwrap_or(rows);
     }
 
     let (mut line, mut counted) = (1, 0);

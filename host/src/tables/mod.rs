@@ -46,6 +46,7 @@ pub struct Table<'a> {
 }
 
 pub fn read<'a>(label: &'a str, extension: &str, text: &'a str) -> Result<Table<'a>> {
+    let text = without_fence(text);
     let mut table = match extension {
         "csv" | "tsv" => delimited::read(label, text, extension == "tsv"),
         _ => json::read(label, text),
@@ -60,6 +61,12 @@ pub fn read<'a>(label: &'a str, extension: &str, text: &'a str) -> Result<Table<
         table.warnings.push(format!("{label} has no rows."));
     }
     Ok(table)
+}
+
+/// A table that was copied from a chat. The opening line's end stays, and so do the line numbers.
+fn without_fence(text: &str) -> &str {
+    let inside = text.strip_prefix("```").and_then(|rest| rest.trim_end().strip_suffix("```"));
+    inside.and_then(|inside| Some(&inside[inside.find('\n')?..])).unwrap_or(text)
 }
 
 fn mistake(label: &str, line: usize, problem: &str) -> Error {

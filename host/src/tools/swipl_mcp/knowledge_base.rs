@@ -110,7 +110,7 @@ pub fn tools() -> Vec<Tool> {
                     Err(error) if error.kind == ErrorKind::NotFound => {
                         coded(&format!("Error: File '{file}' does not exist"), "file_not_found")
                     }
-                    Err(error) if error.kind == ErrorKind::Permission && error.message.contains(file) => {
+                    Err(error) if error.kind == ErrorKind::Permission && error.message.contains(" is outside ") => {
                         let mut reply = coded(
                             &format!("Security Error: Files can only be loaded from the allowed folders. {error}"),
                             "file_path_violation",

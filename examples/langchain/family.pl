@@ -1,0 +1,3 @@
+parent(john, bianca, mary).
+parent(john, bianca, michael).
+parent(peter, patricia, jennifer).

@@ -1,0 +1,33 @@
+//! Every `console` block of the README and the manual shows what the commands really print.
+
+use std::fs;
+
+use crate::support::{Project, repository};
+
+/// Words, of which those in single quotes may have spaces.
+fn words(command: &str) -> Vec<&str> {
+    let pieces = command.split('\'').enumerate();
+    pieces
+        .flat_map(|(index, piece)| if index % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() })
+        .collect()
+}
+
+#[test]
+fn the_manuals_outputs_are_real() {
+    let mut checked = 0;
+    for page in ["README.md", "docs/query.md", "docs/memories.md", "docs/explain.md"] {
+        let project = Project::new();
+        for name in ["family", "eligibility", "outage"].map(|name| format!("examples/{name}.pl")) {
+            project.write(&name, fs::read(repository(&name)).unwrap());
+        }
+        let text = fs::read_to_string(repository(page)).unwrap();
+        let blocks = text.split("```console\n").skip(1).map(|block| block.split_once("```").unwrap().0);
+        for session in blocks.flat_map(|block| block.split("$ hornbox ").skip(1)) {
+            let (command, shown) = session.split_once('\n').unwrap();
+            let finished = project.run(&words(command));
+            assert_eq!(finished.stdout + &finished.stderr, shown, "{page}: {command}");
+            checked += 1;
+        }
+    }
+    assert!(checked >= 10);
+}
