@@ -12,6 +12,7 @@ mod errors;
 mod explain;
 mod guest_build;
 mod history;
+mod http;
 mod limits;
 mod loading;
 mod memories;

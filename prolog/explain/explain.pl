@@ -39,7 +39,7 @@ explain(Request) :-
     emit(status, Status),
     (   Status == false
     ->  statistics(inferences, After),
-        Budget is 2 * (After - Before) + 100_000,
+        Budget is 2 * (After - Before) + 5_000,
         get_dict(depth, Options, Depth),
         quietly(why_not(Module:Goal, Depth, Budget, Steps))
     ;   Steps = Proof

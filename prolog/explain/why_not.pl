@@ -22,21 +22,22 @@ reached never succeeded, so it is the one to follow. Besides the steps of a proo
 :- use_module(nearest, [nearest_clauses/2]).
 :- use_module(proof, [is_traced/2, phrase_goal/4, prove/4, rule_parts/4]).
 
-% A context is context(Depth, the inference count at which to stop opening, Trie of goals opened).
+% A context is context(Depth, left(Inferences), changed in place, Trie of goals opened).
 
 %!  why_not(+Goal, +Depth, +Inferences, -Steps) is det.
-%   Goal has failed. Once the analysis has spent Inferences, it opens no more goals.
+%   Goal has failed. Once running parts of it again has cost Inferences, no more goals are opened.
 why_not(Module:Goal, Depth, Inferences, Steps) :-
-    statistics(inferences, Now),
-    Last is Now + Inferences,
     trie_new(Opened),
-    body_failure(Goal, Module, context(Depth, Last, Opened), Steps, _).
+    duplicate_term(left(Inferences), Budget),
+    body_failure(Goal, Module, context(Depth, Budget, Opened), Steps, _).
 
 %   Progress is progress(goals passed, goals in all, whether a cut was passed).
 body_failure(Body, Module, Context, Steps, progress(Passed, Count, Cut)) :-
     phrase(conjuncts(Body), Goals),
     length(Goals, Count),
+    statistics(inferences, Began),
     furthest(Goals, Module, Reached, Instances, Arrivals, Cut),
+    spend_since(Began, Context),
     (   Instances = [First|Others]
     ->  Passed is Reached - 1,
         length(Before, Passed),
@@ -48,6 +49,12 @@ body_failure(Body, Module, Context, Steps, progress(Passed, Count, Cut)) :-
     ;   Passed = Count,
         Steps = [failed(Module, Body, "it does not fail when run again, so side effects or chance decide it", [])]
     ).
+
+spend_since(Began, context(_, Budget, _)) :-
+    statistics(inferences, Now),
+    Budget = left(Before),
+    Left is Before - (Now - Began),
+    nb_setarg(1, Budget, Left).
 
 conjuncts(Body) -->
     (   { subsumes_term((_, _), Body), Body = (First, Rest) }
@@ -212,9 +219,8 @@ actual_values(Goal, Module, Actual) :-
     Actual =.. [Name|Open],
     once(Module:Actual).
 
-predicate_failure(Goal, Module, context(Depth, Last, Opened), Step) :-
+predicate_failure(Goal, Module, context(Depth, Budget, Opened), Step) :-
     copy_term_nat(Goal, Plain),
-    statistics(inferences, Now),
     findall(Clause, limit(50, applicable(Module:Goal, Clause)), Clauses),
     (   Clauses == []
     ->  nearest_clauses(Module:Plain, Nearest),
@@ -225,11 +231,11 @@ predicate_failure(Goal, Module, context(Depth, Last, Opened), Step) :-
         )
     ;   trie_lookup(Opened, Module:Plain, _)
     ->  Step = failed(Module, Goal, "see above", [])
-    ;   ( Depth =< 0 ; Now > Last ; trie_property(Opened, value_count(60)) )
+    ;   ( Depth =< 0 ; Budget = left(Left), Left < 0 ; trie_property(Opened, value_count(60)) )
     ->  Step = unopened(Module, Goal)
     ;   trie_insert(Opened, Module:Plain, true),
         Inner is Depth - 1,
-        attempts(Clauses, Module:Goal, context(Inner, Last, Opened), Scored),
+        attempts(Clauses, Module:Goal, context(Inner, Budget, Opened), Scored),
         sort(1, @>=, Scored, Ranked),
         pairs_values(Ranked, Steps),
         Step = failed(Module, Goal, "", Steps)

@@ -46,6 +46,7 @@ impl Project {
             .current_dir(self.path(""))
             .env("HORNBOX_CACHE_DIR", shared_cache())
             .env("HORNBOX_HOME", self.path("../home"))
+            .env_remove("HORNBOX_TOKEN")
             .env_remove("HORNBOX_DIR");
         command
     }

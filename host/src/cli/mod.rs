@@ -1,5 +1,6 @@
 //! The `hornbox` command.
 
+mod doctor;
 mod opening;
 mod project_commands;
 mod serve;
@@ -58,7 +59,8 @@ fn run() -> Result<u8> {
         .subcommand(serve::command())
         .subcommands(built_in.iter().map(|(toolset, tool)| tool_commands::command(tool, toolset)))
         .subcommand(tool_commands::memory_command(&built_in))
-        .subcommands(project_commands::commands());
+        .subcommands(project_commands::commands())
+        .subcommands(doctor::commands());
 
     // The project says which declared tools there are, and so it is opened before the real parse.
     let taken: Vec<String> = command.get_subcommands().map(|known| known.get_name().to_owned()).collect();
@@ -77,8 +79,10 @@ fn run() -> Result<u8> {
     let chosen = opening::toolsets(matches)?;
     let open = |toolsets: &Toolsets| Workspace::open(opening::options(matches, toolsets)?);
     match name.as_str() {
-        "serve" if chosen.has("declared") => serve::run(open(&chosen)?, &chosen, declared?),
-        "serve" => serve::run(open(&chosen)?, &chosen, Vec::new()),
+        "serve" if chosen.has("declared") => serve::run(open(&chosen)?, &chosen, declared?, matches),
+        "serve" => serve::run(open(&chosen)?, &chosen, Vec::new(), matches),
+        "doctor" => doctor::doctor(&open(&chosen)?),
+        "guest" => doctor::write_guest(matches),
         "init" => project_commands::init(matches),
         "export" => project_commands::export(&open(&chosen)?, matches),
         "import" => project_commands::import(matches),

@@ -1,14 +1,68 @@
 //! `hornbox serve`.
 
-use clap::Command;
+use std::net::{SocketAddr, ToSocketAddrs};
 
-use crate::error::{ErrorKind, Result};
+use clap::{Arg, ArgMatches, Command};
+
+use crate::error::{Error, ErrorKind, Result};
 use crate::mcp::{self, Server};
 use crate::tools::{Tool, Toolsets, declared};
 use crate::workspace::Workspace;
 
+const TOKEN_VARIABLE: &str = "HORNBOX_TOKEN";
+/// Twice the goals that may run, so that writes and reads of the store still get through.
+const MOST_HTTP_CALLS: usize = 64;
+
 pub fn command() -> Command {
-    Command::new("serve").about("Run the MCP server on standard input and output")
+    let http = Arg::new("http").long("http").value_name("ADDR");
+    Command::new("serve")
+        .about("Run the MCP server on standard input and output")
+        .arg(http.help("Serve HTTP at an address such as 127.0.0.1:8080 instead"))
+}
+
+pub fn run(workspace: Workspace, toolsets: &Toolsets, declared: Vec<Tool>, matches: &ArgMatches) -> Result<u8> {
+    let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
+    let address =
+        matches.get_one::<String>("http").map(|text| http_address(text, token.is_some(), toolsets)).transpose()?;
+    if !declared.is_empty() {
+        declared::check_rules(&workspace)?;
+    }
+    let tools = toolsets.built_in().into_iter().chain(declared).collect();
+    let notice = import_notice(&workspace);
+    notice.iter().for_each(|notice| tracing::warn!("{notice}"));
+    let server = Server::new(workspace, tools, notice);
+    let serve = || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let served = match address {
+            Some(address) => runtime.block_on(mcp::serve_http(server.refusing_past(MOST_HTTP_CALLS), address, token)),
+            None => runtime.block_on(mcp::serve_stdio(server)),
+        };
+        // Dropping the runtime would wait for a read of standard input, or for the first compile.
+        runtime.shutdown_background();
+        served
+    };
+    match serve() {
+        Ok(()) => Ok(0),
+        Err(error) => Err(ErrorKind::Exception.because(format!("The server stopped: {error}"))),
+    }
+}
+
+fn http_address(text: &str, has_token: bool, toolsets: &Toolsets) -> Result<SocketAddr> {
+    let address = text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
+    let address = address
+        .ok_or_else(|| Error::invalid(format!("--http needs an address such as 127.0.0.1:8080, not {text}.")))?;
+    if !address.ip().is_loopback() && !has_token {
+        return Err(ErrorKind::Permission.because(format!(
+            "Other machines can reach {address}. Set {TOKEN_VARIABLE} to a secret for clients to send, or use 127.0.0.1."
+        )));
+    }
+    if toolsets.has("swipl-mcp") {
+        return Err(Error::invalid(
+            "The swipl-mcp toolset has one open query, which HTTP clients would share. Use it over standard input and \
+             output, or leave it out of --tools.",
+        ));
+    }
+    Ok(address)
 }
 
 /// A user who comes from ZPM would otherwise find their knowledge gone.
@@ -21,24 +75,4 @@ fn import_notice(workspace: &Workspace) -> Option<String> {
         "{} has ZPM's data, which is not loaded. To bring it over, run `hornbox import .zpm` there.",
         folder.display()
     ))
-}
-
-pub fn run(workspace: Workspace, toolsets: &Toolsets, declared: Vec<Tool>) -> Result<u8> {
-    if !declared.is_empty() {
-        declared::check_rules(&workspace)?;
-    }
-    let tools = toolsets.built_in().into_iter().chain(declared).collect();
-    let notice = import_notice(&workspace);
-    notice.iter().for_each(|notice| tracing::warn!("{notice}"));
-    let serve = || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let served = runtime.block_on(mcp::serve_stdio(Server::new(workspace, tools, notice)));
-        // Dropping the runtime would wait for a read of standard input, or for the first compile.
-        runtime.shutdown_background();
-        served
-    };
-    match serve() {
-        Ok(()) => Ok(0),
-        Err(error) => Err(ErrorKind::Exception.because(format!("The server stopped: {error}"))),
-    }
 }

@@ -10,7 +10,7 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Semaphore, mpsc, watch};
 
 use super::{guidance, resources};
 use crate::error::{Error, ErrorKind};
@@ -27,6 +27,7 @@ pub struct Server {
     tools: Arc<Vec<Tool>>,
     /// Added to the instructions.
     notice: Option<String>,
+    calls: Arc<Semaphore>,
     closing: watch::Sender<bool>,
 }
 
@@ -39,8 +40,14 @@ impl Server {
             workspace,
             tools: Arc::new(tools),
             notice: notice.map(|notice| format!("\n{notice}")),
+            calls: Arc::new(Semaphore::new(Semaphore::MAX_PERMITS)),
             closing: watch::Sender::new(false),
         }
+    }
+
+    /// A lone client's calls can queue; many clients' must not.
+    pub fn refusing_past(self, most_calls: usize) -> Self {
+        Self { calls: Arc::new(Semaphore::new(most_calls)), ..self }
     }
 
     /// Cancels the calls that are running, and any that come later.
@@ -136,7 +143,12 @@ impl ServerHandler for Server {
             let message = format!("This server has no tool `{:.60}`. It has: {}.", request.name, names.join(", "));
             return Err(ErrorData::invalid_params(message, None));
         };
+        let Ok(permit) = self.calls.clone().try_acquire_owned() else {
+            let busy = "The server is running as many calls as it may. This one did not start; try again in a moment.";
+            return Ok(tool_result(Reply::from_error(ErrorKind::SizeLimit.because(busy))).into());
+        };
         let reply = self.in_background(&context, move |workspace| {
+            let _running = permit;
             let call = Call { workspace, on_command_line: false, for_terminal: false };
             tools[index].call(&call, request.arguments.unwrap_or_default())
         });

@@ -103,7 +103,9 @@ pub fn read<'a>(label: &'a str, text: &'a str, prefers_tabs: bool) -> Result<Tab
         sum_line = is_sum.then_some(record.line);
     }
     warnings.extend(sum_line.map(|line| {
-        format!("{label}: line {line} looks like a total, and is loaded as a row. Remove it if sums should not count it.")
+        format!(
+            "{label}: line {line} looks like a total, and is loaded as a row. Remove it if sums should not count it."
+        )
     }));
     columns.resize_with(columns.len().max(header.cells.len()), Column::default);
 

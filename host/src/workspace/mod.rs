@@ -126,6 +126,10 @@ impl Workspace {
         &self.shared.project
     }
 
+    pub(crate) fn roots(&self) -> Vec<&std::path::Path> {
+        self.shared.roots.folders()
+    }
+
     pub(crate) fn configuration(&self) -> &Configuration {
         &self.shared.configuration
     }

@@ -23,6 +23,8 @@ thread_local! {
 }
 
 const MOST_SPARES: usize = 2;
+/// Finding the changed pages takes as long as the image is large, and past this a fresh mapping wins.
+const LARGEST_REUSED_IMAGE: usize = 96 << 20;
 /// A view that grew by more than this is not kept, since its memory should go back at once.
 const MOST_SPARE_GROWTH: usize = 4 << 20;
 
@@ -111,7 +113,8 @@ impl Drop for GuestMemory {
     fn drop(&mut self) {
         let Some(pages) = &self.view_of else { return };
         let mut spares = pages.spares.lock();
-        if spares.len() < MOST_SPARES && self.mapping.size <= pages.length() + MOST_SPARE_GROWTH {
+        let is_small = pages.length() <= LARGEST_REUSED_IMAGE;
+        if is_small && spares.len() < MOST_SPARES && self.mapping.size <= pages.length() + MOST_SPARE_GROWTH {
             spares.push(std::mem::take(&mut self.mapping));
         }
     }

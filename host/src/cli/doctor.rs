@@ -1,0 +1,49 @@
+//! `hornbox doctor` and `hornbox guest`: what this installation is made of.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+
+use super::print;
+use crate::error::{ErrorKind, Result};
+use crate::sandbox::{GUEST, cache};
+use crate::text::for_terminal;
+use crate::workspace::{Query, Workspace};
+
+pub fn commands() -> [Command; 2] {
+    let module = Arg::new("module").long("module").value_name("FILE").value_parser(value_parser!(PathBuf));
+    [
+        Command::new("doctor").about("Print the project, roots, cache and versions, and run a query"),
+        Command::new("guest")
+            .about("Write out SWI-Prolog as the WASI module that Hornbox runs")
+            .arg(module.required(true).help("Where to write it")),
+    ]
+}
+
+pub fn doctor(workspace: &Workspace) -> Result<u8> {
+    let line = |name: &str, value: &str| print(&for_terminal(&format!("{name:<11} {value}")));
+    let listed = |folders: Vec<&Path>| {
+        folders.iter().map(|folder| folder.display().to_string()).reduce(|all, next| all + ", " + &next)
+    };
+    line("hornbox", concat!(env!("CARGO_PKG_VERSION"), ", guest ", env!("HORNBOX_GUEST_ID")));
+    line("swipl-wasm", env!("HORNBOX_SWIPL_WASM"));
+    line("sqlite", rusqlite::version());
+    line("project", &workspace.home().folder.display().to_string());
+    line("roots", &listed(workspace.roots()).unwrap_or("none".to_owned()));
+    line("cache", &listed(cache::folder().iter().map(PathBuf::as_path).collect()).unwrap_or("none".to_owned()));
+    let mounted = workspace.memories()?.into_iter().filter(|memory| memory.mounted).map(|memory| memory.name);
+    line("memories", &mounted.collect::<Vec<_>>().join(", "));
+    let found = workspace.query(&Query::new("current_prolog_flag(version_git, Version), X is 6 * 7").json_values())?;
+    for answer in &found.answers {
+        line("swi-prolog", answer["Version"].as_str().unwrap_or_default());
+        line("query", &format!("X is 6 * 7 gives X = {}", answer["X"]));
+    }
+    Ok(0)
+}
+
+pub fn write_guest(matches: &ArgMatches) -> Result<u8> {
+    let path = matches.get_one::<PathBuf>("module").expect("it is required");
+    std::fs::write(path, GUEST)
+        .map_err(|error| ErrorKind::Storage.because(format!("Cannot write {}: {error}.", path.display())))?;
+    Ok(0)
+}
