@@ -1,0 +1,61 @@
+// The program's editor, with just enough of Prolog's syntax to colour it.
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { StreamLanguage, bracketMatching, syntaxHighlighting } from "@codemirror/language";
+import { lintGutter, setDiagnostics } from "@codemirror/lint";
+import { EditorView, keymap, lineNumbers } from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+
+/** @type {[RegExp, string | null][]} */
+const TOKENS = [
+  [/^(%.*|\/\*.*?(\*\/|$))/, "comment"],
+  [/^(0'\\?.|\d+(\.\d+)?)/, "number"],
+  [/^(['"`])(\\.|(?!\1).)*\1?/, "string"],
+  [/^[\p{Lu}_][\p{L}\d_]*/u, "variableName"],
+  [/^\p{L}[\p{L}\d_]*/u, null],
+  [/^[-+*/\\^<>=~:?@#&!;|]+/, "operator"],
+  [/^./, null],
+];
+const prolog = StreamLanguage.define({
+  token: (stream) => TOKENS.find(([pattern]) => stream.match(pattern))?.[1] ?? null,
+  languageData: { commentTokens: { line: "%" } },
+});
+
+export class Editor {
+  /**
+   * @param {HTMLElement} parent
+   * @param {{onChange: () => void, onRun: () => void}} handlers
+   */
+  constructor(parent, { onChange, onRun }) {
+    const run = { key: "Mod-Enter", run: () => (onRun(), true) };
+    this.view = new EditorView({
+      parent,
+      extensions: [
+        [lintGutter(), lineNumbers(), history(), bracketMatching(), EditorView.lineWrapping],
+        [prolog, syntaxHighlighting(classHighlighter), keymap.of([run, ...defaultKeymap, ...historyKeymap])],
+        EditorView.contentAttributes.of({ "aria-label": "Program" }),
+        EditorView.updateListener.of((update) => update.docChanged && onChange()),
+      ],
+    });
+  }
+
+  get text() {
+    return this.view.state.doc.toString();
+  }
+
+  set text(insert) {
+    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
+  }
+
+  /** @param {import("./guest.js").Reply} reply */
+  markProblems({ error, warnings }) {
+    const { doc } = this.view.state;
+    const diagnostics = [...(error ? [error.message] : []), ...warnings].flatMap((message) => {
+      const [, number] = message.match(/\bprogram(?::|, line )(\d+)/) ?? [];
+      if (!number) return [];
+      const { from, to } = doc.line(Math.min(Number(number), doc.lines));
+      const severity = message === error?.message ? /** @type {const} */ ("error") : /** @type {const} */ ("warning");
+      return [{ from, to, severity, message: message.split("\n")[0] }];
+    });
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+  }
+}

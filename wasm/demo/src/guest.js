@@ -1,0 +1,85 @@
+// The guest on a WASI shim. docs/guest.md describes the protocol.
+import { WASI } from "@bjorn3/browser_wasi_shim";
+
+/**
+ * @typedef {{kind: string, message: string, line?: number, column?: number}} Failure
+ * @typedef {{goal: string, status: string, kind: string, note?: string, sources?: string[], children?: Step[]}} Step
+ * @typedef {Record<string, any>} Answer
+ * @typedef {{status: string, answers: Answer[], more: boolean, output: string, warnings: string[],
+ *            error?: Failure, tree?: Step}} Reply
+ */
+
+const PAGE = 65536;
+const STOPS = ["memory_limit", "depth_limit"];
+
+export class Guest {
+  /** @param {WebAssembly.Module} module */
+  constructor(module) {
+    const wasi = new WASI([], [], [], { debug: false });
+    const instance = new WebAssembly.Instance(module, { wasi_snapshot_preview1: wasi.wasiImport });
+    this.exports = /** @type {Record<string, (...numbers: number[]) => number>} */ (instance.exports);
+    this.memory = /** @type {WebAssembly.Memory} */ (instance.exports.memory);
+    wasi.initialize({ exports: { memory: this.memory } });
+  }
+
+  /**
+   * Returns a way to make views: instances that start from a copy of the booted memory.
+   * @param {WebAssembly.Module} module
+   */
+  static boot(module) {
+    const first = new Guest(module);
+    first.exports.boot();
+    const image = new Uint8Array(first.memory.buffer);
+    return () => {
+      const view = new Guest(module);
+      view.memory.grow((image.length - view.memory.buffer.byteLength) / PAGE);
+      new Uint8Array(view.memory.buffer).set(image);
+      return view;
+    };
+  }
+
+  /**
+   * @param {object} request
+   * @returns {Reply}
+   */
+  ask(request) {
+    const { events, output, more } = this.#run(request);
+    /** @param {string} name */
+    const all = (name) => events.filter((event) => name in event).map((event) => event[name]);
+    // There is no store here, so nothing is known about where a clause came from.
+    if (all("cite").length > 0) events.push(...this.#run({ op: "cited", citations: [] }).events);
+
+    const [stopped] = all("stopped");
+    const place = all("position").at(-1)?.text ?? "";
+    const limit = stopped === "depth_limit" ? "A term is nested too deeply." : "The goal ran out of memory.";
+    const error = stopped ? { kind: stopped, message: `${limit} ${place}`.trim() } : all("error")[0];
+    const status = error ? (STOPS.includes(error.kind) ? "stopped" : "error") : all("status").at(-1);
+    const warnings = all("warning").concat(this.exports.output_was_cut() ? ["The output is cut after 16 KB."] : []);
+    return { status, answers: all("answer"), more, output, warnings, error, tree: all("tree")[0] };
+  }
+
+  /** @param {object} request */
+  #run(request) {
+    const bytes = new TextEncoder().encode(JSON.stringify(request, null, 1));
+    const address = this.exports.reserve_request(bytes.length);
+    new Uint8Array(this.memory.buffer).set(bytes, address);
+    let more = false;
+    let trap;
+    try {
+      more = this.exports.run() === 1;
+    } catch (thrown) {
+      trap = thrown;
+    }
+    /** @type {Record<string, any>[]} */
+    const events = this.#text("events").split("\n").filter(Boolean).map((line) => JSON.parse(line));
+    if (trap instanceof WebAssembly.RuntimeError) events.push({ error: { kind: "exception", message: `${trap}` } });
+    else if (trap) events.push({ stopped: "depth_limit" });
+    return { events, output: this.#text("output"), more };
+  }
+
+  /** @param {string} part */
+  #text(part) {
+    const [address, length] = [this.exports[`${part}_address`](), this.exports[`${part}_length`]()];
+    return new TextDecoder().decode(new Uint8Array(this.memory.buffer, address, length));
+  }
+}
