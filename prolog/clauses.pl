@@ -78,6 +78,11 @@ nonterminal_head(Nonterminal, Head) =>
     dcg_translate_rule((Short --> []), Clause),
     clause_head(Clause, Head).
 
+callable_head(Term, _) :-
+    compound(Term),
+    compound_name_arity(Term, '.', 2),
+    !,
+    refuse(syntax, "A full stop needs a space or a new line after it; without one, it joins two terms.", []).
 callable_head(Term, Head) :-
     (   callable(Term),
         \+ is_dict(Term)

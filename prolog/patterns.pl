@@ -20,7 +20,7 @@ unification, as in retract/1.
 :- use_module(messages, [brief_text/3]).
 :- use_module(reader, [read_terms/4]).
 :- use_module(stored, [stored_declaration/3]).
-:- use_module(unknown, [unknown_message/3]).
+:- use_module(unknown, [near_own_predicate/3, unknown_message/3]).
 
 %!  report_matches(+Request) is det.
 %   Tells the host which stored clauses to remove. The view loses them too. With `keep`, only lists them.
@@ -72,10 +72,15 @@ report_pattern(Module, Label, Most, Pattern) =>
     functor(Head, Name, Arity, _),
     emit(matches, object([group-object([clauses-object([name-Name, arity-Arity])]), texts-Texts])),
     (   Texts == [],
-        Label \== replace
+        ( Label \== replace ; looks_misspelt(Module, Name/Arity) )
     ->  warn_of_no_match(Module, Pattern)
     ;   true
     ).
+
+%   The first write of a predicate has nothing to replace, and that is no mistake.
+looks_misspelt(Module, Indicator) :-
+    \+ own_predicate(Module, Indicator),
+    near_own_predicate(Module, Indicator, _).
 
 take_match(Module, Pattern, Text) :-
     matching_clause(Module, Pattern, Clause),

@@ -10,7 +10,7 @@ after an error. It is also several times faster.
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module(clauses, [add_clause/3, clause_head/2, is_fact/1]).
+:- use_module(clauses, [add_clause/3, clause_head/2, clause_indicator/2, is_fact/1]).
 :- use_module(conditions, [must_be_closed/1, no_conditions/1, skipped_term/3]).
 :- use_module(errors, [at_line/3]).
 :- use_module(host, [warn/2]).
@@ -89,6 +89,9 @@ add_term((:- Directive), Module, Origin) =>
     run_directive(Directive, Module, Origin).
 add_term((?- Directive), Module, Origin) =>
     run_directive(Directive, Module, Origin).
+add_term(Term, Module, Origin), user_clause(Term, Plain, Name/Arity), \+ current_predicate(user:Name/Arity) =>
+    % Natively a program is loaded into user, so only a hook means anything by that name.
+    add_term(Plain, Module, Origin).
 add_term(Term, Module, Origin) =>
     clause_head(Term, Head),
     (   Head \= _:_,
@@ -103,6 +106,15 @@ add_term(Term, Module, Origin) =>
     ->  start_expanding
     ;   true
     ).
+
+user_clause(Term, Plain, Indicator) :-
+    (   subsumes_term(user:_, Term)
+    ->  Term = _:Plain
+    ;   subsumes_term((user:_ :- _), Term),
+        Term = (_:Head :- Body),
+        Plain = (Head :- Body)
+    ),
+    clause_indicator(Plain, Indicator).
 
 %   An explanation shows a rule with its variables' names.
 origins(Term, Origin, Origins) :-

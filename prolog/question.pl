@@ -87,7 +87,7 @@ written_goal(Request, Text, Module, Goal, Bindings) :-
         ;   read_goal(Text, Module, Term, Bindings),
             comma_items(Term, Items),
             (   Items = [First|_],
-                is_goal(Module, First),
+                ( is_goal(Module, First) ; Items = [_], compound(First), \+ own_predicate(Module, Name/1) ),
                 \+ ( length(Items, Count), Count > 1, own_predicate(Module, Name/Count), atom(First) )
             ->  Goal = Term
             ;   Goal =.. [Name|Items]

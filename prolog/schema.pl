@@ -14,7 +14,7 @@
 :- use_module(memories, [address_memory/2, own_predicate/2]).
 :- use_module(reader, [read_terms/4]).
 :- use_module(stored, [is_declared/2, predicate_doc/3, stored_declaration/3]).
-:- use_module(unknown, [unknown_message/3]).
+:- use_module(unknown, [near_own_predicate/3]).
 
 %!  list_predicates(+Request) is det.
 %   In order of name. One that has lost its clauses is listed only when it is declared or asked for.
@@ -64,9 +64,14 @@ named(Head, Wanted) =>
 
 must_exist([_|_], _, _).
 must_exist([], Module, Name/Arity) :-
-    ignore(Arity = 0),
-    unknown_message(Module, Name/Arity, Message),
-    refuse(unknown_predicate, "~w", [Message]).
+    (   var(Arity)
+    ->  Shown = Name,
+        Arity = 0
+    ;   Shown = Name/Arity
+    ),
+    findall(Near, limit(5, near_own_predicate(Module, Name/Arity, _-Near)), Suggestions),
+    refuse(unknown_predicate, "This memory has no predicate ~q. Those with a near name are ~q; \c
+                               `schema` with no `predicate` lists all.", [Shown, Suggestions]).
 
 in_use(Module, Name/Arity) :-
     \+ sub_atom(Name, 0, _, _, $),

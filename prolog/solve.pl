@@ -6,6 +6,7 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 
 :- module(hornbox_solve,
           [ query/1,                    % +Request
+            generations/1,              % -Generations
             solution/3                  % :Goal, -Truth, -Last
           ]).
 :- use_module(library(lists), [append/3]).
@@ -126,6 +127,8 @@ close_page(Page) :-
     report_new_indexes(Began),
     emit(status, Status).
 
+%!  generations(-Generations) is det.
+%   Differs after any change to a memory's clauses.
 generations(Generations) :-
     findall(Generation,
             ( memory_module(_, Module),

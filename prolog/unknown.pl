@@ -1,7 +1,8 @@
 /** <module> What the caller probably meant by an unknown predicate */
 
 :- module(hornbox_unknown,
-          [ unknown_message/3           % +Module, +Indicator, -Message
+          [ unknown_message/3,          % +Module, +Indicator, -Message
+            near_own_predicate/3        % +Module, +Indicator, -Scored
           ]).
 :- use_module(library(apply), [foldl/4, foldl/6, maplist/3]).
 :- use_module(library(lists), [last/2, list_to_set/2, member/2, numlist/3]).
@@ -67,12 +68,7 @@ suggestion(Module, Name/Arity, Sentence) :-
 
 %   The memory's own predicates come first; the library is searched only when none is near.
 near_predicates(Module, Name/Arity, Near) :-
-    findall(Distance-Candidate,
-            ( own_predicate(Module, Candidate),
-              Candidate \== Name/Arity,
-              distance(Name/Arity, Candidate, Distance)
-            ),
-            Own),
+    findall(Found, near_own_predicate(Module, Name/Arity, Found), Own),
     (   ( Own \== [] ; importable(Name/Arity, _) )
     ->  Scored = Own
     ;   findall(Distance-Candidate, near_built_in(Name/Arity, Candidate, Distance), Scored)
@@ -81,6 +77,12 @@ near_predicates(Module, Name/Arity, Near) :-
     pairs_values(Sorted, Ranked),
     list_to_set(Ranked, Distinct),
     findall(Candidate, limit(4, member(Candidate, Distinct)), Near).
+
+%!  near_own_predicate(+Module, +Indicator, -Scored:pair) is nondet.
+near_own_predicate(Module, Indicator, Distance-Candidate) :-
+    own_predicate(Module, Candidate),
+    Candidate \== Indicator,
+    distance(Indicator, Candidate, Distance).
 
 near_built_in(Name/Arity, Other/OtherArity, Distance) :-
     (   current_predicate(system:Other/OtherArity)

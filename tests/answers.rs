@@ -71,6 +71,7 @@ fn programs_load_as_scripts_are_written() {
     for program in [
         "```prolog\np(1).\n```",
         "p(1)",
+        "user:p(1).",
         "p(1) % no stop",
         "p(1). % a comment after it",
         ":- module(m, [p/1, op(200, xfy, of)]).\np(X) :- _ of X = a of 1.",

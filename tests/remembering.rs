@@ -25,6 +25,7 @@ fn a_refused_write_changes_nothing() {
         ("ok(1).\n:- use_module(library(nonesuch)).", "not_found"),
         ("ok(1).\n:- use_module(library(chr)).", "invalid_argument"),
         ("ok(1).\nX.", "invalid_argument"),
+        ("ok(1).\nok(2).ok(3).", "syntax"),
     ] {
         let error = server.refused("remember", json!({"clauses": clauses, "replace": "ok(_)"}));
         assert_eq!((&*error.kind, &error.reply["error"]["line"]), (kind, &json!(2)), "{}", error.message);
@@ -64,6 +65,10 @@ fn a_forget_that_finds_nothing_says_why() {
     {
         assert_has(&server.call("forget", json!({"pattern": pattern}))["warnings"], &[advice]);
     }
+    assert_has(
+        &server.call("remember", json!({"clauses": "a.", "replace": "parnet(_, _)"}))["warnings"],
+        &["parent/2"],
+    );
     assert_has(server.refused("forget", json!({"source": "note"})).message, &["notes"]);
     assert_has(server.refused("forget", json!({"assumption": "pan"})).message, &["plan"]);
     for arguments in [json!({}), json!({"pattern": "a", "source": "b"}), json!({"pattern": "_"})] {

@@ -60,6 +60,13 @@ fn a_column_stays_text_when_a_number_or_date_would_lose_or_guess() {
 }
 
 #[test]
+fn a_header_with_a_blank_cell_is_no_title() {
+    let project = Project::new();
+    let facts = load(&project, &mut project.serve(), "a.csv", b",city\nal,paris\nbo,rome\n", 2).0;
+    assert_eq!(facts, ["t(al,paris)", "t(bo,rome)"]);
+}
+
+#[test]
 fn cells_are_data_and_json_keeps_its_structure() {
     let project = Project::new();
     let mut server = project.serve();
@@ -86,6 +93,7 @@ fn a_broken_table_is_refused_at_its_line() {
     let mut server = project.serve();
     for (name, content, line, cause) in [
         ("a.csv", "a,b\n1,2\n\nSmith, J,3\n4,5\n", 4, "3 cells"),
+        ("one.csv", "name\nSmith, J\nDoe\n", 2, "2 cells"),
         ("b.csv", "a,b\n1,\"2\n3,4\n", 2, "never closed"),
         ("c.jsonl", "{\"a\":1}\n{\"a\":}\n", 2, "not JSON"),
         ("d.jsonl", "{\"a\":1}\n{\"a\":1,\"a\":2}\n", 2, "twice"),

@@ -23,6 +23,7 @@
 
 %!  check(+Request) is det.
 check(Request) :-
+    nb_setval(hornbox_explaining, true),
     lay_over_memory(Request, Module),
     proof_options(Request, 4, 600, Options),
     forall(limit(2000, rule_problem(Module, Problem)), assertz(finding(Problem))),

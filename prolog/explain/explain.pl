@@ -11,7 +11,7 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../host').
 :- use_module('../question', [lay_over_memory/2, request_goal/4]).
-:- use_module('../solve', [solution/3]).
+:- use_module('../solve', [generations/1, solution/3]).
 :- use_module(citations, [emit_questions/0, take_answers/1]).
 :- use_module(formats, [outline_json/2, outline_text/3]).
 :- use_module(outline, [goal_text/4, outline/3]).
@@ -23,6 +23,8 @@
     when_cited(0).
 
 %!  explain(+Request) is det.
+%   A false goal that changed the facts has `spoiled` this view for the analysis. The host may then
+%   ask again in a new one, with `known_false`.
 explain(Request) :-
     nb_setval(hornbox_explaining, true),
     lay_over_memory(Request, Module),
@@ -35,10 +37,20 @@ explain(Request) :-
     proof_options(Request, 12, Room, Options),
     get_dict(recorded, Options, Recorded),
     statistics(inferences, Before),
-    best_solution(Module:Goal, Recorded, Status, Proof),
+    generations(Untouched),
+    (   field(Request, known_false, true)
+    ->  Status = false,
+        nb_setval(hornbox_goal_writes, true)
+    ;   best_solution(Module:Goal, Recorded, Status, Proof)
+    ),
     emit(status, Status),
     (   Status == false
     ->  statistics(inferences, After),
+        (   generations(Untouched)
+        ->  true
+        ;   emit(spoiled, @(true)),
+            warn("The goal asserts or retracts, so a step may have failed on other facts than those shown.", [])
+        ),
         Budget is 2 * (After - Before) + 5_000,
         get_dict(depth, Options, Depth),
         quietly(why_not(Module:Goal, Depth, Budget, Steps))

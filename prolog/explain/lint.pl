@@ -6,6 +6,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
+:- use_module('../canonical', [written_clause/3]).
 :- use_module('../goals', [called_goal/3]).
 :- use_module('../libraries', [autoloadable/2]).
 :- use_module('../memories').
@@ -46,7 +47,7 @@ call_edge(Module, Way, Module:Name/Arity, Owner:Called/Count, Clause) :-
         called_goal(Module, Body, Owner:Goal)
     ;   Way = first,
         first_goal(Module, Body, Owner:Goal),
-        \+ descends(Head, Goal)
+        ( is_grammar_rule(Module, Clause) ; \+ descends(Head, Goal), \+ meets_cut(Head, Owner:Goal) )
     ;   Way = negated,
         called_goal(Module, Body, Inner:Negation),
         memberchk(Negation, [\+ _, not(_), forall(_, _)]),
@@ -81,7 +82,31 @@ descends(Head, Goal) :-
     ),
     !.
 
-unknown_call(Module, problem(error, Kind, Citation, Message)) :-
+%   A grammar rule's arguments are usually its results, so only reading input is progress.
+is_grammar_rule(Module, Clause) :-
+    (   clause_origin(Clause, named(Rule, _))
+    ->  true
+    ;   written_clause(Module, Clause, Rule)
+    ),
+    Rule = (_ --> _).
+
+%   A call with other arguments, such as a default, that a clause commits to at once.
+meets_cut(Head, Owner:Goal) :-
+    Goal \=@= Head,
+    functor(Goal, Name, Arity, _),
+    own_predicate(Owner, Name/Arity),
+    functor(Committing, Name, Arity),
+    clause(Owner:Committing, Body),
+    ( Body == ! ; subsumes_term((!, _), Body) ),
+    \+ Committing \= Goal,
+    compound(Goal),
+    arg(Position, Goal, Key),
+    atomic(Key),
+    arg(Position, Committing, Matched),
+    Matched == Key,
+    !.
+
+unknown_call(Module, problem(Severity, Kind, Citation, Message)) :-
     distinct(Caller-Callee, calls(any, Caller, Callee, Clause)),
     Callee = Owner:Name/Arity,
     functor(Goal, Name, Arity),
@@ -90,6 +115,11 @@ unknown_call(Module, problem(error, Kind, Citation, Message)) :-
     (   ( own_predicate(Owner, Name/_) ; current_predicate(system:Name/_) ; autoloadable(Name/_, _) )
     ->  Kind = wrong_arity
     ;   Kind = undefined
+    ),
+    (   member(Guard, [current_predicate/_, catch/3, predicate_property/2]),
+        calls(any, _, _:Guard, Clause)
+    ->  Severity = warning
+    ;   Severity = error
     ),
     unknown_message(Owner, Name/Arity, Advice),
     Caller = _:Indicator,

@@ -272,7 +272,9 @@ compile_version(Module, Name/Arity) :-
         ->  assertz(?=>(Head, (Depth =< 0, !, Module:Goal, Step = fold(Module, Goal))))
         ;   assertz((Head :- Depth =< 0, !, Module:Goal, Step = fold(Module, Goal)))
         ),
-        forall(clause(Module:Goal, _, Clause), compile_clause(Module, Clause))
+        forall(clause(Module:Goal, _, Clause), compile_clause(Module, Clause)),
+        NoRule = error(existence_error(matching_rule, Module:Goal), context(Module:Name/Arity, _)),
+        forall(predicate_property(Module:Goal, ssu), assertz(?=>(Head, throw(NoRule))))
     ).
 
 has_rules(Head) :-

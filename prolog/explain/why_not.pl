@@ -74,10 +74,17 @@ furthest([Goal], _, 1, [[Goal]], 1, false) :-
 furthest(Goals, Module, Reached, Instances, Arrivals, Cut) :-
     duplicate_term(marks(0, [], 0, true), Marks),
     foldl(marked(Marks, Goals), Goals, Code-1, true-_),
-    (   \+ call(Module:( Code ; nb_setarg(4, Marks, false), fail ))
+    (   \+ undoing_writes(Module:( Code ; nb_setarg(4, Marks, false), fail ))
     ->  Marks = marks(Reached, Instances, Arrivals, Cut)
     ;   Instances = [],
         Cut = false
+    ).
+
+%   snapshot/1 upsets a library that loads inside it, so it is kept for the goals that need it.
+undoing_writes(Goal) :-
+    (   nb_current(hornbox_goal_writes, true)
+    ->  snapshot(Goal)
+    ;   call(Goal)
     ).
 
 marked(Marks, Goals, Goal, (hornbox_why_not:mark(Marks, Index, Goals), Goal, Rest)-Index, Rest-Next) :-

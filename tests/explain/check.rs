@@ -11,7 +11,7 @@ fn each_kind_of_problem_is_found_at_its_line() {
         "rules.pl",
         "parent(a, b).\nu(X) :- maplist(parnet(X), []).\nv(X) :- parent(X).\ns(Name) :- parent(Nmae, _).\n\
          l(X) :- m(X), parent(X, _).\nm(X) :- l(X).\nw(X) :- parent(X, Y), \\+ w(Y).\nlast(a, b).\n\
-         integrity_violation(x) :- foo > 1.\nintegrity_violation(child(C)) :- parent(_, C).",
+         integrity_violation(x) :- foo > 1.\nintegrity_violation(child(C)) :- parent(_, C).\ne(E + 1) --> e(E), [+].",
     );
     let mut server = project.serve();
     server.call("load", json!({"path": "rules.pl"}));
@@ -20,6 +20,7 @@ fn each_kind_of_problem_is_found_at_its_line() {
     let mut found: Vec<String> = found.map(|it| format!("{} {}", it["source"], it["kind"]).replace('"', "")).collect();
     found.sort();
     let expected = [
+        "11 left_recursion",
         "2 undefined",
         "3 wrong_arity",
         "4 singleton",
@@ -40,7 +41,7 @@ fn sound_programs_pass() {
     let sound = project.write(
         "sound.pl",
         "len([], 0).\nlen([_|T], N) :- len(T, M), N is M + 1.\nnote(X) :- assertz(seen(X)), seen(X).\n\
-         :- table p/0.\np :- tnot(p).\ng --> [a], g.\ng --> [].",
+         :- table p/0.\np :- tnot(p).\ng --> [a], g.\ng --> [].\nprice(default, 5) :- !.\nprice(_, P) :- price(default, P).",
     );
     let examples = ["family", "eligibility", "outage"].map(|name| repository(&format!("examples/{name}.pl")));
     for program in examples.into_iter().chain([sound]) {

@@ -60,6 +60,14 @@ fn failures_name_the_goal_its_values_and_what_is_near() {
 }
 
 #[test]
+fn a_goal_that_writes_or_matches_no_rule_is_explained_as_it_ran() {
+    let mut server = Project::new().serve();
+    let program = "balance(3).\nwithdraw(N) :- retract(balance(B)), B >= N.\nonly(1) => true.";
+    assert_has(explained(&mut server, "withdraw(5)", program), &["✓ retract(balance(3))", "✗ 3>=5"]);
+    assert_has(server.refused("explain", json!({"goal": "only(2)", "program": program})).message, &["No rule matches"]);
+}
+
+#[test]
 fn a_repeat_is_shown_once_and_a_fold_can_be_explained() {
     let mut server = Project::new().serve();
     let doubling = "d(0).\nd(N) :- N > 0, M is N - 1, d(M), d(M).";

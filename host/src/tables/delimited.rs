@@ -137,15 +137,19 @@ pub fn read<'a>(label: &'a str, text: &'a str, prefers_tabs: bool) -> Result<Tab
     Ok(Table { columns: names, rows: Box::new(rows), count, warnings })
 }
 
-/// The rows above the header: they fill one cell, or under half as many as the table's rows do.
+/// The rows above the header: they start at the margin, and fill one cell or under half of the table's.
 fn title_count(sample: &[Record]) -> usize {
     let filled = |record: &Record| record.cells.iter().filter(|cell| !cell.is_empty()).count();
+    let margin = |record: &Record| record.cells.iter().position(|cell| !cell.is_empty());
     let fullest = sample.iter().map(filled).max().unwrap_or_default();
-    let is_title =
-        |record: &&Record| filled(record) < fullest && (filled(record) == 1 || filled(record) * 2 <= fullest);
+    let leftmost = sample.iter().map(margin).min().flatten();
+    let is_title = |record: &&Record| filled(record) * 2 <= fullest && margin(record) == leftmost;
     let titles = sample.iter().take_while(is_title).count();
-    // With no rows left below it, the fullest row is a mistake in the table and not its header.
-    if titles + 1 < sample.len() { titles } else { 0 }
+    let [header, rows @ ..] = &sample[titles..] else { return 0 };
+    // Otherwise the short row is the header or a row of data, and taking it for a title would lose one.
+    let is_table = rows.iter().filter(|row| row.width == header.width).count() * 2 > rows.len();
+    let could_be_data = sample[0].width == header.width && header.cells.iter().any(|cell| cell.parse::<f64>().is_ok());
+    if is_table && !could_be_data { titles } else { 0 }
 }
 
 fn looks_like_data(first: &Record, columns: &[Column]) -> bool {

@@ -111,6 +111,13 @@ impl Workspace {
             )));
         }
         let (mut first, mut last) = self.ask_with_citations("explain", query, json!(how))?;
+        if first.take_last("spoiled")?.unwrap_or(false) {
+            let mut again = json!(how);
+            again["known_false"] = true.into();
+            let (output, warnings) = (first.output, first.warnings);
+            (first, last) = self.ask_with_citations("explain", query, again)?;
+            (first.output, first.warnings) = (output, warnings);
+        }
         let status = first.take_one("status")?;
         let reply = last.as_mut().unwrap_or(&mut first);
         Ok(Explanation {

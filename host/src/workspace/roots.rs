@@ -101,7 +101,7 @@ impl Roots {
         let real = folder.canonicalize(Path::new(".").join(relative)).map_err(failed)?;
         let metadata = folder.metadata(&real).map_err(failed)?;
         if !metadata.is_file() {
-            return Err(Error::invalid(format!("{label} is a folder or a device, not a file.")));
+            return Err(Error::invalid(format!("{} is a folder or a device, not a file.", path.display())));
         }
         if !kinds.contains(&&*extension(&real)) {
             return Err(Error::invalid(format!(

@@ -95,7 +95,8 @@ pub fn tools() -> Vec<Tool> {
                     None => "integrity_violation".to_owned(),
                 };
                 if !has_predicate(memory, &predicate, 1)? {
-                    return Ok(Reply::json_text(&json!({"violations": []})));
+                    let unchecked = format!("Nothing was checked: this memory has no {predicate}/1.");
+                    return Ok(Reply::json_text(&json!({"violations": []})).noting(vec![unchecked]));
                 }
                 let goal_data = Some(Term::call(&predicate, [Term::variable("X")]));
                 let found = solve(memory, Query { goal_data, values: Values::EveryJson, ..Query::default() })?;
