@@ -66,6 +66,8 @@ fn host_origin_and_token_are_checked() {
     assert_has(open.ask(""), &["200 OK", r#"{"X":"42"}"#]);
     assert_has(open.ask("Host: rebound.example\r\n"), &["403"]);
     assert_has(open.ask("Origin: http://page.example\r\n"), &["403"]);
+    assert_has(open.ask("Origin: http://127.0.0.1:1\r\n"), &["403"]);
+    assert_has(open.ask(&format!("Origin: http://{}\r\n", open.address)), &["200 OK"]);
 
     let guarded = HttpServer::start(&project, "s3cret");
     assert_has(guarded.ask("Authorization: Bearer s3cret\r\n"), &["200 OK"]);

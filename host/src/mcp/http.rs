@@ -21,10 +21,14 @@ const LARGEST_REQUEST: usize = 32 << 20;
 const LAST_REPLIES: Duration = Duration::from_millis(500);
 
 pub async fn serve_http(server: Server, address: SocketAddr, token: Option<String>) -> io::Result<()> {
+    let listener = TcpListener::bind(address).await?;
+    let address = listener.local_addr()?;
     let mut config =
         StreamableHttpServerConfig::default().enforce_origin_validation().with_max_request_body_bytes(LARGEST_REQUEST);
     if address.ip().is_loopback() {
         config.allowed_hosts.push(address.ip().to_string());
+        // This server has no pages, so no page can have its origin.
+        config.allowed_origins = vec![format!("http://{address}"), format!("http://localhost:{}", address.port())];
     } else {
         // The names of this machine are not known here. A page that rebinds one still lacks the token.
         config = config.disable_allowed_hosts();
@@ -37,8 +41,7 @@ pub async fn serve_http(server: Server, address: SocketAddr, token: Option<Strin
         axum::Router::new().nest_service("/mcp", service).layer(middleware::from_fn_with_state(token, authorise));
 
     let stop = stop_signal()?;
-    let listener = TcpListener::bind(address).await?;
-    eprintln!("Serving MCP at http://{}/mcp", listener.local_addr()?);
+    eprintln!("Serving MCP at http://{address}/mcp");
     tokio::select! {
         failed = axum::serve(listener, routes) => failed,
         () = async { stop.await; server.close(); tokio::time::sleep(LAST_REPLIES).await } => {

@@ -10,6 +10,7 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
+use serde_json::json;
 use tokio::sync::{Semaphore, mpsc, watch};
 
 use super::{guidance, resources};
@@ -119,9 +120,21 @@ impl Drop for CancelOnDrop {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_prompts().enable_resources().build())
+        // The prompts take free text, so rmcp's empty completion is the right one.
+        let offers = ServerCapabilities::builder().enable_completions().enable_prompts().enable_resources();
+        ServerConfig::new(offers.enable_tools().build())
             .with_server_info(Implementation::new("hornbox", env!("CARGO_PKG_VERSION")))
             .with_instructions(guidance::instructions(&self.tools) + self.notice.as_deref().unwrap_or_default())
+    }
+
+    /// Logs go to standard error and never to the client, which keeps to any level that it asks for.
+    #[allow(deprecated)]
+    async fn set_level(
+        &self,
+        _: rmcp::model::SetLevelRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<(), ErrorData> {
+        Ok(())
     }
 
     async fn list_tools(
@@ -204,7 +217,9 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri.clone();
-        let (text, media_type) = self.with_resources(&context, move |all| resources::read(all, &uri)).await?;
+        let read = self.with_resources(&context, move |all| resources::read(all, &uri)).await;
+        let (text, media_type) =
+            read.map_err(|error| ErrorData { data: Some(json!({"uri": request.uri})), ..error })?;
         Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri).with_mime_type(media_type)]).into())
     }
 }
