@@ -1,5 +1,6 @@
 //! Cargo's build script: makes `guest.wasm` for the host to embed.
 
+mod component;
 mod glue;
 mod passes;
 mod pipeline;
@@ -24,7 +25,7 @@ fn main() -> ExitCode {
 }
 
 fn build() -> Result<()> {
-    for input in ["wasm/swipl-wasm.json", "wasm/shim", "prolog"] {
+    for input in ["wasm/swipl-wasm.json", "wasm/shim", "wasm/hornbox.wit", "prolog"] {
         println!("cargo::rerun-if-changed={input}");
     }
     println!("cargo::rerun-if-env-changed={}", upstream::TARBALL_VARIABLE);
@@ -36,6 +37,7 @@ fn build() -> Result<()> {
     let guest = pipeline::run(&inputs)?;
 
     fs::write(out.join("guest.wasm"), &guest)?;
+    fs::write(out.join("component.wasm"), component::wrap(&guest)?)?;
     let digest = format!("{:x}", Sha256::digest(&guest));
     println!("cargo::rustc-env=HORNBOX_GUEST_ID={}", &digest[..16]);
     println!("cargo::rustc-env=HORNBOX_SWIPL_WASM={}", pin.version);

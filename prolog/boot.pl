@@ -30,6 +30,7 @@ and every cache filled here is free in all later calls.
 :- use_module(libraries, [preload_libraries/0]).
 :- preload_libraries.
 :- use_module(main, []).
+:- use_module(component, []).
 :- use_module(warm_up, [warm_up/0]).
 :- set_prolog_flag(generate_debug_info, true).
 :- initialization(warm_up).

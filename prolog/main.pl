@@ -1,6 +1,8 @@
 /** <module> The guest's entry point */
 
-:- module(hornbox_main, []).
+:- module(hornbox_main,
+          [ serve/1                     % :GetRequest
+          ]).
 :- use_module(errors, [report_error/1]).
 :- use_module(explain/check, [check/1]).
 :- use_module(explain/explain, [explain/1, finish_with_citations/1]).
@@ -17,7 +19,13 @@
 %!  serve is nondet.
 %   Called by the shim for each request. Succeeding pauses the request; failing ends it.
 serve :-
-    catch(( read_request(Request),
+    serve(read_request).
+
+:- meta_predicate serve(1).
+
+%!  serve(:GetRequest) is nondet.
+serve(GetRequest) :-
+    catch(( call(GetRequest, Request),
             forget_warnings,
             atom_field(Request, op, Operation),
             handle(Operation, Request)

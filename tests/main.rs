@@ -5,6 +5,7 @@ mod support;
 mod answers;
 mod cache;
 mod command_line;
+mod component;
 mod cursors;
 mod differential;
 mod durability;

@@ -2,21 +2,25 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgGroup, ArgMatches, Command, value_parser};
 
 use super::print;
 use crate::error::{ErrorKind, Result};
-use crate::sandbox::{GUEST, cache};
+use crate::sandbox::{COMPONENT, GUEST, cache};
 use crate::text::for_terminal;
 use crate::workspace::{Query, Workspace};
 
 pub fn commands() -> [Command; 2] {
-    let module = Arg::new("module").long("module").value_name("FILE").value_parser(value_parser!(PathBuf));
+    let file = |name: &'static str, help: &'static str| {
+        Arg::new(name).long(name).help(help).value_name("FILE").value_parser(value_parser!(PathBuf))
+    };
     [
         Command::new("doctor").about("Print the project, roots, cache and versions, and run a query"),
         Command::new("guest")
-            .about("Write out SWI-Prolog as the WASI module that Hornbox runs")
-            .arg(module.required(true).help("Where to write it")),
+            .about("Write out the sandboxed SWI-Prolog, for other WebAssembly hosts")
+            .arg(file("module", "Write it as a WASI module"))
+            .arg(file("component", "Write it as a WASI component that exports query, explain and check"))
+            .group(ArgGroup::new("form").args(["module", "component"]).required(true).multiple(true)),
     ]
 }
 
@@ -42,8 +46,10 @@ pub fn doctor(workspace: &Workspace) -> Result<u8> {
 }
 
 pub fn write_guest(matches: &ArgMatches) -> Result<u8> {
-    let path = matches.get_one::<PathBuf>("module").expect("it is required");
-    std::fs::write(path, GUEST)
-        .map_err(|error| ErrorKind::Storage.because(format!("Cannot write {}: {error}.", path.display())))?;
+    for (form, bytes) in [("module", GUEST), ("component", COMPONENT)] {
+        let Some(path) = matches.get_one::<PathBuf>(form) else { continue };
+        std::fs::write(path, bytes)
+            .map_err(|error| ErrorKind::Storage.because(format!("Cannot write {}: {error}.", path.display())))?;
+    }
     Ok(0)
 }

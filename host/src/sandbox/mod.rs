@@ -20,5 +20,8 @@ pub use watch::{Cancel, Watch};
 /// The WASI module that `guest/` builds.
 pub const GUEST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
 
+/// The same module, wrapped in the world of `wasm/hornbox.wit`.
+pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.wasm"));
+
 /// All that a 32-bit guest can address.
 pub const MOST_MEMORY: usize = 2 << 30;

@@ -1,0 +1,140 @@
+/** <module> The exports of the WASI component
+
+Each runs an ordinary request, and lays its events out as wasm/hornbox.wit says. Every field of those
+types fills whole 32-bit words, so a value is a list of them.
+*/
+
+:- module(hornbox_component, []).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(json), [json_read/3]).
+:- use_module(library(lists), [append/3, member/2, nth0/3]).
+:- use_module(library(readutil), [read_file_to_string/3]).
+:- use_module(library(time), [alarm/3]).
+:- use_module(host, [refuse/3]).
+:- use_module(main, [serve/1]).
+:- use_module(memories, [address_memory/2]).
+:- use_module(program, [load_program/3]).
+
+% The shim registers these only in a component.
+shim(Goal) :-
+    Module = hornbox_shim,
+    call(Module:Goal).
+
+query(Goal, Program, Memory, Limit, Result) :-
+    answer(_{op: "query", goal: Goal, program: Program}, Memory, limit-Limit, Result).
+
+explain(Goal, Program, Memory, Depth, Result) :-
+    answer(_{op: "explain", goal: Goal, program: Program}, Memory, depth-Depth, Result).
+
+check(_, Program, Memory, _, Result) :-
+    answer(_{op: "check", program: Program}, Memory, none-(-1), Result).
+
+answer(Fields, Memory, Key-Number, Result) :-
+    (   Number < 0
+    ->  Request = Fields
+    ;   put_dict(Key, Fields, Number, Request)
+    ),
+    set_limits,
+    (   catch(serve(with_memory(Memory, Request)), unwind(_), fail)
+    ->  More = 1
+    ;   More = 0
+    ),
+    set_prolog_flag(heartbeat, 0),
+    % There is no store here, so nothing is known about where a clause came from.
+    (   events(Asking, _),
+        memberchk(cite=_, Asking)
+    ->  \+ serve(=(_{op: "cited", citations: []}))
+    ;   true
+    ),
+    events(Events, Output),
+    (   memberchk(error=json(Error), Events)
+    ->  Value = [1, Texts],
+        texts([kind, message], Error, Texts)
+    ;   get_dict(op, Request, Operation),
+        findall(Warning, member(warning=Warning, Events), Warnings),
+        Value = [0, Fitted, list(Warnings)],
+        result(Operation, Events, More, Output, Fitted)
+    ),
+    phrase(words(Value), Words),
+    store_words(Words, Result).
+
+%   A goal can catch these, so the guarantee is the host's own limits. But those trap, which ends the instance.
+set_limits :-
+    set_prolog_flag(stack_limit, 512_000_000),
+    Late = "The goal did not finish in 10 s. Look for an endless loop, or narrow the search.",
+    alarm(10, throw(hornbox_error(time_limit, Late, [])), _).
+
+with_memory("", Request, Request) :-
+    !.
+with_memory(Memory, Fields, Request) :-
+    put_dict(memory, Fields, Memory, Request),
+    format(atom(Path), '/memories/~w/knowledge.pl', [Memory]),
+    (   exists_file(Path)
+    ->  read_file_to_string(Path, Text, [encoding(utf8)]),
+        address_memory(Request, Module),
+        load_program(Module, Path, Text)
+    ;   refuse(not_found, "There is no ~w. The component's host must grant that folder.", [Path])
+    ).
+
+events(Events, Output) :-
+    shim(reply_so_far(Text, Output, WasCut)),
+    split_string(Text, "\n", "", Lines),
+    findall(Event,
+            ( member(Line, Lines),
+              Line \== "",
+              open_string(Line, Stream),
+              json_read(Stream, json([Event]), [value_string_as(string)])
+            ),
+            Said),
+    findall(warning="The output is cut after 16 KB.", WasCut == 1, Cut),
+    append(Said, Cut, Events).
+
+result("query", Events, More, Output, [Status, list(Answers), More, Output]) :-
+    status(Events, Status),
+    findall([list(Bindings), list(Constraints)],
+            ( member(answer=json(Members), Events),
+              findall([Name, Value], ( member(Name=Value, Members), Name \== '_constraints' ), Bindings),
+              findall(Goal, ( member('_constraints'=Goals, Members), member(Goal, Goals) ), Constraints)
+            ),
+            Answers).
+result("explain", Events, _, Output, [Status, Explanation, Output]) :-
+    status(Events, Status),
+    memberchk(explanation=Explanation, Events).
+result("check", Events, _, _, [list(Violations), list(Problems)]) :-
+    findall(Texts, ( member(violation=json(Members), Events), texts([violation, explanation], Members, Texts) ), Violations),
+    findall(Texts, ( member(problem=json(Members), Events), texts([kind, severity, message, source], Members, Texts) ), Problems).
+
+status(Events, Number) :-
+    memberchk(status=Status, Events),
+    once(nth0(Number, ["true", "false", "undefined"], Status)).
+
+texts(Keys, Members, Texts) :-
+    maplist(text_of(Members), Keys, Texts).
+
+text_of(Members, Key, Text) :-
+    (   memberchk(Key=Found, Members)
+    ->  Text = Found
+    ;   Text = ""
+    ).
+
+%   A record is a list of its fields, and list(Items) is a list.
+words([]) --> !.
+words([Field|Fields]) --> !, words(Field), words(Fields).
+words(Number) --> { integer(Number) }, !, [Number].
+words(list(Items)) --> !,
+    { phrase(words(Items), Words), store_words(Words, Address), length(Items, Count) },
+    [Address, Count].
+words(Text) -->
+    { shim(store_text(Text, Address, Length)) },
+    [Address, Length].
+
+store_words(Words, Address) :-
+    length(Words, Count),
+    Bytes is 4 * Count,
+    format(string(Room), "~*c", [Bytes, 0'\s]),
+    shim(store_text(Room, Address, _)),
+    foldl(store_word, Words, Address, _).
+
+store_word(Word, Address, Next) :-
+    shim(store_word(Address, Word)),
+    Next is Address + 4.
