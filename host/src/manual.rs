@@ -15,6 +15,7 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "declared-tools",
     "coming-from",
     "command-line",
+    "elsewhere",
     "security",
     "store",
     "guest",

@@ -1,23 +1,15 @@
-// The built demo, in headless Chromium. CHROMIUM may name the browser; HORNBOX names the binary.
+// The built demo, in headless Chromium. HORNBOX names the binary.
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
 import { after, test } from "node:test";
-import { chromium } from "playwright-core";
-import { build, dist } from "./site.mjs";
+import { goals, hostReply, program } from "../../tests/differential/cases.mjs";
+import { browser, close, origin } from "./browser.mjs";
 
-const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-const bundler = await build();
-const origin = `http://127.0.0.1:${(await bundler.serve({ servedir: dist, host: "127.0.0.1" })).port}`;
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath.find(existsSync) });
 const page = await browser.newPage();
 /** @type {string[]} */
 const requested = [];
 page.context().on("request", (request) => requested.push(request.url()));
 await page.goto(origin);
-after(() => Promise.all([browser.close(), bundler.dispose()]));
+after(close);
 
 /** @param {string} goal */
 async function run(goal) {
@@ -81,9 +73,6 @@ test("an error is marked at its line, and work survives a reload and a link", as
 });
 
 test("the browser gives the answers that the host gives", async () => {
-  const folder = join(import.meta.dirname, "../../tests/differential");
-  const goals = readFileSync(join(folder, "goals.txt"), "utf8").split("\n").filter((line) => /^[^%]/.test(line));
-  const program = readFileSync(join(folder, "program.pl"), "utf8");
   const replies = await page.evaluate(
     async ([goals, program]) => {
       const module = await WebAssembly.compileStreaming(fetch("guest.wasm"));
@@ -98,10 +87,9 @@ test("the browser gives the answers that the host gives", async () => {
     /** @type {const} */ ([goals, program]),
   );
   for (const [index, goal] of goals.entries()) {
-    const words = ["--dir", join(tmpdir(), "hornbox-no-project"), "query", "--json", "--program", "-", "--", goal];
-    const host = JSON.parse(spawnSync(`${process.env.HORNBOX}`, words, { input: program, encoding: "utf8" }).stdout);
+    const host = hostReply(goal);
     const { status, answers, error } = replies[index];
-    assert.deepEqual([status, answers, error?.kind], [host.status, host.answers ?? [], host.error?.kind], goal);
+    assert.deepEqual([status, answers, error?.kind], [host.status, host.answers, host.error?.kind], goal);
   }
 });
 

@@ -1,7 +1,7 @@
 // A program's depends/2 and error/2 as a picture, with the root causes that the diagnose pack finds.
 import { element } from "./dom.js";
 
-const [WIDTH, HEIGHT, COLUMN, ROW] = [116, 42, 136, 74];
+const [WIDTH, HEIGHT, COLUMN, ROW] = [124, 44, 164, 82];
 
 export const GRAPH_QUERY = {
   op: "query",
@@ -46,19 +46,23 @@ function rowsOf(services) {
 export function dependencyGraph(services) {
   const rows = rowsOf(services);
   const [width, height] = [Math.max(...rows.map((row) => row.length)) * COLUMN + COLUMN, rows.length * ROW - ROW + HEIGHT + 4];
+  const across = (/** @type {number} */ level, /** @type {number} */ index) =>
+    width / 2 + (index - (rows[level].length - 1) / 2) * COLUMN;
   const places = new Map(
-    rows.flatMap((row, level) =>
-      row.map(({ Name }, index) => {
-        // A lone service in the middle rows stands aside, so that longer edges pass it.
-        const aside = row.length === 1 && level > 0 && level < rows.length - 1 ? -1 : 0;
-        return [Name, { x: width / 2 + (index + aside - (row.length - 1) / 2) * COLUMN, y: level * ROW + 2 }];
-      }),
-    ),
+    rows.flatMap((row, level) => row.map(({ Name }, index) => [Name, { level, x: across(level, index), y: level * ROW + 2 }])),
   );
   const edges = services.flatMap(({ Name, Needs }) =>
     Needs.flatMap((/** @type {string} */ needed) => {
       const [from, to] = [places.get(Name), places.get(needed)];
-      return from && to ? shape("line", { x1: from.x, y1: from.y + HEIGHT, x2: to.x, y2: to.y, "marker-end": "url(#arrow)" }) : [];
+      if (!from || !to) return [];
+      // A long edge passes each row between through the nearest gap, and not behind a service.
+      const bends = rows.flatMap((_, level) => {
+        if (level <= from.level || level >= to.level) return [];
+        const gap = across(level, Math.round(((from.x + to.x) / 2 - across(level, 0)) / COLUMN - 0.5) + 0.5);
+        return [gap, level * ROW, gap, level * ROW + HEIGHT + 4];
+      });
+      const points = [from.x, from.y + HEIGHT, ...bends, to.x, to.y].join(" ");
+      return shape("polyline", { points, "marker-end": "url(#arrow)" });
     }),
   );
   const boxes = services.map(({ Name, Symptoms, Root }) => {
