@@ -1,10 +1,12 @@
 //! Cargo's build script: makes `guest.wasm` for the host to embed.
 
 mod component;
+mod flow;
 mod glue;
 mod passes;
 mod pipeline;
 mod sources;
+mod speed;
 mod upstream;
 
 use std::path::PathBuf;
@@ -28,7 +30,9 @@ fn build() -> Result<()> {
     for input in ["wasm/swipl-wasm.json", "wasm/shim", "wasm/hornbox.wit", "prolog"] {
         println!("cargo::rerun-if-changed={input}");
     }
-    println!("cargo::rerun-if-env-changed={}", upstream::TARBALL_VARIABLE);
+    for variable in [upstream::TARBALL_VARIABLE, speed::SWITCH_VARIABLE] {
+        println!("cargo::rerun-if-env-changed={variable}");
+    }
     let out = PathBuf::from(env::var_os("OUT_DIR").context("cargo did not set OUT_DIR")?);
 
     let pin = upstream::Pin::read("wasm/swipl-wasm.json")?;
@@ -42,5 +46,6 @@ fn build() -> Result<()> {
     println!("cargo::rustc-env=HORNBOX_GUEST_ID={}", &digest[..16]);
     println!("cargo::rustc-env=HORNBOX_SWIPL_WASM={}", pin.version);
     println!("cargo::rustc-env=HORNBOX_SWIPL_TARBALL={}", tarball.display());
+    println!("cargo::rustc-env=HORNBOX_BUILD_SCRIPT={}", env::current_exe()?.display());
     Ok(())
 }

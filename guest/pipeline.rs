@@ -5,13 +5,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::sources::Files;
-use crate::{glue, passes, sources, upstream};
+use crate::{glue, passes, sources, speed, upstream};
 
 pub struct Inputs {
     pub module: Vec<u8>,
     pub names: glue::Names,
     pub shim: Vec<u8>,
     pub files: Files,
+    pub switches: speed::Switches,
 }
 
 impl Inputs {
@@ -19,7 +20,8 @@ impl Inputs {
         let package = upstream::Package::unpack(tarball)?;
         let mut files = glue::library(&package.glue, &package.library)?;
         files.extend(sources::runtime()?);
-        Ok(Self { names: glue::names(&package.glue)?, module: package.module, shim: sources::shim()?, files })
+        let switches = speed::Switches::read(&std::env::var(speed::SWITCH_VARIABLE).unwrap_or_default())?;
+        Ok(Self { switches, names: glue::names(&package.glue)?, module: package.module, shim: sources::shim()?, files })
     }
 }
 
@@ -32,6 +34,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("link_shim", |wasm, inputs| passes::link_shim(wasm, &inputs.shim)),
     ("embed_files", |wasm, inputs| passes::embed_files(wasm, &inputs.files)),
     ("defer_data", |wasm, _| passes::defer_data(wasm)),
+    ("speed_up", |wasm, inputs| speed::speed_up(wasm, &inputs.files, &inputs.switches)),
 ];
 
 pub fn run(inputs: &Inputs) -> Result<Vec<u8>> {

@@ -1,9 +1,10 @@
 //! The guest, and the passes that make it.
 
 use std::path::Path;
+use std::process::Command;
 
 use crate::support::assert_has;
-use crate::{passes, pipeline, upstream};
+use crate::{passes, pipeline, speed, upstream};
 
 const GUEST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
 pub const TARBALL: &str = env!("HORNBOX_SWIPL_TARBALL");
@@ -36,7 +37,22 @@ fn the_guest_imports_only_the_parts_of_wasi_that_read() {
 
 #[test]
 fn the_build_is_reproducible() {
-    assert!(pipeline::run(&inputs()).unwrap() == GUEST);
+    // The build script itself, since it is optimised and this binary is not.
+    let out = tempfile::tempdir().unwrap();
+    let mut script = Command::new(env!("HORNBOX_BUILD_SCRIPT"));
+    assert!(
+        script.env("OUT_DIR", out.path()).env(upstream::TARBALL_VARIABLE, TARBALL).output().unwrap().status.success()
+    );
+    assert!(std::fs::read(out.path().join("guest.wasm")).unwrap() == GUEST);
+}
+
+#[test]
+fn a_module_with_no_virtual_machine_fails_the_build_unless_the_rewrites_are_off() {
+    let wasm = wat::parse_str("(module (func (param i32) (block (br_table 0 0 (local.get 0)))))").unwrap();
+    let without = |names| speed::speed_up(&wasm, &Default::default(), &speed::Switches::read(names)?);
+    assert_has(without("").unwrap_err(), &["hundreds of opcodes"]);
+    assert_has(without("inlinig").unwrap_err(), &["HORNBOX_GUEST_WITHOUT", "inlining"]);
+    assert_eq!(without("all").unwrap(), wasm);
 }
 
 #[test]

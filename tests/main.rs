@@ -21,12 +21,15 @@ mod model;
 mod plunit;
 mod protocol;
 mod remembering;
+mod rewrites;
 mod schema;
 mod tables;
 mod toolsets;
 mod walls;
 
 // The build script's modules, which name each other from the crate's root.
+#[path = "../guest/flow/mod.rs"]
+mod flow;
 #[path = "../guest/glue.rs"]
 mod glue;
 #[path = "../guest/passes/mod.rs"]
@@ -35,5 +38,7 @@ mod passes;
 mod pipeline;
 #[path = "../guest/sources.rs"]
 mod sources;
+#[path = "../guest/speed/mod.rs"]
+mod speed;
 #[path = "../guest/upstream.rs"]
 mod upstream;

@@ -77,6 +77,7 @@ fn configuration() -> Config {
     config
         .epoch_interruption(true)
         .wasm_exceptions(true)
+        .wasm_branch_hinting(true)
         .collector(Collector::Null)
         .gc_heap_reservation(EXCEPTION_HEAP)
         .gc_heap_may_move(false)
