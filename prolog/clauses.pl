@@ -9,6 +9,7 @@
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(arithmetic, [assert_clause/3]).
 :- use_module(goals, [adapt_rule/3]).
 :- use_module(host, [refuse/3]).
 :- use_module(memories, [claim_predicate/2, note_origin/2]).
@@ -20,7 +21,7 @@ add_clause(Module, Term, Origins) :-
     clause_indicator(Term, Indicator),
     claim_predicate(Module, Indicator),
     compilable(Module, Term, Clause),
-    assertz(Module:Clause, Reference),
+    assert_clause(Module, Clause, Reference),
     maplist(note_origin(Reference), Origins).
 
 %!  compilable(+Module, +Term, -Clause) is det.

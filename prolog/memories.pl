@@ -16,6 +16,7 @@ before: an ISO built-in cannot be redefined, and any other name is shadowed for 
             shadowed_definition/3,      % +Module, +Indicator, -Where
             clause_origin/2,            % ?Clause, ?Origin
             note_origin/2,              % +Clause, +Origin
+            compile_again/1,            % +Module:Head
             erase_clause/1              % +Clause
           ]).
 :- use_module(library(lists), [member/2]).
@@ -27,7 +28,7 @@ before: an ISO built-in cannot be redefined, and any other name is shadowed for 
     memory_module/2,                    % Name, Module
     unloadable/2,                       % Module, the error that loading it gave
     claimed/3,                          % Name, Arity, Module
-    clause_origin/2.                    % Clause, file(Label, Line), written(Canonical) or named(Term, Names)
+    clause_origin/2.                    % Clause, file(Label, Line), written(Canonical), named(Term, Names) or optimised
 
 % A stored fact has no clause_origin/2: it is its own canonical form, and there may be millions.
 
@@ -163,6 +164,8 @@ compile_rules_again(Module) :-
            ),
            compile_again(Module:Head)).
 
+%!  compile_again(+Head) is det.
+%   With the flags and the names of now.
 compile_again(Module:Head) :-
     findall(Old-Rule, rule(Module:Head, Rule, Old), Rules),
     forall(member(Old-Rule, Rules),

@@ -10,6 +10,7 @@ after an error. It is also several times faster.
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
+:- use_module(arithmetic, [note_source_text/1]).
 :- use_module(clauses, [add_clause/3, clause_head/2, clause_indicator/2, is_fact/1]).
 :- use_module(conditions, [must_be_closed/1, no_conditions/1, skipped_term/3]).
 :- use_module(errors, [at_line/3]).
@@ -19,6 +20,7 @@ after an error. It is also several times faster.
 :- use_module(messages, [brief_text/3]).
 :- use_module(position, [call_noting_errors/1]).
 :- use_module(reader).
+:- use_module(static_code, [note_goal_to_run/1, note_unreadable_code/0]).
 :- use_module(declarations, [declared_predicates/2]).
 
 :- dynamic
@@ -27,6 +29,7 @@ after an error. It is also several times faster.
 
 %!  load_program(+Module, +Label, +Text) is det.
 load_program(Module, Label, Text) :-
+    note_source_text(Text),
     open_text(Label, Text, Source),
     setup_call_cleanup(enter(Module, Source, Outer), load_source(Source), leave(Source, Outer)),
     forall(retract(postponed(Goal, file(From, Line))),
@@ -127,6 +130,7 @@ origins(Term, Origin, Origins) :-
 
 %   A hook of another module may be static, and only the compiler can add to it.
 add_foreign_clause(Module, Term) :-
+    note_unreadable_code,
     (   expanding
     ->  Clause = Term
     ;   expand_term(Term, Clause)
@@ -182,6 +186,7 @@ may_bring_expansions(Directive) :-
 
 %   Scripts end in halt, which here ends only the directive.
 run_goal(Module:Goal, file(Label, Line)) :-
+    note_goal_to_run(Module:Goal),
     (   catch(call_noting_errors(Module:Goal),
               error(permission_error(call, sandboxed, halt/1), _),
               warn("~w:~d: halt ended this directive, and nothing else.", [Label, Line]))

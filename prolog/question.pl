@@ -5,6 +5,7 @@
             request_goal/4              % +Request, +Module, -Goal, -Bindings
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(arithmetic, [note_source_text/1]).
 :- use_module(clauses, [compilable/3]).
 :- use_module(host, [atom_field/3, field/3, refuse/3, warn/2]).
 :- use_module(libraries, [autoloadable/2]).
@@ -32,6 +33,7 @@ lay_over_memory(Request, Module) :-
     forall(( field(Request, directives, Directives), member(Data, Directives), data_term(Data, Directive) ),
            Module:Directive),
     forall(( field(Request, packs, Packs), member(Name, Packs), atom_string(Pack, Name) ), lay_pack(Pack)),
+    forall(field(Request, goal, Text), note_source_text(Text)),
     (   field(Request, without, Patterns)
     ->  hide_matches(Module, Patterns)
     ;   true

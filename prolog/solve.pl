@@ -17,6 +17,7 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- use_module(memories, [memory_module/2]).
 :- use_module(position, [call_noting_errors/1]).
 :- use_module(question, [lay_over_memory/2, request_goal/4]).
+:- use_module(static_code, [make_static_if_long/0, note_goal_to_run/1]).
 
 :- meta_predicate
     solution(0, -, -).
@@ -37,6 +38,8 @@ query(Request) :-
     duplicate_term(page(0, 0, false, Generations, 0), Page),
     open_page(Request, Page),
     warn_of_passing_settings(Goal),
+    note_goal_to_run(Module:Goal),
+    make_static_if_long,
     (   field(Request, paused, true),
         ( close_page(Page) ; reopen_page(Page), fail )
     ;   solution(Module:Goal, Truth, Last),

@@ -12,6 +12,7 @@ from elsewhere, so what it holds is checked again.
             is_declared/2               % +Module, +Indicator
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(arithmetic, [note_source_text/1]).
 :- use_module(canonical).
 :- use_module(clauses, [add_clause/3, clause_head/2, clause_indicator/2, is_fact/1]).
 :- use_module(declarations, [declare/2, declared_predicates/2, is_declaration/1]).
@@ -120,6 +121,7 @@ add_with_origins(Module, Term, Places) :-
     (   is_fact(Term)
     ->  Origins = Places
     ;   canonical_text(Term, Text),
+        note_source_text(Text),
         Origins = [written(Text)|Places]
     ),
     add_clause(Module, Term, Origins).

@@ -8,6 +8,7 @@ only when it needs them. A view throws all that away, so it is done once, before
           [ warm_up/0
           ]).
 :- use_module(answers, [answer_json/4]).
+:- use_module(arithmetic, [check_arithmetic_errors/0]).
 :- use_module(errors, [describe_error/4]).
 :- use_module(host, [event_text/3]).
 :- use_module(memories, [mount_memory/2]).
@@ -17,6 +18,7 @@ only when it needs them. A view throws all that away, so it is done once, before
 %!  warm_up is det.
 warm_up :-
     forall(sample(Library, Text), run_sample(Library, Text)),
+    check_arithmetic_errors,
     abolish_all_tables,
     mount_memory(default, _),
     garbage_collect_clauses,

@@ -23,6 +23,7 @@ mod protocol;
 mod remembering;
 mod rewrites;
 mod schema;
+mod speed_ups;
 mod tables;
 mod toolsets;
 mod walls;

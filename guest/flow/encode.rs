@@ -81,7 +81,8 @@ impl Encoder<'_, '_> {
     }
 
     fn is_written_in_place(&self, id: BlockId) -> bool {
-        !self.has_label[id] && !(self.is_header[id] && self.labels.contains(&Some(id)))
+        let is_open_loop = self.is_header[id] && self.labels.contains(&Some(id));
+        !self.has_label[id] && !is_open_loop
     }
 
     fn depth(&self, id: BlockId) -> Result<u32> {

@@ -67,12 +67,20 @@ alarm_at(Time, Goal, Id, _) :-
 %!  remove_alarm(+Id) is det.
 remove_alarm('$alarm'(Number)) :-
     retractall(scheduled(Number, _, _)),
+    rest_unless_scheduled.
+
+rest_unless_scheduled :-
     (   scheduled(_, _, _)
     ->  true
     ;   set_prolog_flag(heartbeat, 0)
     ).
 
+% For the runtime's other use of the heartbeat.
+:- multifile on_heartbeat/0.
+
+% If this failed, so would the call that it interrupts.
 prolog:heartbeat :-
+    forall(on_heartbeat, true),
     ring_due_alarms.
 
 ring_due_alarms :-

@@ -1,0 +1,96 @@
+//! Compiled arithmetic and static code happen, and cannot be told from what they replace.
+
+use serde_json::{Value, json};
+
+use crate::support::{Client, Project};
+
+/// The word alone keeps a call from being sped up.
+const PLAIN: &str = "\n% trace";
+const LONG: &str = "forall(between(1, 100000, _), true)";
+/// The usual ways to ask would count as ways to change a predicate.
+const IS_STATIC: &str = "'$get_predicate_attribute'(default:colour(_), dynamic, 0)";
+
+fn both_ways(server: &mut Client, goal: &str, program: &str) -> Value {
+    let mut ask =
+        |program: &str| server.raw("query", json!({"goal": goal, "program": program}))["structuredContent"].take();
+    let fast = ask(program);
+    assert_eq!(fast, ask(&format!("{program}{PLAIN}")), "{program} ?- {goal}");
+    fast
+}
+
+#[test]
+fn compiled_arithmetic_gives_the_same_answers_errors_and_clauses() {
+    let bodies = [
+        "A > 0, X is A * B",
+        "A * A =< B, X = small ; A =:= B, X = same ; C is A - 1, X is C // B",
+        "( A < B -> X is A / B ; \\+ A >= B + 1, X is sqrt(A) ** B )",
+        "C is A + 1, C =\\= B, 3 is B + C, X = three",
+        "X is A + Unbound + B, Unbound = 1",
+        "X is nothing(A) + B",
+        "X is \"a\" + [A] + B",
+        "Y = Y, var(Z), Z == Z, true, X is max(A, B)",
+        "A > 0, call(B), X = called",
+    ];
+    let values = "[_, a, 0, -2, 3, 1.0e308, 1r3, 100000000000000000000, 1 + 2, \"ab\"]";
+    let mut server = Project::new().serve();
+    for body in bodies {
+        let program = format!("p(A, B, X) :- {body}.");
+        let each = "catch(findall(_X, p(_A, _B, _X), _R), error(_F, context(_C, _)), _R = _F-_C)";
+        let goal = format!("findall(_R, (member(_A, {values}), member(_B, [_, b, 0, 2, 2.0]), {each}), X)");
+        assert_eq!(both_ways(&mut server, &goal, &program)["status"], "true");
+        both_ways(&mut server, "clause(p(A, B, C), X)", &program);
+        // Not as the last call, where only a compiled one still has its clause to name.
+        both_ways(&mut server, "p(1, b, X)", &format!("p(A, B, X) :- ({body}), nonvar(A)."));
+    }
+}
+
+#[test]
+fn stored_arithmetic_is_compiled_until_a_goal_counts_or_traces_calls() {
+    let mut server = Project::new().serve();
+    server.remember("double(A, X) :- A > 0, X is A * 2.");
+    let is_compiled = "clause(double(_, _), _, _Ref), '$fetch_vm'(_Ref, 1, _, X)";
+    assert_eq!(server.values(is_compiled), ["a_enter"]);
+    assert_eq!(server.values("call_with_depth_limit(double(1, _), 1, X)"), ["depth_limit_exceeded"]);
+    let traced = server.call("query", json!({"goal": "trace, double(2, X)"}));
+    assert!(traced["output"].as_str().unwrap().contains("4 is 2*2"), "{traced}");
+    assert_eq!(server.values(is_compiled), ["a_enter"]);
+}
+
+#[test]
+fn a_long_goal_makes_static_only_what_it_cannot_change() {
+    let mut server = Project::new().serve();
+    server.remember("colour(red). colour(blue). count(0).");
+    let ask = |server: &mut Client, goal: &str| server.call("query", json!({"goal": goal}))["status"].take();
+    assert_eq!(ask(&mut server, IS_STATIC), "false");
+    assert_eq!(ask(&mut server, &format!("{LONG}, {IS_STATIC}")), "true");
+    assert_eq!(ask(&mut server, &format!("{LONG}, retract(count(0)), assertz(count(1)), {IS_STATIC}")), "true");
+    assert_eq!(ask(&mut server, IS_STATIC), "false");
+}
+
+#[test]
+fn a_long_goal_can_still_change_any_predicate_in_any_way() {
+    let changes = [
+        ("assertz(colour(green))", ""),
+        ("paint", "paint :- default:assertz(colour(green))."),
+        ("_Fact = colour(green), assertz(_Fact)", ""),
+        ("assertz((colour(_C) :- _C = green))", ""),
+        ("maplist(assertz, [colour(green)])", ""),
+        ("maplist([_C]>>assertz(colour(_C)), [green])", ""),
+        ("step(_Goal), _Goal", "step(assertz(colour(green)))."),
+        ("term_to_atom(_Goal, 'assertz(colour(green))'), findall(x, _Goal, _)", ""),
+        ("phrase(paint, [])", "paint --> { assertz(colour(green)) }."),
+        ("format(\"~@\", [assertz(colour(green))])", ""),
+        ("assertz(colour(green), _)", ""),
+        ("print(x)", "user:portray(x) :- assertz(default:colour(green))."),
+        ("nb_getval(later, now)", ":- freeze(V, assertz(colour(green))), nb_setval(later, V)."),
+        ("call_with_time_limit(9, assertz(colour(green)))", ""),
+    ];
+    let mut server = Project::new().serve();
+    server.remember("colour(red).");
+    for (change, program) in changes {
+        let reply = both_ways(&mut server, &format!("{LONG}, {change}, findall(_X, colour(_X), X)"), program);
+        assert_eq!(reply["answers"], json!([{"X": "[red,green]"}]), "{change}");
+    }
+    let quiet = both_ways(&mut server, &format!("{LONG}, colour(X)"), "");
+    assert_eq!(quiet.get("warnings"), None);
+}
