@@ -103,5 +103,8 @@ advice(permission_error(_, Type, _), permission,
 advice(instantiation_error, exception,
        "A variable had no value yet: reorder the goals, or use library(clpfd) for arithmetic \c
         that runs both ways.").
+advice(type_error(dict, Found), exception,
+       "A full stop between two words reads a key of a dict. If it is part of a name, put the name in single quotes.") :-
+    atom(Found).
 advice(type_error(evaluable, _), exception,
        "Arithmetic needs numbers; a variable starts with a capital letter.").

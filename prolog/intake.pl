@@ -13,6 +13,7 @@ so that the host can store one while the next is read.
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(clauses, [clause_indicator/2, is_fact/1]).
 :- use_module(comments, [doc_comment/4]).
@@ -266,12 +267,25 @@ emit_rows(Label, Rows) :-
 
 emit_run(Label, Predicate-Rows) :-
     with_output_to(string(Text), write_rows(Rows)),
+    warn_of_dotted_name(Label, Text, Rows),
     (   Predicate = Name/Arity
     ->  Group = object([clauses-object([name-Name, arity-Arity])])
     ;   Group = Predicate
     ),
     emit(rows, object([source-Label, group-Group])),
     emit_text(Text).
+
+%   report.txt reads as access to a dict. The text is searched first, since that is far quicker.
+warn_of_dotted_name(Label, Text, Rows) :-
+    (   sub_string(Text, _, _, _, "'.'("),
+        member(row(Line, _, _, Term), Rows),
+        sub_term(Part, Term),
+        compound(Part),
+        compound_name_arguments(Part, '.', [Name, Key]),
+        atom(Name)
+    ->  warn("~w:~d: ~w.~w is not one name, and no goal can ask for it. Put it in single quotes.", [Label, Line, Name, Key])
+    ;   true
+    ).
 
 %   Every character counts here: the host works a line out from the offsets, where there are any.
 write_rows([]).

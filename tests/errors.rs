@@ -30,6 +30,7 @@ fn each_mistake_has_its_kind_and_its_advice() {
         ("zz(1)", "", "unknown_predicate", ":- dynamic zz/1"),
         ("thread_create(true, _)", "", "unknown_predicate", "no threads"),
         ("p(_)", "p(X) :- q(X), true.\nq(X) :- X > 1, true.", "exception", "q/1 (program:2), called from p/1"),
+        ("X = file(report.txt)", "", "exception", "single quotes"),
         ("throw(oops(1))", "", "exception", "oops(1)"),
         ("true", "a.\n:- atom_length(_, _).", "exception", "program:2"),
         ("true", "length(_, 0) :- true.\natom_length(_, 0).", "permission", "ISO built-in"),

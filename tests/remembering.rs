@@ -130,3 +130,10 @@ fn a_write_that_would_not_fit_is_refused_and_a_memory_that_does_not_can_be_repai
     small.call("restore", json!({"to": "1"}));
     assert_eq!(small.values("kept(X)"), ["1"]);
 }
+
+#[test]
+fn a_name_with_a_full_stop_and_no_quotes_is_warned_of() {
+    let reply = Project::new().serve().remember("file('notes.txt').\nfile(report.txt).");
+    assert_eq!(reply["added"], 2);
+    assert_has(&reply["warnings"], &[":2: report.txt", "single quotes"]);
+}

@@ -66,3 +66,14 @@ fn a_goal_that_garbles_its_reply_harms_only_its_own_call() {
     }
     assert_eq!(server.values("X = 1"), ["1"]);
 }
+
+#[test]
+fn a_change_far_up_in_a_large_image_ends_with_its_call() {
+    let mut server = Project::new().serve();
+    for number in 0..5 {
+        server.remember(&format!("page({number}, \"{}\").", "x".repeat(7 << 20)));
+    }
+    for _ in 0..3 {
+        assert_eq!(server.values("aggregate_all(count, retract(page(_, _)), X)"), ["5"]);
+    }
+}

@@ -120,6 +120,17 @@ facts :-
     forall(( between(1, 300, _), clause(same_level(_, _), Body) ), callable(Body)),
     forall(bagof(N, Label^item(N, _, Label), Ns), is_list(Ns)).
 
+%   As the runtime does when it stores a file.
+transcribe :-
+    with_output_to(string(Text), forall(between(1, 400, N), format("link(page~d, 'Page ~d', ~d).~n", [N, N, N]))),
+    open_string(Text, Stream),
+    with_output_to(string(_),
+                   forall(( between(1, 400, _),
+                            read_term(Stream, Fact, [term_position(_), singletons(_), comments(_)]),
+                            character_count(Stream, Count)
+                          ),
+                          ( assertz(transcribed:Fact), format("~w ~k~n", [Count, Fact]) ))).
+
 library :-
     numlist(1, 150, Numbers),
     maplist(succ, Numbers, Next),
@@ -180,6 +191,7 @@ garbage :-
    run_workloads(asserted, false, (dynamic)),
    run_workloads(optimised, true, static),
    facts,
+   transcribe,
    forall(between(1, 2, _), library),
    forall(between(1, 150, N), ( texts(N), control(N) )),
    big(200, 1),

@@ -23,8 +23,9 @@ thread_local! {
 }
 
 const MOST_SPARES: usize = 2;
-/// Finding the changed pages takes as long as the image is large, and past this a fresh mapping wins.
-const LARGEST_REUSED_IMAGE: usize = 96 << 20;
+/// Every call touches the engine and our runtime, which lie below this. It touches little of the facts
+/// above, so those are mapped afresh and not searched for changed pages.
+const BUSY_PART: usize = 40 << 20;
 /// A view that grew by more than this is not kept, since its memory should go back at once.
 const MOST_SPARE_GROWTH: usize = 4 << 20;
 
@@ -113,8 +114,7 @@ impl Drop for GuestMemory {
     fn drop(&mut self) {
         let Some(pages) = &self.view_of else { return };
         let mut spares = pages.spares.lock();
-        let is_small = pages.length() <= LARGEST_REUSED_IMAGE;
-        if is_small && spares.len() < MOST_SPARES && self.mapping.size <= pages.length() + MOST_SPARE_GROWTH {
+        if spares.len() < MOST_SPARES && self.mapping.size <= pages.length() + MOST_SPARE_GROWTH {
             spares.push(std::mem::take(&mut self.mapping));
         }
     }
@@ -169,10 +169,16 @@ impl Mapping {
             // SAFETY: the range lies in our reservation, which no instance uses now.
             unsafe { mm::mmap_anonymous(self.at(length), grown, ProtFlags::empty(), flags).ok()? };
         }
+        let busy = length.min(BUSY_PART);
         // SAFETY: these bytes are accessible, and the instance that had them is gone.
-        let bytes = unsafe { std::slice::from_raw_parts_mut(self.at(0).cast::<u8>(), length) };
-        let changed = reuse::changed_ranges(self.address, length)?;
+        let bytes = unsafe { std::slice::from_raw_parts_mut(self.at(0).cast::<u8>(), busy) };
+        let changed = reuse::changed_ranges(self.address, busy)?;
         let file = pages.file.lock();
+        if length > busy {
+            let flags = MapFlags::PRIVATE | MapFlags::FIXED;
+            // SAFETY: the range lies in our reservation, which no instance uses now, and gets the same file again.
+            unsafe { mm::mmap(self.at(busy), length - busy, ProtFlags::empty(), flags, &*file, busy as u64).ok()? };
+        }
         for range in changed {
             file.read_exact_at(&mut bytes[range.clone()], range.start as u64).ok()?;
         }
