@@ -12,7 +12,8 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
 
 from client import HORNBOX, Json, hornbox, print_table, resident_mb
 
@@ -105,10 +106,14 @@ def check_store(project: str, clients: list[Client]) -> None:
 
 def main(period: float, project: str) -> None:
     argv = [HORNBOX, "serve", "--dir", project, "--http", "127.0.0.1:0", "--memory-limit-mb", "256"]
-    with subprocess.Popen(argv, stderr=subprocess.PIPE, text=True) as server, ThreadPoolExecutor(CLIENTS) as pool:
-        assert server.stderr
+    # A file, since each dropped connection is logged and the server would wait on a full pipe.
+    log = Path(project, "log")
+    with subprocess.Popen(argv, stderr=log.open("w")) as server, ThreadPoolExecutor(CLIENTS) as pool:
         try:
-            address = next(line for line in server.stderr if "http://" in line).split("/")[2]
+            while "/mcp" not in log.read_text():
+                assert server.poll() is None, log.read_text()
+                time.sleep(0.05)
+            address = log.read_text().split("/")[2]
             clients = [Client(number, address) for number in range(CLIENTS)]
             clients[0].quick_query()
             start = time.monotonic()
@@ -118,7 +123,8 @@ def main(period: float, project: str) -> None:
                 resident = []
                 while time.monotonic() < start + (index + 1) * period:
                     resident.append(resident_mb(server.pid))
-                    time.sleep(0.25)
+                    for ended in wait(working, timeout=0.25).done:
+                        ended.result()
                 since = start + index * period
                 times = [1000 * took for client in clients for began, took in client.quick_calls if began >= since]
                 cuts = statistics.quantiles(times, n=100)
@@ -127,7 +133,7 @@ def main(period: float, project: str) -> None:
             for finished in working:
                 finished.result()
             time.sleep(1)
-            print(f"Resident afterwards: {resident_mb(server.pid):.0f} MB")
+            print(f"Resident afterwards: {resident_mb(server.pid):.0f} MB. Logged: {log.stat().st_size:,} bytes.")
         finally:
             server.terminate()
     assert server.returncode == 0

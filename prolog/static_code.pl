@@ -99,6 +99,7 @@ all_changed([Module:Body|Bodies]) --> changed(Body, Module), !, all_changed(Bodi
 %   The predicates whose facts Goal adds or removes. Fails when it could do anything else to a predicate.
 changed(Goal, _) --> { \+ callable(Goal) }, !, { fail }.
 changed(@(_, _), _) --> !, { fail }.
+changed(erase(_), _) --> !, { fail }.
 changed(Module:Goal, _) --> !, { atom(Module) }, changed(Goal, Module).
 changed(Goal, Module) --> { functor(Goal, Name, Arity, _), own_predicate(Module, Name/Arity) }, !.
 changed(Goal, Module) --> { changes(Goal, Fact) }, !,
@@ -113,7 +114,8 @@ changed(Goal, Module) --> { is_library(Module:Goal, Owner) },
     (   { library_meta_arguments(Owner, Module, Goal, Specifiers) }
     ->  { Goal =.. [_|Arguments] },
         foldl(changed_by_argument(Module), Specifiers, Arguments)
-    ;   []
+    ;   % Such as clause/3 and abolish/1, which take a module without saying in which argument.
+        { \+ predicate_property(Owner:Goal, transparent) }
     ).
 
 changed_by_argument(_, Specifier, _) --> { memberchk(Specifier, [?, +, -, ++, --, *, @]) }, !.

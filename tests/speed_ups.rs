@@ -81,6 +81,7 @@ fn a_long_goal_can_still_change_any_predicate_in_any_way() {
         ("phrase(paint, [])", "paint --> { assertz(colour(green)) }."),
         ("format(\"~@\", [assertz(colour(green))])", ""),
         ("assertz(colour(green), _)", ""),
+        ("clause(colour(blue), true, _Ref), erase(_Ref)", "colour(blue). colour(green)."),
         ("print(x)", "user:portray(x) :- assertz(default:colour(green))."),
         ("nb_getval(later, now)", ":- freeze(V, assertz(colour(green))), nb_setval(later, V)."),
         ("call_with_time_limit(9, assertz(colour(green)))", ""),
