@@ -140,6 +140,8 @@ changes(Goal, Fact) :-
 %   These take a module, as all that can reach a predicate do, but treat static and dynamic ones alike.
 only_reads(clause(_, _)) :-
     current_prolog_flag(iso, false).
+% The one way to see which predicates became static.
+only_reads('$get_predicate_attribute'(_, _, _)).
 only_reads(Declaration) :-
     functor(Declaration, Name, _, _),
     memberchk(Name, [op, set_prolog_flag, dynamic, discontiguous, table, put_attr, get_attr]).
