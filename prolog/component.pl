@@ -40,13 +40,13 @@ answer(Fields, Memory, Key-Number, Result) :-
     ;   More = 0
     ),
     set_prolog_flag(heartbeat, 0),
+    events(First, Printed),
     % There is no store here, so nothing is known about where a clause came from.
-    (   events(Asking, _),
-        memberchk(cite=_, Asking)
-    ->  \+ serve(=(_{op: "cited", citations: []}))
-    ;   true
+    (   memberchk(cite=_, First)
+    ->  \+ serve(=(_{op: "cited", citations: []})),
+        events(Events, Output)
+    ;   Events-Output = First-Printed
     ),
-    events(Events, Output),
     (   memberchk(error=json(Error), Events)
     ->  Value = [1, Texts],
         texts([kind, message], Error, Texts)

@@ -41,9 +41,13 @@ impl Order {
         self.position[to] <= self.position[from]
     }
 
-    pub fn back_edges(&self, graph: &Graph) -> Vec<(BlockId, BlockId)> {
+    pub fn edges(&self, graph: &Graph) -> impl Iterator<Item = (BlockId, BlockId)> {
         let edges = |&from: &BlockId| graph.blocks[from].exit.distinct_targets().into_iter().map(move |to| (from, to));
-        self.blocks.iter().flat_map(edges).filter(|&(from, to)| self.goes_back(from, to)).collect()
+        self.blocks.iter().flat_map(edges)
+    }
+
+    pub fn back_edges(&self, graph: &Graph) -> Vec<(BlockId, BlockId)> {
+        self.edges(graph).filter(|&(from, to)| self.goes_back(from, to)).collect()
     }
 
     pub fn loop_headers(&self, graph: &Graph) -> BTreeSet<BlockId> {

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use wasmparser::ValType;
 
 use super::branches::compare_first;
-use super::single_loop::{Acyclic, Edge, inner_edges};
+use super::single_loop::{Acyclic, Edge};
 use crate::flow::{BlockId, Exit, Graph, Order, Step, Variable};
 
 /// Fewer cases than this is some other switch.
@@ -70,7 +70,7 @@ impl Dispatch {
         let cases = graph.blocks[self.block].exit.targets().to_vec();
         let order = Order::from_root(graph, self.block);
         let mut wishes: Vec<(f64, Edge, Option<usize>)> = Vec::new();
-        for (from, to) in inner_edges(graph, self) {
+        for (from, to) in order.edges(graph).filter(|&(from, to)| from != self.block && to != self.block) {
             // Other things being equal, a loop is cut at its end.
             let runs = graph.blocks[from].runs.min(graph.blocks[to].runs);
             wishes.push((EDGE_WORTH * runs + f64::from(!order.goes_back(from, to)), (from, to), None));

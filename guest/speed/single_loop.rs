@@ -32,23 +32,14 @@ impl Acyclic {
     }
 }
 
-/// The edges among the blocks after the dispatch, but for those that lead to it.
-pub fn inner_edges(graph: &Graph, dispatch: Dispatch) -> Vec<Edge> {
-    let edges = |from: BlockId| graph.blocks[from].exit.distinct_targets().into_iter().map(move |to| (from, to));
-    let all = Order::from_root(graph, dispatch.block).blocks.into_iter().flat_map(edges);
-    all.filter(|&(from, to)| from != dispatch.block && to != dispatch.block).collect()
-}
-
 /// The code before the first dispatch jumps into the middle of the loop.
 pub fn side_entries(graph: &Graph, dispatch: Dispatch) -> Vec<Edge> {
     let order = Order::from_root(graph, dispatch.block);
     let is_inside = |block: BlockId| order.position[block] != usize::MAX;
-    let mut edges = Vec::new();
-    for from in Order::of(graph).blocks.into_iter().filter(|&block| !is_inside(block)) {
-        let targets = graph.blocks[from].exit.distinct_targets().into_iter();
-        edges.extend(targets.filter(|&to| is_inside(to) && to != dispatch.block).map(|to| (from, to)));
-    }
-    edges
+    Order::of(graph)
+        .edges(graph)
+        .filter(|&(from, to)| !is_inside(from) && is_inside(to) && to != dispatch.block)
+        .collect()
 }
 
 /// `carry` gives, for the target of an edge, the steps to run before and after the dispatch.
