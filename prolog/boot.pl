@@ -26,11 +26,11 @@ and every cache filled here is free in all later calls.
 
 :- asserta(user:file_search_path(library, '/hornbox/library')).
 
-:- use_module(walls, []).
-:- use_module(libraries, [preload_libraries/0]).
+:- use_module(solve/walls, []).
+:- use_module(load/libraries, [preload_libraries/0]).
 :- preload_libraries.
-:- use_module(main, []).
-:- use_module(component, []).
+:- use_module(protocol/main, []).
+:- use_module(protocol/component, []).
 :- use_module(warm_up, [warm_up/0]).
 :- set_prolog_flag(generate_debug_info, true).
 :- initialization(warm_up).

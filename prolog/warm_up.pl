@@ -7,13 +7,13 @@ only when it needs them. A view throws all that away, so it is done once, before
 :- module(hornbox_warm_up,
           [ warm_up/0
           ]).
-:- use_module(answers, [answer_json/4]).
-:- use_module(arithmetic, [check_arithmetic_errors/0]).
-:- use_module(errors, [describe_error/4]).
-:- use_module(host, [event_text/3]).
-:- use_module(memories, [mount_memory/2]).
-:- use_module(reader, [read_goal/4]).
-:- use_module(solve, [solution/3]).
+:- use_module(solve/answers, [answer_json/4]).
+:- use_module(load/arithmetic, [check_arithmetic_errors/0]).
+:- use_module(protocol/errors, [describe_error/4]).
+:- use_module(protocol/host, [event_text/3]).
+:- use_module(memory/memories, [mount_memory/2]).
+:- use_module(load/reader, [read_goal/4]).
+:- use_module(solve/solve, [solution/3]).
 
 %!  warm_up is det.
 warm_up :-

@@ -5,12 +5,12 @@
           ]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
-:- use_module('../errors', [describe_error/4]).
-:- use_module('../host').
-:- use_module('../memories', [own_predicate/2]).
-:- use_module('../question', [lay_over_memory/2]).
-:- use_module('../reader', [singletons_in/3]).
-:- use_module('../solve', [solution/3]).
+:- use_module('../protocol/errors', [describe_error/4]).
+:- use_module('../protocol/host').
+:- use_module('../memory/memories', [own_predicate/2]).
+:- use_module('../solve/question', [lay_over_memory/2]).
+:- use_module('../load/reader', [singletons_in/3]).
+:- use_module('../solve/solve', [solution/3]).
 :- use_module(citations).
 :- use_module(explain, [proof_options/4, quietly/1, when_cited/1]).
 :- use_module(formats, [outline_text/3]).

@@ -14,9 +14,9 @@ a reply names the clauses, and the next request brings their sources and assumpt
             citation_text/2             % +Citation, -Text
           ]).
 :- use_module(library(lists), [nth0/3]).
-:- use_module('../canonical', [canonical_text/2, written_clause/3]).
-:- use_module('../host', [emit/2, field/3]).
-:- use_module('../memories', [clause_origin/2, memory_module/2]).
+:- use_module('../memory/canonical', [canonical_text/2, written_clause/3]).
+:- use_module('../protocol/host', [emit/2, field/3]).
+:- use_module('../memory/memories', [clause_origin/2, memory_module/2]).
 
 :- dynamic
     question/4,                         % Clause, Number, Memory, Canonical

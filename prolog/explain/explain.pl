@@ -9,9 +9,9 @@
             finish_with_citations/1     % +Request
           ]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../host').
-:- use_module('../question', [lay_over_memory/2, request_goal/4]).
-:- use_module('../solve', [generations/1, solution/3]).
+:- use_module('../protocol/host').
+:- use_module('../solve/question', [lay_over_memory/2, request_goal/4]).
+:- use_module('../solve/solve', [generations/1, solution/3]).
 :- use_module(citations, [emit_questions/0, take_answers/1]).
 :- use_module(formats, [outline_json/2, outline_text/3]).
 :- use_module(outline, [goal_text/4, outline/3]).

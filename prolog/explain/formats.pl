@@ -7,7 +7,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2]).
-:- use_module('../memories', [addressed_module/1]).
+:- use_module('../memory/memories', [addressed_module/1]).
 :- use_module(citations).
 :- use_module(outline, [one_line/4]).
 

@@ -6,12 +6,12 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
-:- use_module('../canonical', [written_clause/3]).
-:- use_module('../goals', [called_goal/3]).
-:- use_module('../libraries', [autoloadable/2]).
-:- use_module('../memories').
-:- use_module('../reader', [program_singletons/3]).
-:- use_module('../unknown', [unknown_message/3]).
+:- use_module('../memory/canonical', [written_clause/3]).
+:- use_module('../memory/goals', [called_goal/3]).
+:- use_module('../load/libraries', [autoloadable/2]).
+:- use_module('../memory/memories').
+:- use_module('../load/reader', [program_singletons/3]).
+:- use_module('../solve/unknown', [unknown_message/3]).
 :- use_module(citations, [ask_about/3, cite/3]).
 :- use_module(proof, [rule_parts/4]).
 

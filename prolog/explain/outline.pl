@@ -12,10 +12,10 @@ of a proof that is not shown, for the assumptions that it rests on.
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../answers', [name_variables/3]).
-:- use_module('../canonical', [written_clause/3]).
-:- use_module('../memories', [addressed_module/1, clause_origin/2, memory_module/2]).
-:- use_module('../messages', [brief_text/3]).
+:- use_module('../solve/answers', [name_variables/3]).
+:- use_module('../memory/canonical', [written_clause/3]).
+:- use_module('../memory/memories', [addressed_module/1, clause_origin/2, memory_module/2]).
+:- use_module('../protocol/messages', [brief_text/3]).
 :- use_module(citations, [cite/3]).
 :- use_module(proof, [is_traced/2, justify/3]).
 

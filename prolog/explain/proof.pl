@@ -22,8 +22,8 @@ control is the engine's own, and the answers are those of the plain goal. A step
           ]).
 :- use_module(library(apply), [maplist/4]).
 :- use_module(library(lists), [append/2, append/3, member/2, reverse/2]).
-:- use_module('../goals', [extended_goal/3, meta_arguments/3]).
-:- use_module('../memories', [memory_module/2]).
+:- use_module('../memory/goals', [extended_goal/3, meta_arguments/3]).
+:- use_module('../memory/memories', [memory_module/2]).
 
 :- meta_predicate
     prove(0, +, -, ?).

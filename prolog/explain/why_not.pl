@@ -17,8 +17,8 @@ reached never succeeded, so it is the one to follow. Besides the steps of a proo
 :- use_module(library(lists), [append/2, append/3, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../goals', [extended_goal/3]).
-:- use_module('../messages', [brief_text/3]).
+:- use_module('../memory/goals', [extended_goal/3]).
+:- use_module('../protocol/messages', [brief_text/3]).
 :- use_module(nearest, [nearest_clauses/2]).
 :- use_module(proof, [is_traced/2, phrase_goal/4, prove/4, rule_parts/4]).
 

@@ -1,5 +1,5 @@
 :- begin_tests(goals).
-:- use_module('/hornbox/goals').
+:- use_module('/hornbox/memory/goals').
 
 renamed(Body0, Body) :-
     map_goals(rename, user, Body0, Body).

@@ -1,4 +1,4 @@
-;; The foreign predicates of module hornbox_shim. prolog/host.pl documents and wraps them.
+;; The foreign predicates of module hornbox_shim. prolog/protocol/host.pl documents and wraps them.
 
 (global $PL_STRING_REP_UTF8 i32 (i32.const 0x100006))
 (global $CVT_ATOM_STRING_EXCEPTION_REP_UTF8 i32 (i32.const 0x101003))

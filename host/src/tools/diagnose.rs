@@ -1,4 +1,4 @@
-//! The `diagnose` toolset: prolog-debug-mcp's tools, over the rule pack in `prolog/packs`.
+//! The `diagnose` toolset: prolog-debug-mcp's tools, over the rule pack in `prolog/compat`.
 
 use serde_json::{Value, json};
 

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::sandbox::Request;
 use crate::store::{Origin, Repeats};
 
-/// Serialises as `data_term/4` in prolog/json_values.pl reads it.
+/// Serialises as `data_term/4` in prolog/protocol/json_values.pl reads it.
 #[derive(Clone, Debug, Serialize)]
 #[serde(untagged)]
 pub enum Term {

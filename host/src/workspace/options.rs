@@ -12,7 +12,7 @@ pub struct Options {
     /// A root too, unless it is the home folder or above it.
     pub(crate) working_directory: Option<PathBuf>,
     pub(crate) read_only: bool,
-    /// Rule packs of `prolog/packs` that goals can reach in the default memory.
+    /// Rule packs of `prolog/compat` that goals can reach in the default memory.
     pub(crate) packs: Vec<&'static str>,
     pub(crate) limits: ChosenLimits,
 }

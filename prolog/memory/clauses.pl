@@ -9,11 +9,11 @@
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(arithmetic, [assert_clause/3]).
+:- use_module('../load/arithmetic', [assert_clause/3]).
 :- use_module(goals, [adapt_rule/3]).
-:- use_module(host, [refuse/3]).
+:- use_module('../protocol/host', [refuse/3]).
 :- use_module(memories, [claim_predicate/2, note_origin/2]).
-:- use_module(messages, [brief_text/3]).
+:- use_module('../protocol/messages', [brief_text/3]).
 
 %!  add_clause(+Module, +Term, +Origins:list) is det.
 %   Adds a fact, rule or grammar rule at the end of its predicate.

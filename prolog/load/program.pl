@@ -11,17 +11,17 @@ after an error. It is also several times faster.
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(arithmetic, [note_source_text/1]).
-:- use_module(clauses, [add_clause/3, clause_head/2, clause_indicator/2, is_fact/1]).
+:- use_module('../memory/clauses', [add_clause/3, clause_head/2, clause_indicator/2, is_fact/1]).
 :- use_module(conditions, [must_be_closed/1, no_conditions/1, skipped_term/3]).
-:- use_module(errors, [at_line/3]).
-:- use_module(host, [warn/2]).
+:- use_module('../protocol/errors', [at_line/3]).
+:- use_module('../protocol/host', [warn/2]).
 :- use_module(libraries, [preloaded_library/1]).
-:- use_module(memories, [claim_predicate/2, memory_module/2]).
-:- use_module(messages, [brief_text/3]).
-:- use_module(position, [call_noting_errors/1]).
+:- use_module('../memory/memories', [claim_predicate/2, memory_module/2]).
+:- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../solve/position', [call_noting_errors/1]).
 :- use_module(reader).
 :- use_module(static_code, [note_goal_to_run/1, note_unreadable_code/0]).
-:- use_module(declarations, [declared_predicates/2]).
+:- use_module('../memory/declarations', [declared_predicates/2]).
 
 :- dynamic
     postponed/2,                        % Goal, file(Label, Line) of its initialization directive

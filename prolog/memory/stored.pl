@@ -12,14 +12,14 @@ from elsewhere, so what it holds is checked again.
             is_declared/2               % +Module, +Indicator
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module(arithmetic, [note_source_text/1]).
+:- use_module('../load/arithmetic', [note_source_text/1]).
 :- use_module(canonical).
 :- use_module(clauses, [add_clause/3, clause_head/2, clause_indicator/2, is_fact/1]).
 :- use_module(declarations, [declare/2, declared_predicates/2, is_declaration/1]).
-:- use_module(host).
+:- use_module('../protocol/host').
 :- use_module(indexes, [note_changed/2, pause_atom_collection/0]).
 :- use_module(memories).
-:- use_module(program, [load_program/3]).
+:- use_module('../load/program', [load_program/3]).
 
 :- dynamic
     stored_declaration/3,               % Module, Directive, `store` or file(Label, Line)

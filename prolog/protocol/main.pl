@@ -4,17 +4,17 @@
           [ serve/1                     % :GetRequest
           ]).
 :- use_module(errors, [report_error/1]).
-:- use_module(explain/check, [check/1]).
-:- use_module(explain/explain, [explain/1, finish_with_citations/1]).
+:- use_module('../explain/check', [check/1]).
+:- use_module('../explain/explain', [explain/1, finish_with_citations/1]).
 :- use_module(host, [atom_field/3, forget_warnings/0, read_request/1, refuse/3]).
-:- use_module(indexes, [settle_image/1]).
-:- use_module(intake).
-:- use_module(journal, [replay_journal/1]).
-:- use_module(patterns, [report_matches/1]).
-:- use_module(refactor, [report_references/1, report_renaming/1]).
-:- use_module(schema).
-:- use_module(solve, [query/1]).
-:- use_module(stored, [apply_change/2]).
+:- use_module('../memory/indexes', [settle_image/1]).
+:- use_module('../load/intake').
+:- use_module('../compat/journal', [replay_journal/1]).
+:- use_module('../memory/patterns', [report_matches/1]).
+:- use_module('../compat/refactor', [report_references/1, report_renaming/1]).
+:- use_module('../memory/schema').
+:- use_module('../solve/solve', [query/1]).
+:- use_module('../memory/stored', [apply_change/2]).
 
 %!  serve is nondet.
 %   Called by the shim for each request. Succeeding pauses the request; failing ends it.

@@ -15,18 +15,18 @@ so that the host can store one while the next is read.
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
-:- use_module(clauses, [clause_indicator/2, is_fact/1]).
+:- use_module('../memory/clauses', [clause_indicator/2, is_fact/1]).
 :- use_module(comments, [doc_comment/4]).
 :- use_module(conditions).
-:- use_module(declarations, [declared_predicates/2, is_declaration/1]).
-:- use_module(errors, [refuse_at_line/3]).
-:- use_module(host).
-:- use_module(indexes, [pause_atom_collection/0]).
-:- use_module(json_values, [data_term/2]).
-:- use_module(memories, [address_memory/2]).
-:- use_module(messages, [brief_text/3]).
+:- use_module('../memory/declarations', [declared_predicates/2, is_declaration/1]).
+:- use_module('../protocol/errors', [refuse_at_line/3]).
+:- use_module('../protocol/host').
+:- use_module('../memory/indexes', [pause_atom_collection/0]).
+:- use_module('../protocol/json_values', [data_term/2]).
+:- use_module('../memory/memories', [address_memory/2]).
+:- use_module('../protocol/messages', [brief_text/3]).
 :- use_module(reader).
-:- use_module(stored, [add_stored/2]).
+:- use_module('../memory/stored', [add_stored/2]).
 
 % The global variable hornbox_readings is a stack, because of include/1, of
 % reading(Source, Conditions, Purpose, Flags, Previous, Next), changed in place:

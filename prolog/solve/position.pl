@@ -11,8 +11,8 @@ error, a hook notes the caller's clauses before the stack is unwound.
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, list_to_set/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module(host, [emit/2]).
-:- use_module(memories, [clause_origin/2, memory_module/2]).
+:- use_module('../protocol/host', [emit/2]).
+:- use_module('../memory/memories', [clause_origin/2, memory_module/2]).
 
 :- meta_predicate
     call_noting_errors(0).

@@ -5,16 +5,16 @@
             request_goal/4              % +Request, +Module, -Goal, -Bindings
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module(arithmetic, [note_source_text/1]).
-:- use_module(clauses, [compilable/3]).
-:- use_module(host, [atom_field/3, field/3, refuse/3, warn/2]).
-:- use_module(libraries, [autoloadable/2]).
-:- use_module(memories, [address_memory/2, memory_module/2, own_predicate/2]).
-:- use_module(json_values, [data_term/2, data_term/4]).
-:- use_module(packs/packs, [lay_pack/1]).
-:- use_module(patterns, [hide_matches/2]).
-:- use_module(program, [load_program/3]).
-:- use_module(reader, [read_goal/4]).
+:- use_module('../load/arithmetic', [note_source_text/1]).
+:- use_module('../memory/clauses', [compilable/3]).
+:- use_module('../protocol/host', [atom_field/3, field/3, refuse/3, warn/2]).
+:- use_module('../load/libraries', [autoloadable/2]).
+:- use_module('../memory/memories', [address_memory/2, memory_module/2, own_predicate/2]).
+:- use_module('../protocol/json_values', [data_term/2, data_term/4]).
+:- use_module('../compat/packs', [lay_pack/1]).
+:- use_module('../memory/patterns', [hide_matches/2]).
+:- use_module('../load/program', [load_program/3]).
+:- use_module('../load/reader', [read_goal/4]).
 :- use_module(unknown, [unknown_message/3]).
 
 %!  lay_over_memory(+Request, -Module) is det.

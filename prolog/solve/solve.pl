@@ -12,12 +12,12 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- use_module(library(lists), [append/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(answers, [answer_json/4, page_size/1]).
-:- use_module(host).
-:- use_module(indexes, [report_new_indexes/1]).
-:- use_module(memories, [memory_module/2]).
+:- use_module('../protocol/host').
+:- use_module('../memory/indexes', [report_new_indexes/1]).
+:- use_module('../memory/memories', [memory_module/2]).
 :- use_module(position, [call_noting_errors/1]).
 :- use_module(question, [lay_over_memory/2, request_goal/4]).
-:- use_module(static_code, [make_static_if_long/0, note_goal_to_run/1]).
+:- use_module('../load/static_code', [make_static_if_long/0, note_goal_to_run/1]).
 
 :- meta_predicate
     solution(0, -, -).

@@ -4,8 +4,8 @@
           [ lay_pack/1                  % +Name
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../clauses', [add_clause/3, clause_indicator/2]).
-:- use_module('../memories', [claim_predicate/2, own_predicate/2]).
+:- use_module('../memory/clauses', [add_clause/3, clause_indicator/2]).
+:- use_module('../memory/memories', [claim_predicate/2, own_predicate/2]).
 :- use_module(dependency_graph, []).
 
 :- dynamic
@@ -28,7 +28,7 @@ lay_pack(Pack) :-
     forall(member(Line-Rule, Rules), add_clause(default, Rule, [file(Label, Line)])).
 
 read_pack(Pack) :-
-    format(atom(Path), '/hornbox/packs/~w.pl', [Pack]),
+    format(atom(Path), '/hornbox/compat/~w.pl', [Pack]),
     setup_call_cleanup(open(Path, read, Stream), read_rules(Stream, Pack), close(Stream)).
 
 read_rules(Stream, Pack) :-

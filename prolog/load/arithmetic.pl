@@ -13,9 +13,9 @@ still names the built-in, and nothing is optimised once some code could count or
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module(memories, [clause_origin/2, compile_again/1, erase_clause/1, note_origin/2]).
+:- use_module('../memory/memories', [clause_origin/2, compile_again/1, erase_clause/1, note_origin/2]).
 % Its exception hook must come first, since ours ends the search for one.
-:- use_module(position, []).
+:- use_module('../solve/position', []).
 
 :- dynamic
     calls_are_watched/0,

@@ -5,7 +5,7 @@
           ]).
 :- use_module(library(apply), [exclude/3, include/3, maplist/3]).
 :- use_module(library(lists), [last/2]).
-:- use_module(messages, [shortened/3]).
+:- use_module('../protocol/messages', [shortened/3]).
 
 %!  doc_comment(+Comments, +Line, +Start, -Text:string) is semidet.
 %   Text is the comment right above the clause that starts on Line, at character Start. A PlDoc

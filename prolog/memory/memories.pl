@@ -21,8 +21,8 @@ before: an ISO built-in cannot be redefined, and any other name is shadowed for 
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(goals, [adapt_rule/3, compiled_inline/1]).
-:- use_module(host, [atom_field/3, refuse/3, warn/2]).
-:- use_module(libraries, [autoloadable/2, library_module/1]).
+:- use_module('../protocol/host', [atom_field/3, refuse/3, warn/2]).
+:- use_module('../load/libraries', [autoloadable/2, library_module/1]).
 
 :- dynamic
     memory_module/2,                    % Name, Module

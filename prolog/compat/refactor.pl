@@ -6,14 +6,14 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module(canonical, [canonical_text/2, written_clause/3]).
-:- use_module(answers, [name_variables/3]).
-:- use_module(clauses, [clause_indicator/2, is_fact/1]).
-:- use_module(declarations, [declared_predicates/2]).
-:- use_module(goals, [called_goal/3, map_goals/4]).
-:- use_module(host).
-:- use_module(memories).
-:- use_module(stored, [predicate_doc/3, stored_declaration/3]).
+:- use_module('../memory/canonical', [canonical_text/2, written_clause/3]).
+:- use_module('../solve/answers', [name_variables/3]).
+:- use_module('../memory/clauses', [clause_indicator/2, is_fact/1]).
+:- use_module('../memory/declarations', [declared_predicates/2]).
+:- use_module('../memory/goals', [called_goal/3, map_goals/4]).
+:- use_module('../protocol/host').
+:- use_module('../memory/memories').
+:- use_module('../memory/stored', [predicate_doc/3, stored_declaration/3]).
 
 %!  report_references(+Request) is det.
 %   The rules of any mounted memory that call the addressed memory's predicate.

@@ -12,8 +12,8 @@ types fills whole 32-bit words, so a value is a list of them.
 :- use_module(library(time), [alarm/3]).
 :- use_module(host, [refuse/3]).
 :- use_module(main, [serve/1]).
-:- use_module(memories, [address_memory/2]).
-:- use_module(program, [load_program/3]).
+:- use_module('../memory/memories', [address_memory/2]).
+:- use_module('../load/program', [load_program/3]).
 
 % The shim registers these only in a component.
 shim(Goal) :-

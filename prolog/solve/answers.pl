@@ -14,8 +14,8 @@ constraints are part of the answer.
 :- use_module(library(option), [merge_options/3]).
 :- use_module(library(prolog_stream), [open_prolog_stream/4]).
 :- use_module(library(terms), [mapargs/3]).
-:- use_module(host, [warn/2]).
-:- use_module(json_values, [term_json/3]).
+:- use_module('../protocol/host', [warn/2]).
+:- use_module('../protocol/json_values', [term_json/3]).
 
 %!  page_size(-Characters) is det.
 page_size(16_000).

@@ -15,8 +15,8 @@ the predicates that they provably leave alone become static for the rest of the 
 :- use_module(library(lists), [member/2]).
 :- use_module(library(time), []).
 :- use_module(arithmetic, [calls_are_watched/0]).
-:- use_module(goals, [extended_goal/3, meta_arguments/3]).
-:- use_module(memories, [memory_module/2, own_predicate/2]).
+:- use_module('../memory/goals', [extended_goal/3, meta_arguments/3]).
+:- use_module('../memory/memories', [memory_module/2, own_predicate/2]).
 
 :- dynamic
     goal_to_run/1,                      % Module:Goal, a directive or the query

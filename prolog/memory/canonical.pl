@@ -11,7 +11,7 @@ texts are, so a change to this form is a change of the store's format.
             written_clause/3,           % +Module, +Clause, -Term
             readable_text/3             % +Module, +Term, -Text
           ]).
-:- use_module(answers, [name_variables/3]).
+:- use_module('../solve/answers', [name_variables/3]).
 :- use_module(memories, [clause_origin/2]).
 
 %!  canonical_text(+Term, -Text:string) is det.

@@ -8,10 +8,10 @@
           ]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(host, [emit/2]).
-:- use_module(memories, [addressed_module/1]).
+:- use_module('../memory/memories', [addressed_module/1]).
 :- use_module(messages, [message_text/2, brief_text/3]).
-:- use_module(position, [thrown_from/1]).
-:- use_module(unknown, [unknown_message/3]).
+:- use_module('../solve/position', [thrown_from/1]).
+:- use_module('../solve/unknown', [unknown_message/3]).
 
 :- meta_predicate
     at_line(+, +, 0).

@@ -13,14 +13,14 @@ unification, as in retract/1.
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(canonical, [canonical_text/2, written_clause/3]).
 :- use_module(clauses, [clause_head/2, is_fact/1]).
-:- use_module(host).
+:- use_module('../protocol/host').
 :- use_module(indexes, [report_new_indexes/1]).
-:- use_module(json_values, [data_term/2]).
+:- use_module('../protocol/json_values', [data_term/2]).
 :- use_module(memories).
-:- use_module(messages, [brief_text/3]).
-:- use_module(reader, [read_terms/4]).
+:- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../load/reader', [read_terms/4]).
 :- use_module(stored, [stored_declaration/3]).
-:- use_module(unknown, [near_own_predicate/3, unknown_message/3]).
+:- use_module('../solve/unknown', [near_own_predicate/3, unknown_message/3]).
 
 %!  report_matches(+Request) is det.
 %   Tells the host which stored clauses to remove. The view loses them too. With `keep`, only lists them.

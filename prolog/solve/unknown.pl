@@ -8,8 +8,8 @@
 :- use_module(library(lists), [last/2, list_to_set/2, member/2, numlist/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module(libraries, [autoloadable/2, importable/2, library_module/1]).
-:- use_module(memories, [addressed_module/1, memory_module/2, own_predicate/2, unloadable/2]).
+:- use_module('../load/libraries', [autoloadable/2, importable/2, library_module/1]).
+:- use_module('../memory/memories', [addressed_module/1, memory_module/2, own_predicate/2, unloadable/2]).
 
 %!  unknown_message(+Module, +Indicator, -Message:string) is det.
 unknown_message(Module, Indicator, Message) :-

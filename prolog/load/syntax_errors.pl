@@ -7,7 +7,7 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(libraries, [operator_module/2]).
-:- use_module(messages, [message_text/2]).
+:- use_module('../protocol/messages', [message_text/2]).
 
 %!  refuse_syntax(+Label, +Text, +Offsets, +What, +Module) is erroneous.
 %   Offsets is TermStart-Reported, both in characters from the start of Text.

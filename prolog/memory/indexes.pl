@@ -13,7 +13,7 @@ that it had to build.
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module(host, [atom_field/3, emit/2, field/3, field/4]).
+:- use_module('../protocol/host', [atom_field/3, emit/2, field/3, field/4]).
 :- use_module(memories, [claim_predicate/2, memory_module/2]).
 
 :- dynamic

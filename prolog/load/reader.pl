@@ -19,7 +19,7 @@ the request, with its line and a caret.
             singletons_in/3             % +Text, +Module, -Names
           ]).
 :- use_module(library(apply), [convlist/3]).
-:- use_module(host, [refuse/3, warn/2]).
+:- use_module('../protocol/host', [refuse/3, warn/2]).
 :- use_module(syntax_errors, [refuse_syntax/5, refuse_at/4]).
 
 :- dynamic

@@ -10,11 +10,11 @@
 :- use_module(library(solution_sequences), [limit/2, offset/2]).
 :- use_module(canonical).
 :- use_module(clauses, [is_fact/1]).
-:- use_module(host).
+:- use_module('../protocol/host').
 :- use_module(memories, [address_memory/2, own_predicate/2]).
-:- use_module(reader, [read_terms/4]).
+:- use_module('../load/reader', [read_terms/4]).
 :- use_module(stored, [is_declared/2, predicate_doc/3, stored_declaration/3]).
-:- use_module(unknown, [near_own_predicate/3]).
+:- use_module('../solve/unknown', [near_own_predicate/3]).
 
 %!  list_predicates(+Request) is det.
 %   In order of name. One that has lost its clauses is listed only when it is declared or asked for.
