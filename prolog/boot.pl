@@ -25,12 +25,15 @@ and every cache filled here is free in all later calls.
 :- set_prolog_flag(ci_min_speedup_ratio, 100.0).
 
 :- asserta(user:file_search_path(library, '/hornbox/library')).
+:- asserta(user:file_search_path(autoload, '/hornbox/library')), reload_library_index.
 
 :- use_module(solve/walls, []).
-:- use_module(load/libraries, [preload_libraries/0]).
+:- use_module(memory/libraries, [preload_libraries/0]).
 :- preload_libraries.
 :- use_module(protocol/main, []).
 :- use_module(protocol/component, []).
 :- use_module(warm_up, [warm_up/0]).
+% Module user is the addressed memory, whose predicates and operators must not reach our own code.
+:- forall(( current_module(Module), sub_atom(Module, 0, _, _, hornbox_) ), set_module(Module:base(system))).
 :- set_prolog_flag(generate_debug_info, true).
 :- initialization(warm_up).

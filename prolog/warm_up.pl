@@ -8,19 +8,21 @@ only when it needs them. A view throws all that away, so it is done once, before
           [ warm_up/0
           ]).
 :- use_module(solve/answers, [answer_json/4]).
-:- use_module(load/arithmetic, [check_arithmetic_errors/0]).
+:- use_module(memory/arithmetic, [check_arithmetic_errors/0]).
 :- use_module(protocol/errors, [describe_error/4]).
 :- use_module(protocol/host, [event_text/3]).
-:- use_module(memory/memories, [mount_memory/2]).
-:- use_module(load/reader, [read_goal/4]).
+:- use_module(memory/reach, [list_memories/2]).
+:- use_module(protocol/reader, [read_goal/4]).
 :- use_module(solve/solve, [solution/3]).
+:- use_module(solve/stray_modules, [note_settled_modules/0]).
 
 %!  warm_up is det.
 warm_up :-
     forall(sample(Library, Text), run_sample(Library, Text)),
     check_arithmetic_errors,
     abolish_all_tables,
-    mount_memory(default, _),
+    list_memories([default], []),
+    note_settled_modules,
     garbage_collect_clauses,
     garbage_collect_atoms.
 
@@ -37,6 +39,7 @@ sample(lists, "X = (").
 
 run_sample(Library, Text) :-
     atom_concat(hornbox_sample_, Library, Module),
+    set_module(Module:base(system)),
     use_module(Module:library(Library)),
     catch(forall(( read_goal(Text, Module, Goal, Bindings),
                    solution(Module:Goal, _, _)

@@ -46,6 +46,7 @@ enum Global {
     Constant(ir::Value),
     Engine(GlobalId),
     Cell(i32),
+    WideCell(i32),
 }
 
 struct Linker<'a> {
@@ -178,6 +179,7 @@ impl<'a> Linker<'a> {
             let linked = match &global.kind {
                 GlobalKind::Import(_) => continue,
                 GlobalKind::Local(walrus::ConstExpr::Value(value)) if !global.mutable => Global::Constant(*value),
+                GlobalKind::Local(walrus::ConstExpr::Value(ir::Value::I64(0))) => Global::WideCell(self.reserve(8)?),
                 GlobalKind::Local(_) => {
                     let start = initial_value(self.shim, global.id())?;
                     ensure!(start == 0, "a mutable global must start at zero");
@@ -284,19 +286,22 @@ impl<'a> Linker<'a> {
                 let load = ir::Load { memory: self.memory, kind: LoadKind::I32 { atomic: false }, arg: WORD };
                 vec![push(address), load.into()]
             }
+            Global::WideCell(address) => {
+                let load = ir::Load { memory: self.memory, kind: LoadKind::I64 { atomic: false }, arg: WORD };
+                vec![push(address), load.into()]
+            }
         }
     }
 
     fn write_global(&mut self, global: GlobalId) -> Result<Vec<Instr>> {
-        match self.globals[&global] {
+        let (address, ty, kind) = match self.globals[&global] {
             Global::Constant(_) => bail!("the shim sets a constant"),
-            Global::Engine(global) => Ok(vec![ir::GlobalSet { global }.into()]),
-            Global::Cell(address) => {
-                let local = self.engine.locals.add(ValType::I32);
-                let store = ir::Store { memory: self.memory, kind: StoreKind::I32 { atomic: false }, arg: WORD };
-                Ok(vec![ir::LocalSet { local }.into(), push(address), ir::LocalGet { local }.into(), store.into()])
-            }
-        }
+            Global::Engine(global) => return Ok(vec![ir::GlobalSet { global }.into()]),
+            Global::Cell(address) => (address, ValType::I32, StoreKind::I32 { atomic: false }),
+            Global::WideCell(address) => (address, ValType::I64, StoreKind::I64 { atomic: false }),
+        };
+        let (local, store) = (self.engine.locals.add(ty), ir::Store { memory: self.memory, kind, arg: WORD });
+        Ok(vec![ir::LocalSet { local }.into(), push(address), ir::LocalGet { local }.into(), store.into()])
     }
 
     fn replace_engine_imports(&mut self) -> Result<()> {

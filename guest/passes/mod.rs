@@ -2,6 +2,7 @@
 //! does not have the shape that the pass relies on.
 
 mod defer_data;
+mod disown_rounding;
 mod embed_files;
 mod enlarge_stack;
 mod guard_stack;
@@ -10,6 +11,7 @@ mod module;
 mod restore_names;
 
 pub use defer_data::defer_data;
+pub use disown_rounding::disown_rounding;
 pub use embed_files::embed_files;
 pub use enlarge_stack::enlarge_stack;
 pub use guard_stack::guard_stack;

@@ -16,24 +16,34 @@
 
 #![deny(unsafe_code)]
 
+// Each of these uses only those in the groups below it. docs/architecture.md says what they do.
 mod cli;
-mod error;
-mod manual;
 mod mcp;
-mod progress;
+
+mod tools;
+
+mod workspace;
+
+mod ingest;
+
+mod images;
+
+mod project;
+mod tables;
+
+mod guest;
+
 mod sandbox;
 mod store;
-mod tables;
-mod text;
-mod tools;
-mod workspace;
-mod zpm_import;
+
+mod model;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use error::{Error, ErrorKind};
+pub use model::{Error, ErrorKind, Problem, Truth, Violation};
+pub use project::{Memory, Options};
 pub use store::{Mode, Revision, Scope, Snapshot};
 pub use workspace::{
-    Answers, Checked, Clause, Explain, Explanation, Forget, Format, History, Memory, Options, Predicate, Problem,
-    Query, Remember, Schema, Truth, Violation, Workspace, Written,
+    Answers, Checked, Clause, Explain, Explanation, Forget, Format, History, Predicate, Query, Remember, Schema,
+    Workspace, Written,
 };

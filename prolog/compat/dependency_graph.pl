@@ -16,6 +16,7 @@ Each visits a service once, so its time grows with the size of the graph and not
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth0/3, reverse/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../explain/formats', [mermaid_label/2]).
+:- use_module('../memory/memories', [memory_module/2]).
 
 % Meta-calls, so that nothing is linked into the memory before it has these predicates.
 needs(Service, Needed) :-
@@ -29,7 +30,8 @@ symptom(Service, Symptom) :-
     memory(Memory),
     Memory:error(Service, Symptom).
 
-memory(default).
+memory(Home) :-
+    memory_module(default, Home).
 
 is_failing(Service) :-
     \+ \+ symptom(Service, _).

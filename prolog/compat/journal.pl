@@ -14,7 +14,7 @@ until the end, so a bad record costs only itself. Text in double quotes becomes 
 :- use_module('../protocol/errors', [describe_error/4]).
 :- use_module('../protocol/host').
 :- use_module('../memory/memories', [address_memory/2]).
-:- use_module('../load/reader', [read_terms/4]).
+:- use_module('../protocol/reader', [read_terms/4]).
 :- use_module('../memory/stored', [add_stored/2]).
 
 :- dynamic

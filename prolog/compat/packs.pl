@@ -5,7 +5,8 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../memory/clauses', [add_clause/3, clause_indicator/2]).
-:- use_module('../memory/memories', [claim_predicate/2, own_predicate/2]).
+:- use_module('../memory/memories', [memory_module/2]).
+:- use_module('../memory/predicates', [claim_predicate/2, defining_module/3]).
 :- use_module(dependency_graph, []).
 
 :- dynamic
@@ -16,16 +17,19 @@ pack_facts(diagnose, [depends/2, error/2]).
 %!  lay_pack(+Name) is det.
 %   A predicate that the memory defines itself stays the memory's.
 lay_pack(Pack) :-
+    forall(memory_module(default, Home), lay_pack(Pack, Home)).
+
+lay_pack(Pack, Home) :-
     pack_facts(Pack, Facts),
-    forall(member(Indicator, Facts), claim_predicate(default, Indicator)),
+    forall(( member(Indicator, Facts), \+ defining_module(Home, Indicator, _) ), claim_predicate(Home, Indicator)),
     findall(Line-Rule,
             ( pack_rule(Pack, Line, Rule),
               clause_indicator(Rule, Name/Arity),
-              \+ ( own_predicate(default, Name/Arity), functor(Head, Name, Arity), clause(default:Head, _) )
+              \+ ( defining_module(Home, Name/Arity, Owner), functor(Head, Name, Arity), clause(Owner:Head, _) )
             ),
             Rules),
     file_name_extension(Pack, pl, Label),
-    forall(member(Line-Rule, Rules), add_clause(default, Rule, [file(Label, Line)])).
+    forall(member(Line-Rule, Rules), add_clause(Home, Rule, [file(Label, Line)])).
 
 read_pack(Pack) :-
     format(atom(Path), '/hornbox/compat/~w.pl', [Pack]),

@@ -7,13 +7,14 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../memory/canonical', [canonical_text/2, written_clause/3]).
-:- use_module('../solve/answers', [name_variables/3]).
 :- use_module('../memory/clauses', [clause_indicator/2, is_fact/1]).
-:- use_module('../memory/declarations', [declared_predicates/2]).
-:- use_module('../memory/goals', [called_goal/3, map_goals/4]).
+:- use_module('../memory/declarations', [declared_predicates/2, predicate_doc/3, stored_declaration/3]).
+:- use_module('../memory/goals', [called_goal/3, database_argument/4, map_goals/4]).
 :- use_module('../protocol/host').
-:- use_module('../memory/memories').
-:- use_module('../memory/stored', [predicate_doc/3, stored_declaration/3]).
+:- use_module('../memory/memories', [address_memory/2, memory_module/2]).
+:- use_module('../protocol/messages', [name_variables/3]).
+:- use_module('../memory/origins', [clause_file/3, file_label/2, is_stored_file/1, place_text/3]).
+:- use_module('../memory/predicates', [claim_predicate/2, memory_predicate/3, own_predicate/2]).
 
 %!  report_references(+Request) is det.
 %   The rules of any mounted memory that call the addressed memory's predicate.
@@ -33,7 +34,8 @@ target(Request, Name/Arity) :-
 calling_rule(Module:Name/Arity, Owner, Clause, Rule) :-
     memory_module(_, Owner),
     own_head(Owner, _, Head),
-    \+ predicate_property(Owner:Head, number_of_rules(0)),
+    '$get_predicate_attribute'(Owner:Head, number_of_rules, Rules),
+    Rules > 0,
     clause(Owner:Head, Body, Clause),
     \+ \+ ( called_goal(Owner, Body, Called), calls(Called, Module:Name/Arity) ),
     written_clause(Owner, Clause, Rule).
@@ -44,13 +46,6 @@ calls(Module:Goal, Module:Name/Arity) :-
         callable(Clause),
         clause_indicator(Clause, Name/Arity)
     ).
-
-%   Built-ins whose argument is a clause, though no meta-predicate declaration says so.
-database_argument(Goal, Clause, Changed, NewClause) :-
-    compound(Goal),
-    compound_name_arguments(Goal, Name, [Clause|Rest]),
-    memberchk(Name, [assert, asserta, assertz, retract, retractall, clause]),
-    compound_name_arguments(Changed, Name, [NewClause|Rest]).
 
 own_head(Module, Name/Arity, Head) :-
     own_predicate(Module, Name/Arity),
@@ -74,6 +69,8 @@ report_renaming(Request) :-
     target(Request, Old/Given),
     atom_field(Request, to, New),
     forall(member(Name-Role, [Old-old, New-new]), must_be_free(Name, Role)),
+    forall(( memory_predicate(Module, Other, Old/Given), Other \== Module ),
+           refuse(permission, "~q belongs to the module ~q. Rename it in that file, and load it again.", [Old/Given, Other])),
     findall(Given, ( own_head(Module, Old/Given, Head), \+ \+ clause(Module:Head, _) ), Arities),
     (   Arities = [_, _|_]
     ->  emit(obstacle, several_arities)
@@ -106,32 +103,49 @@ report_rewrites(Target, New) :-
     sort(Found, Predicates),
     forall(( member(Owner-Indicator, Predicates), own_head(Owner, Indicator, Head), clause(Owner:Head, _, Clause) ),
            report_clause(Owner, Clause, Target, New)),
-    forall(( stored_declaration(Module, Directive, store),
+    forall(( stored_declaration(Module, Directive, Place),
              declared_predicates(Directive, Declared),
              memberchk(Old/Arity, Declared)
            ),
            ( renamed_declaration(Old/Arity, New, Directive, Renamed),
-             report_note(Module, declaration, Directive, Renamed)
+             report_note(Module, declaration, Directive, Renamed, Place)
            )),
-    forall(predicate_doc(Module, Old/Arity, Doc), report_note(Module, doc, doc(Old/Arity, Doc), doc(New/Arity, Doc))).
+    forall(predicate_doc(Module, Old/Arity, Doc),
+           report_note(Module, doc, doc(Old/Arity, Doc), doc(New/Arity, Doc), store)).
 
 report_clause(Owner, Clause, Target, New) :-
     written_clause(Owner, Clause, Term),
     renamed_clause(Term, Owner, Target, New, Renamed),
-    (   clause_origin(Clause, file(Label, Line))
+    (   clause_file(Clause, File, Line),
+        \+ is_stored_file(File)
     ->  (   Renamed == Term
         ->  true
-        ;   refuse(permission, "~w:~d would have to change, and Hornbox never rewrites that file. \c
-                                Nothing was changed.", [Label, Line])
+        ;   place_text(File, Line, Place),
+            refuse(permission, "~w would have to change, and Hornbox never rewrites that file. \c
+                                Nothing was changed.", [Place])
         )
     ;   maplist(group_json, [Term, Renamed], [From, To]),
         rule_texts(Owner, Term, _, OldBody),
         rule_texts(Owner, Renamed, Head, NewBody),
-        report_rewrite(Owner, From-Term, To-Renamed, [head-Head, old_body-OldBody, new_body-NewBody])
+        clause_indicator(Term, Name/Arity),
+        functor(General, Name, Arity),
+        findall(Json,
+                ( clause_file(Clause, File, Line), loaded(file(File, Line), hide(File, user, (General :- _), infinite), Json) ),
+                Loaded),
+        report_rewrite(Owner, From-Term, To-Renamed, [head-Head, old_body-OldBody, new_body-NewBody|Loaded])
     ).
 
-report_note(Module, Group, Directive, Renamed) :-
-    report_rewrite(Module, Group-(:- Directive), Group-(:- Renamed), []).
+report_note(Module, Group, Directive, Renamed, Place) :-
+    findall(Json, ( Place = file(File, _), loaded(Place, hide_declaration(File, Directive), Json) ), Loaded),
+    report_rewrite(Module, Group-(:- Directive), Group-(:- Renamed), Loaded).
+
+%   The file keeps its text, so the old clause is hidden, and the new one is remembered.
+loaded(file(File, Line), Change, Field) :-
+    is_stored_file(File),
+    file_label(File, Label),
+    functor(Change, Group, _),
+    canonical_text((:- Change), Text),
+    member(Field, [line-Line, hiding-object([group-Group, label-Label, canonical-Text])]).
 
 report_rewrite(Owner, From-Term, To-Renamed, Details) :-
     memory_module(Memory, Owner),

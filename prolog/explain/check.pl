@@ -7,10 +7,12 @@
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../protocol/errors', [describe_error/4]).
 :- use_module('../protocol/host').
-:- use_module('../memory/memories', [own_predicate/2]).
+:- use_module('../memory/memories', [module_home/2]).
+:- use_module('../memory/predicates', [memory_predicate/3]).
 :- use_module('../solve/question', [lay_over_memory/2]).
-:- use_module('../load/reader', [singletons_in/3]).
+:- use_module('../protocol/reader', [singletons_in/3]).
 :- use_module('../solve/solve', [solution/3]).
+:- use_module('../solve/unknown', [unknown_message/3]).
 :- use_module(citations).
 :- use_module(explain, [proof_options/4, quietly/1, when_cited/1]).
 :- use_module(formats, [outline_text/3]).
@@ -25,18 +27,27 @@
 check(Request) :-
     nb_setval(hornbox_explaining, true),
     lay_over_memory(Request, Module),
+    module_home(Module, Home),
     proof_options(Request, 4, 600, Options),
-    forall(limit(2000, rule_problem(Module, Problem)), assertz(finding(Problem))),
-    Head = integrity_violation(_),
-    forall(( own_predicate(Module, integrity_violation/1), clause(Module:Head, _, Clause) ),
-           catch(quietly(find_violations(Module, Clause, Options)), Ball, note_exception(Module, Clause, Ball))),
+    forall(limit(2000, rule_problem(Home, Problem)), assertz(finding(Problem))),
+    forall(memory_predicate(Home, Owner, integrity_violation/1), check_rules(Owner, Options)),
     when_cited(emit_findings(Module)).
 
-%   A clause at a time, so that one that throws hides no other.
-find_violations(Module, Clause, Options) :-
+%   A clause at a time, so that one that throws hides no other. A cut rules the later ones out.
+check_rules(Module, Options) :-
+    Head = integrity_violation(_),
+    ignore(( clause(Module:Head, _, Clause),
+             Outcome = outcome(cut),
+             catch(quietly(find_violations(Module, Clause, Options, Outcome)), Ball,
+                   ( nb_setarg(1, Outcome, threw), note_exception(Module, Clause, Ball) )),
+             Outcome == outcome(cut)
+           )).
+
+find_violations(Module, Clause, Options, Outcome) :-
     rule_parts(Module, Clause, Head, Body),
     get_dict(recorded, Options, Depth),
-    forall(limit(101, distinct(Head, solution(prove(Module:Body, Depth, Steps, []), Truth, _))),
+    Marked = (true, Body ; system:nb_setarg(1, Outcome, ended), fail),
+    forall(limit(101, distinct(Head, solution(prove(Module:Marked, Depth, Steps, []), Truth, _))),
            note_violation(Truth, Module, Head, rule(Module, Head, Clause, Steps), Options)).
 
 note_violation(Truth, Module, integrity_violation(What), Step, Options) :-
@@ -66,7 +77,8 @@ emit_findings(Module) :-
     findall(object([violation-Text, explanation-Why]),
             ( finding(violation(Text, Node)), outline_text(text, Node, Why) ),
             Violations),
-    findall(Json, ( member(Severity, [error, warning]), problem_json(Module, Severity, Json) ), Problems),
+    % More than fit, and few enough that the advice for each costs little.
+    findall(Json, limit(80, ( member(Severity, [error, warning]), problem_json(Module, Severity, Json) )), Problems),
     emit_within(violation, Violations, 9_000),
     emit_within(problem, Problems, 6_000).
 
@@ -77,6 +89,9 @@ problem_json(Module, Severity, object(Pairs)) :-
         singletons_in(Text, Module, Names),
         format(string(Message), "Singleton variable ~w in `~w`. Check the spelling, or start the name with _.",
                [Names, Text])
+    ;   Said = unknown(Caller, Owner:Callee)
+    ->  unknown_message(Owner, Callee, Advice),
+        format(string(Message), "In ~q: ~w", [Caller, Advice])
     ;   Message = Said
     ),
     (   citation_sources(Citation, [Source|_])

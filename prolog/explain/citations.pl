@@ -1,6 +1,6 @@
 /** <module> Where a clause came from
 
-The guest knows the place of a clause from `program` or a file. For a stored one it asks the host:
+The guest knows the place of a clause from `program` or a file. For a remembered one it asks the host:
 a reply names the clauses, and the next request brings their sources and assumptions.
 */
 
@@ -14,9 +14,10 @@ a reply names the clauses, and the next request brings their sources and assumpt
             citation_text/2             % +Citation, -Text
           ]).
 :- use_module(library(lists), [nth0/3]).
-:- use_module('../memory/canonical', [canonical_text/2, written_clause/3]).
+:- use_module('../memory/canonical', [canonical_text/2, stored_term/3]).
 :- use_module('../protocol/host', [emit/2, field/3]).
-:- use_module('../memory/memories', [clause_origin/2, memory_module/2]).
+:- use_module('../memory/memories', [memory_module/2, module_home/2]).
+:- use_module('../memory/origins', [clause_place/2]).
 
 :- dynamic
     question/4,                         % Clause, Number, Memory, Canonical
@@ -25,10 +26,8 @@ a reply names the clauses, and the next request brings their sources and assumpt
 %!  cite(+Module, +Clause, -Citation) is det.
 %   Citation is place(Text), stored(Number), or `none` for a clause that the goal has retracted.
 cite(Module, Clause, Citation) :-
-    (   clause_origin(Clause, file(Label, Line)),
-        \+ clause_origin(Clause, written(_))
-    ->  format(string(Place), "~w:~d", [Label, Line]),
-        Citation = place(Place)
+    (   clause_place(Clause, Place)
+    ->  Citation = place(Place)
     ;   ask_about(Module, Clause, Citation)
     ).
 
@@ -36,9 +35,10 @@ cite(Module, Clause, Citation) :-
 ask_about(Module, Clause, Citation) :-
     (   question(Clause, Number, _, _)
     ->  Citation = stored(Number)
-    ;   memory_module(Memory, Module),
+    ;   module_home(Module, Home),
+        memory_module(Memory, Home),
         \+ clause_property(Clause, erased),
-        written_clause(Module, Clause, Term)
+        stored_term(Module, Clause, Term)
     ->  canonical_text(Term, Canonical),
         flag(hornbox_questions, Number, Number + 1),
         assertz(question(Clause, Number, Memory, Canonical)),

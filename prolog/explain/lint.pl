@@ -1,59 +1,93 @@
 /** <module> Problems that can be seen in rules without running them */
 
 :- module(hornbox_lint,
-          [ rule_problem/2              % +Module, -Problem
+          [ rule_problem/2              % +Home, -Problem
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../memory/canonical', [written_clause/3]).
 :- use_module('../memory/goals', [called_goal/3]).
-:- use_module('../load/libraries', [autoloadable/2]).
-:- use_module('../memory/memories').
-:- use_module('../load/reader', [program_singletons/3]).
-:- use_module('../solve/unknown', [unknown_message/3]).
+:- use_module('../memory/libraries', [autoloadable/2]).
+:- use_module('../memory/memories', [module_home/2]).
+:- use_module('../memory/origins', [clause_file/3]).
+:- use_module('../memory/predicates').
+:- use_module('../memory/problems', [load_problem/5]).
+:- use_module('../memory/reach', [alias/2, alias_home/2]).
+:- use_module('../memory/stored', [has_remembered/2]).
 :- use_module(citations, [ask_about/3, cite/3]).
-:- use_module(proof, [rule_parts/4]).
+:- use_module(components, [components/3]).
+:- use_module(proof, [rule_parts/4, traced_owner/3]).
 
 :- dynamic
-    calls/4.                            % Way (any, first or negated), Caller, Callee, Clause
+    calls/5,                            % The caller's name, Caller, Way (any, first or negated), Callee, Clause
+    guarded/1,                          % Clause that may be ready for a missing predicate
+    asserted/2.                         % Name, Arity that some rule adds clauses of
 
-%!  rule_problem(+Module, -Problem) is nondet.
+%!  rule_problem(+Home, -Problem) is nondet.
 %   Problem is problem(Severity, Kind, Citation, Message).
-rule_problem(Module, Problem) :-
-    forall(call_edge(Module, Way, Caller, Callee, Clause), assertz(calls(Way, Caller, Callee, Clause))),
-    (   unknown_call(Module, Problem)
-    ;   left_recursion(Module, Problem)
-    ;   negative_loop(Module, Problem)
-    ;   singletons(Module, Problem)
-    ;   odd_name(Module, Problem)
+rule_problem(Home, Problem) :-
+    forall(own_rule(Home, Module, Head, Body, Clause), note_rule(Module, Head, Body, Clause)),
+    (   load_problem(Home, Severity, Kind, Place, Message),
+        Problem = problem(Severity, Kind, place(Place), Message)
+    ;   unknown_call(Problem)
+    ;   left_recursion(Problem)
+    ;   negative_loop(Problem)
+    ;   singletons(Home, Problem)
+    ;   odd_name(Home, Problem)
     ).
 
-own_head(Module, Head) :-
-    own_predicate(Module, Name/Arity),
+%   CHR's compiler writes names with three underscores, and its rules need no advice.
+own_head(Home, Module, Head) :-
+    memory_predicate(Home, Module, Name/Arity),
+    \+ is_generated(Name),
+    \+ sub_atom(Name, _, _, _, '___'),
     functor(Head, Name, Arity).
 
-own_rule(Module, Head, Body, Clause) :-
-    own_head(Module, General),
-    \+ predicate_property(Module:General, number_of_rules(0)),
+own_rule(Home, Module, Head, Body, Clause) :-
+    own_head(Home, Module, General),
+    '$get_predicate_attribute'(Module:General, number_of_rules, Rules),
+    Rules > 0,
     clause(Module:General, _, Clause),
     rule_parts(Module, Clause, Head, Body),
     Body \== true.
 
-call_edge(Module, Way, Module:Name/Arity, Owner:Called/Count, Clause) :-
-    own_rule(Module, Head, Body, Clause),
+note_rule(Module, Head, Body, Clause) :-
     functor(Head, Name, Arity, _),
-    (   Way = any,
-        called_goal(Module, Body, Owner:Goal)
-    ;   Way = first,
-        first_goal(Module, Body, Owner:Goal),
-        ( is_grammar_rule(Module, Clause) ; \+ descends(Head, Goal), \+ meets_cut(Head, Owner:Goal) )
-    ;   Way = negated,
-        called_goal(Module, Body, Inner:Negation),
-        memberchk(Negation, [\+ _, not(_), forall(_, _)]),
-        called_goal(Inner, Negation, Owner:Goal)
+    findall(Called, called_goal(Module, Body, Called), Goals),
+    forall(( call_edge(Module, Head, Body, Goals, Clause, Way, Called), callee(Called, Callee) ),
+           assertz(calls(Name, Module:Name/Arity, Way, Callee, Clause))),
+    forall(( member(_:Guard, Goals), functor(Guard, Asking, _, _), memberchk(Asking, [current_predicate, catch, predicate_property]) ),
+           assertz(guarded(Clause))),
+    forall(( member(_:Write, Goals), written_head(Write, Written), functor(Written, Added, Count, _) ),
+           assertz(asserted(Added, Count))).
+
+call_edge(_, _, _, Goals, _, any, Called) :-
+    member(Called, Goals).
+call_edge(Module, Head, Body, _, Clause, first, Owner:Goal) :-
+    first_goal(Module, Body, Owner:Goal),
+    ( \+ descends(Head, Goal), \+ meets_cut(Head, Owner:Goal) -> true ; is_grammar_rule(Module, Clause, Head, Goal) ).
+call_edge(_, _, _, Goals, _, negated, Called) :-
+    member(Inner:Negation, Goals),
+    memberchk(Negation, [\+ _, not(_), forall(_, _)]),
+    called_goal(Inner, Negation, Called).
+
+callee(Module:Goal, Owner:Name/Arity) :-
+    functor(Goal, Name, Arity, _),
+    (   traced_owner(Module, Goal, Defining)
+    ->  Owner = Defining
+    ;   Owner = Module
+    ).
+
+written_head(Write, Head) :-
+    Write =.. [Name, Clause],
+    memberchk(Name, [assert, asserta, assertz, retractall]),
+    strip_module(Clause, _, Plain),
+    (   subsumes_term((_ :- _), Plain)
+    ->  arg(1, Plain, Head)
+    ;   Head = Plain
     ),
-    functor(Goal, Called, Count, _).
+    callable(Head).
 
 first_goal(Module, Body, First) :-
     callable(Body),
@@ -83,18 +117,24 @@ descends(Head, Goal) :-
     !.
 
 %   A grammar rule's arguments are usually its results, so only reading input is progress.
-is_grammar_rule(Module, Clause) :-
-    (   clause_origin(Clause, named(Rule, _))
-    ->  true
-    ;   written_clause(Module, Clause, Rule)
-    ),
-    Rule = (_ --> _).
+is_grammar_rule(Module, Clause, Head, Goal) :-
+    list_argument(Head, Input),
+    list_argument(Goal, Passed),
+    Input == Passed,
+    written_clause(Module, Clause, (_ --> _)).
+
+list_argument(Goal, Input) :-
+    functor(Goal, _, Arity, _),
+    succ(Position, Arity),
+    Position > 0,
+    arg(Position, Goal, Input).
 
 %   A call with other arguments, such as a default, that a clause commits to at once.
 meets_cut(Head, Owner:Goal) :-
     Goal \=@= Head,
     functor(Goal, Name, Arity, _),
     own_predicate(Owner, Name/Arity),
+    \+ '$get_predicate_attribute'(Owner:Goal, number_of_rules, 0),
     functor(Committing, Name, Arity),
     clause(Owner:Committing, Body),
     ( Body == ! ; subsumes_term((!, _), Body) ),
@@ -106,90 +146,75 @@ meets_cut(Head, Owner:Goal) :-
     Matched == Key,
     !.
 
-unknown_call(Module, problem(Severity, Kind, Citation, Message)) :-
-    distinct(Caller-Callee, calls(any, Caller, Callee, Clause)),
+unknown_call(problem(Severity, Kind, Citation, unknown(Indicator, Callee))) :-
+    distinct(Caller-Callee, calls(_, Caller, any, Callee, Clause)),
     Callee = Owner:Name/Arity,
     functor(Goal, Name, Arity),
-    \+ predicate_property(Owner:Goal, defined),
-    \+ is_asserted(Module, Goal),
+    \+ own_predicate(Owner, Name/Arity),
+    \+ asserted(Name, Arity),
+    \+ ( module_home(Owner, Home), emptied_predicate(Home, Name/Arity) ),
+    \+ ( ( \+ alias(_, Owner) ; alias_home(Owner, _) ), predicate_property(Owner:Goal, defined) ),
     (   ( own_predicate(Owner, Name/_) ; current_predicate(system:Name/_) ; autoloadable(Name/_, _) )
     ->  Kind = wrong_arity
     ;   Kind = undefined
     ),
-    (   member(Guard, [current_predicate/_, catch/3, predicate_property/2]),
-        calls(any, _, _:Guard, Clause)
+    (   guarded(Clause)
     ->  Severity = warning
     ;   Severity = error
     ),
-    unknown_message(Owner, Name/Arity, Advice),
-    Caller = _:Indicator,
-    format(string(Message), "In ~q: ~w", [Indicator, Advice]),
+    Caller = Module:Indicator,
     cite(Module, Clause, Citation).
 
-is_asserted(Module, Goal) :-
-    member(Writer, [assert/1, asserta/1, assertz/1, retractall/1]),
-    calls(any, _, _:Writer, Clause),
-    rule_parts(Module, Clause, _, Body),
-    called_goal(Module, Body, _:Write),
-    Writer = Name/1,
-    Write =.. [Name, Written],
-    nonvar(Written),
-    memberchk(Written, [Goal, (Goal :- _)]),
-    !.
-
-left_recursion(Module, problem(error, left_recursion, Citation, Message)) :-
-    distinct(Caller, ( calls(first, Caller, Callee, Clause), leads_to(first, Callee, Caller) )),
-    Caller = _:Indicator,
+left_recursion(problem(error, left_recursion, Citation, Message)) :-
+    on_cycle(first, first, Module:Indicator, _, Clause),
     format(string(Message),
            "~q calls itself before anything else, so it loops once its answers run out. \c
             Add `:- table ~q.`, or put another goal first.", [Indicator, Indicator]),
     cite(Module, Clause, Citation).
 
-negative_loop(Module, problem(warning, recursion_through_negation, Citation, Message)) :-
-    distinct(Caller, ( calls(negated, Caller, Callee, Clause), leads_to(any, Callee, Caller) )),
-    Caller = _:Indicator,
-    Callee = _:Negated,
+negative_loop(problem(warning, recursion_through_negation, Citation, Message)) :-
+    on_cycle(negated, any, Module:Indicator, _:Negated, Clause),
     format(string(Message),
            "~q depends on itself through the negation of ~q, so on cyclic data it loops or depends on \c
             the order of clauses. Table both, and negate with tnot/1.", [Indicator, Negated]),
     cite(Module, Clause, Citation).
 
-leads_to(Way, From, To) :-
-    trie_new(Visited),
-    once(reaches(Way, From, To, Visited)).
+%   Clause calls Callee in that Way, and calls of the kind Back lead from there to Caller.
+on_cycle(Way, Back, Caller, Callee, Clause) :-
+    findall(Start, calls(_, Start, Way, _, _), Starts),
+    components(edge(Back), Starts, Marks),
+    distinct(Caller, ( calls(_, Caller, Way, Callee, Clause),
+                       \+ ( Way == first, is_tabled(Caller) ),
+                       trie_lookup(Marks, Caller, Component),
+                       trie_lookup(Marks, Callee, Component)
+                     )).
 
-reaches(Way, From, To, Visited) :-
-    \+ ( Way == first, is_tabled(From) ),
-    (   From == To
-    ->  true
-    ;   trie_insert(Visited, From),
-        calls(Way, From, Next, _),
-        reaches(Way, Next, To, Visited)
-    ).
+edge(Way, Caller, Callee) :-
+    \+ ( Way == first, is_tabled(Caller) ),
+    Caller = _:Name/_,
+    calls(Name, Caller, Way, Callee, _).
 
 is_tabled(Module:Name/Arity) :-
     own_predicate(Module, Name/Arity),
     functor(Head, Name, Arity),
     predicate_property(Module:Head, tabled).
 
-singletons(_, problem(warning, singleton, place(Place), Message)) :-
-    program_singletons(Label, Line, Names),
-    format(string(Place), "~w:~d", [Label, Line]),
-    format(string(Message), "Singleton variable ~w. Check the spelling, or start the name with _.", [Names]).
-singletons(Module, problem(warning, singleton, Written, singletons_of(Written))) :-
-    % Only the text as written tells a named variable from _, and the host has that.
-    limit(1500, ( own_head(Module, Head),
+%   Only the text as written tells a named variable from _, and the host has that of a remembered clause.
+singletons(Home, problem(warning, singleton, Written, singletons_of(Written))) :-
+    limit(1500, ( own_head(Home, Module, Head),
+                  functor(Head, Name, Arity),
+                  has_remembered(Module, Name/Arity),
                   clause(Module:Head, Body, Clause),
                   \+ term_singletons(Head-Body, []),
-                  \+ clause_origin(Clause, file(program, _))
+                  \+ clause_file(Clause, _, _)
                 )),
     ask_about(Module, Clause, Written).
 
-odd_name(Module, problem(warning, Kind, Citation, Message)) :-
-    own_head(Module, Head),
+odd_name(Home, problem(warning, Kind, Citation, Message)) :-
+    own_head(Home, Module, Head),
     functor(Head, Name, Arity),
-    once(clause(Module:Head, _, Clause)),
-    (   shadowed_definition(Module, Name/Arity, Where)
+    (   Module == Home,
+        shadowed_definition(Module, Name/Arity, Where)
     ->  Kind = shadowed,
         format(string(Message), "~q hides the one from ~w in this memory.", [Name/Arity, Where])
     ;   Name == integrity_violation,
@@ -197,4 +222,5 @@ odd_name(Module, problem(warning, Kind, Citation, Message)) :-
     ->  Kind = wrong_arity,
         format(string(Message), "~q is never checked: only integrity_violation/1 is.", [Name/Arity])
     ),
+    once(clause(Module:Head, _, Clause)),
     cite(Module, Clause, Citation).

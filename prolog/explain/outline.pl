@@ -12,12 +12,13 @@ of a proof that is not shown, for the assumptions that it rests on.
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../solve/answers', [name_variables/3]).
 :- use_module('../memory/canonical', [written_clause/3]).
-:- use_module('../memory/memories', [addressed_module/1, clause_origin/2, memory_module/2]).
-:- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../memory/memories', [addressed_module/1, memory_module/2, module_home/2]).
+:- use_module('../protocol/messages', [brief_text/3, name_variables/3]).
+:- use_module('../memory/predicates', [defining_module/3]).
+:- use_module('../memory/source_text', [source_clause/5]).
 :- use_module(citations, [cite/3]).
-:- use_module(proof, [is_traced/2, justify/3]).
+:- use_module(proof, [justify/3, traced_owner/3]).
 
 %!  outline(+Steps, +Options:dict, -Nodes) is det.
 %   Options has `depth`, `room` in characters, `notation`, and `recorded`, the depth of the steps.
@@ -94,12 +95,13 @@ node(leaf(Module, Goal), _, Layout, Node) =>
 node(absent(Module, Goal), _, Layout, Node) =>
     plain_node(negation, true, Module:(\+ Goal), none, "", Layout, Node).
 node(held(Module, Goal), _, Layout, Node) =>
-    (   \+ is_traced(Module, Goal)
-    ->  Kind-Citation = built_in-none
-    ;   fact_citation(Module, Goal, Citation),
-        Citation \== none
-    ->  Kind = fact
-    ;   Kind-Citation = folded-none
+    (   traced_owner(Module, Goal, Owner)
+    ->  fact_citation(Owner, Goal, Citation),
+        (   Citation == none
+        ->  Kind = folded
+        ;   Kind = fact
+        )
+    ;   Kind-Citation = built_in-none
     ),
     plain_node(Kind, true, Module:Goal, Citation, "", Layout, Node).
 node(unopened(Module, Goal), _, Layout, Node) =>
@@ -198,7 +200,7 @@ step_text(Module:Goal, layout(Options, _, _), Text) :-
     goal_text(Module, Goal, Notation, Text).
 
 clause_text(Module, Clause, Text) :-
-    (   clause_origin(Clause, named(Term, Names)),
+    (   source_clause(Module, Clause, Term, Names, _),
         one_line(Module, Term, Names, Named)
     ->  Text = Named
     ;   written_clause(Module, Clause, Term),
@@ -221,10 +223,8 @@ one_line(Module, Rule, Names0, Text) :-
 %   Text can be asked in turn, unless it is so long that it has a … in it. Notation is `operators`
 %   or `functional`.
 goal_text(Module, Goal, Notation, Text) :-
-    (   \+ addressed_module(Module),
-        memory_module(Memory, Module),
-        ( is_traced(Module, Goal) ; Goal = (\+ _) )
-    ->  Shown = Memory:Goal
+    (   qualifier(Module, Goal, Qualifier)
+    ->  Shown = Qualifier:Goal
     ;   % The engine compiles N - 1 as N + -1, and gives it back so.
         subsumes_term(_ is _ + _, Goal),
         Goal = (Result is Number + Negative),
@@ -235,6 +235,22 @@ goal_text(Module, Goal, Notation, Text) :-
     ;   Shown = Goal
     ),
     term_text(Module, Shown, Notation, Text).
+
+%   What must stand before Goal for a caller to ask it.
+qualifier(Module, Goal, Qualifier) :-
+    \+ addressed_module(Module),
+    (   traced_owner(Module, Goal, Owner)
+    ->  functor(Goal, Name, Arity, _),
+        module_home(Owner, Home),
+        (   defining_module(Home, Name/Arity, Owner)
+        ->  \+ addressed_module(Home),
+            memory_module(Qualifier, Home)
+        ;   Qualifier = Owner
+        )
+    ;   Goal = (\+ _),
+        module_home(Module, _),
+        once(( memory_module(Qualifier, Module) ; Qualifier = Module ))
+    ).
 
 term_text(Module, Term, Notation, Text) :-
     copy_term_nat(Term, Plain),

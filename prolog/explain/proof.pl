@@ -16,14 +16,18 @@ control is the engine's own, and the answers are those of the plain goal. A step
 :- module(hornbox_proof,
           [ prove/4,                    % :Goal, +Depth, -Steps, ?Tail
             justify/3,                  % +Module:Goal, +Depth, -Step
-            is_traced/2,                % +Module, +Goal
+            traced_owner/3,             % +Module, +Goal, -Owner
             rule_parts/4,               % +Module, +Clause, -Head, -Body
             phrase_goal/4               % +Grammar, ?List, ?Rest, -Goal
           ]).
 :- use_module(library(apply), [maplist/4]).
 :- use_module(library(lists), [append/2, append/3, member/2, reverse/2]).
 :- use_module('../memory/goals', [extended_goal/3, meta_arguments/3]).
-:- use_module('../memory/memories', [memory_module/2]).
+:- use_module('../memory/memories', [module_home/2]).
+:- use_module('../memory/predicates', [defining_module/3, private_predicate/3, shadowed_definition/3]).
+:- use_module('../memory/reach', [alias_home/2]).
+
+:- set_module(hornbox_proved:base(system)).
 
 :- meta_predicate
     prove(0, +, -, ?).
@@ -68,8 +72,8 @@ proving(Sequence, Module, Depth, Steps, Tail, Code),
     Code =.. [Name, FirstCode, SecondCode],
     proving(First, Module, Depth, Steps, Middle, FirstCode),
     proving(Second, Module, Depth, Middle, Tail, SecondCode).
-proving(Goal, Module, Depth, Steps, Tail, Code), is_traced(Module, Goal) =>
-    proving_head(Module, Goal, Depth, Step, Head),
+proving(Goal, Module, Depth, Steps, Tail, Code), traced_owner(Module, Goal, Owner) =>
+    proving_head(Owner, Goal, Depth, Step, Head),
     Code = (Head, Steps = [Step|Tail]).
 proving(Goal, Module, Depth, Steps, Tail, Code), transparent(Goal, Module, Depth, Steps, Tail, Found) =>
     Code = Found.
@@ -221,15 +225,20 @@ keep_case(Cases, Goal, Steps) :-
     ;   true
     ).
 
-%!  is_traced(+Module, +Goal) is semidet.
-%   Goal calls a predicate of a memory that means no more than its clauses say.
-is_traced(Module, Goal) :-
-    memory_module(_, Module),
-    '$c_current_predicate'(_, Module:Goal),
-    '$get_predicate_attribute'(Module:Goal, dynamic, 1),
-    \+ '$get_predicate_attribute'(Module:Goal, imported, _),
-    \+ '$get_predicate_attribute'(Module:Goal, transparent, 1),
-    \+ is_constraint(Module:Goal).
+%!  traced_owner(+Module, +Goal, -Owner) is semidet.
+%   Goal calls a predicate of a memory, which Owner defines, and which means no more than its clauses say.
+traced_owner(Module, Goal, Owner) :-
+    callable(Goal),
+    functor(Goal, Name, Arity, _),
+    (   defining_module(Module, Name/Arity, Defining)
+    ->  Owner = Defining
+    ;   once(( alias_home(Module, Home) ; module_home(Module, Module), Home = Module )),
+        private_predicate(Home, Name/Arity, Owner),
+        \+ shadowed_definition(Home, Name/Arity, _)
+    ),
+    '$get_predicate_attribute'(Owner:Goal, defined, 1),
+    \+ '$get_predicate_attribute'(Owner:Goal, transparent, 1),
+    \+ is_constraint(Owner:Goal).
 
 is_constraint(Module:Goal) :-
     current_predicate(Module:'$chr_initialization'/0),

@@ -20,7 +20,7 @@ reached never succeeded, so it is the one to follow. Besides the steps of a proo
 :- use_module('../memory/goals', [extended_goal/3]).
 :- use_module('../protocol/messages', [brief_text/3]).
 :- use_module(nearest, [nearest_clauses/2]).
-:- use_module(proof, [is_traced/2, phrase_goal/4, prove/4, rule_parts/4]).
+:- use_module(proof, [phrase_goal/4, prove/4, rule_parts/4, traced_owner/3]).
 
 % A context is context(Depth, left(Inferences), changed in place, Trie of goals opened).
 
@@ -141,8 +141,8 @@ failure((Left ; Right), Module, Context, Steps) =>
         append(First, Second, Both),
         Steps = [failed(Module, (Left ; Right), "every branch fails", Both)]
     ).
-failure(Goal, Module, Context, Steps), is_traced(Module, Goal) =>
-    predicate_failure(Goal, Module, Context, Step),
+failure(Goal, Module, Context, Steps), traced_owner(Module, Goal, Owner) =>
+    predicate_failure(Goal, Owner, Context, Step),
     Steps = [Step].
 failure(Negation, Module, context(Depth, _, _), Steps), negation(Negation, Goal) =>
     copy_term(Goal, Blocking),

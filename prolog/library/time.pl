@@ -75,12 +75,8 @@ rest_unless_scheduled :-
     ;   set_prolog_flag(heartbeat, 0)
     ).
 
-% For the runtime's other use of the heartbeat.
-:- multifile on_heartbeat/0.
-
 % If this failed, so would the call that it interrupts.
 prolog:heartbeat :-
-    forall(on_heartbeat, true),
     ring_due_alarms.
 
 ring_due_alarms :-

@@ -1,38 +1,50 @@
 /** <module> Reading clauses that are to be stored
 
-This runs in a view. Each clause is added there, to learn that the engine accepts it and that it
-fits, and is then reported in canonical form, with its place in the text. Text is read in batches,
-so that the host can store one while the next is read.
+This runs in a view, for `remember`. Each clause is added there, to learn that the engine accepts it
+and that it fits, and is then reported in canonical form, with its place in the text. No directive
+runs. Text is read in batches, so that no reply is large.
 */
 
 :- module(hornbox_intake,
           [ begin_reading/1,            % +Request
             read_batch/1,               % +Request
-            read_rows/1,                % +Request
-            declared_encoding/1         % +Request
+            read_rows/1                 % +Request
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2]).
-:- use_module('../memory/clauses', [clause_indicator/2, is_fact/1]).
-:- use_module(comments, [doc_comment/4]).
+:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2, with_plain_flags/1]).
+:- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, has_dict_access/1, is_fact/1]).
+:- use_module('../protocol/comments', [doc_comment/4]).
 :- use_module(conditions).
 :- use_module('../memory/declarations', [declared_predicates/2, is_declaration/1]).
 :- use_module('../protocol/errors', [refuse_at_line/3]).
 :- use_module('../protocol/host').
 :- use_module('../memory/indexes', [pause_atom_collection/0]).
-:- use_module('../protocol/json_values', [data_term/2]).
 :- use_module('../memory/memories', [address_memory/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
-:- use_module(reader).
+:- use_module('../memory/origins', [clause_file/3]).
+:- use_module('../memory/owners', [clause_owner/3, own_module/3]).
+:- use_module('../memory/patterns', [has_equal_clause/3]).
+:- use_module('../memory/predicates', [has_source_clauses/2, own_predicate/2]).
+:- use_module('../protocol/reader').
 :- use_module('../memory/stored', [add_stored/2]).
+:- use_module(tables, [attached_facts/2]).
+:- use_module('../memory/writes', [plain_assertz/1]).
+
+%   Terms that only the `knowledge` purpose of compat/released.pl takes.
+:- multifile other_rows/4.              % Term, Reading, Place, Rows
+
+:- dynamic
+    reporting_present/0.                % A directive may have retracted what the store still has
 
 % The global variable hornbox_readings is a stack, because of include/1, of
 % reading(Source, Conditions, Purpose, Flags, Previous, Next), changed in place:
-%   Purpose is `knowledge`, `constraint_rules` (knowledge that has imported CHR), `store` or `facts`,
+%   Purpose is `store` or `facts`, or one that compat/released.pl knows,
 %   Flags are the values that the reader's flags get back at the end of the text,
-%   Previous is the last predicate seen, and Next is what the host must do after this batch.
+%   Previous is the last predicate seen, or plain(Predicate) when its facts need only adding,
+%   and Next is what the host must do after this batch.
 % A row is Predicate-row(Line, Start, End, Term), where Start and End count characters.
 
 %!  begin_reading(+Request) is det.
@@ -51,6 +63,7 @@ begin_reading(Request) :-
     ->  true
     ;   Outer = []
     ),
+    forall(field(Request, report_present, true), assertz(reporting_present)),
     pause_atom_collection,
     nb_setval(hornbox_readings, [reading(Source, Conditions, Purpose, Flags, none, more)|Outer]).
 
@@ -98,52 +111,115 @@ batch_row(Reading, Module, Row) :-
         fail
     ;   % Nearly all of a large file is further facts of the predicate before.
         Singletons == [],
-        Reading = reading(_, conditions([], _), _, _, Name/Arity, _),
+        Reading = reading(_, conditions([], _), _, _, plain(Name/Arity), _),
         compound(Term),
         functor(Term, Name, Arity, compound)
-    ->  assertz(Module:Term),
+    ->  plain_assertz(Module:Term),
         Row = Name/Arity-row(Line, Start, End, Term)
     ;   catch(( \+ skipped_term(Term, Module, Conditions),
                 term_rows(Term, Reading, Module, place(Line, Start, End, Comments), Rows)
               ),
               Exception,
               ( source_label(Source, Label), refuse_at_line(Label, Line, Exception) )),
-        (   Singletons == []
-        ->  true
-        ;   warn_of_singletons(Source, Line, Singletons)
-        ),
+        forall(( singleton_advice(Singletons, Advice), source_label(Source, Label) ),
+               warn(singleton, "~w:~d: ~w", [Label, Line, Advice])),
         member(Row, Rows)
     ).
 
+term_rows(Term, Reading, _, Place, Rows), other_rows(Term, Reading, Place, Other) =>
+    Rows = Other.
 term_rows((:- Directive), Reading, Module, Place, Rows) =>
     directive_rows(Directive, Reading, Module, Place, Rows).
 term_rows((?- Directive), Reading, Module, Place, Rows) =>
     directive_rows(Directive, Reading, Module, Place, Rows).
 term_rows((Head :- true), Reading, Module, Place, Rows), clause_indicator(Head, Indicator), Indicator \== (:-)/1 =>
     term_rows(Head, Reading, Module, Place, Rows).
-term_rows(Term, reading(_, _, constraint_rules, _, _, _), _, place(Line, Start, End, _), Rows),
-        compound(Term), compound_name_arity(Term, Name, 2), memberchk(Name, [<=>, ==>, @, pragma]) =>
-    Rows = [constraint_rule-row(Line, Start, End, Term)].
-term_rows(Term, Reading, Module, Place, Rows) =>
+term_rows(Term, Reading, Home, Place, Rows) =>
     Place = place(Line, Start, End, _),
-    clause_indicator(Term, Indicator),
-    (   arg(5, Reading, Indicator)
-    ->  Rows = [Indicator-row(Line, Start, End, Term)],
-        add_stored(Module, Term)
-    ;   Indicator = Name/_,
+    clause_module([], Term, Qualifier, Plain),
+    clause_indicator(Plain, Indicator),
+    (   Indicator = Name/_,
         memberchk(Name, [term_expansion, goal_expansion])
-    ->  skip(Reading, Line, "~q is skipped: stored clauses are not expanded. It works in `program`.", [Indicator]),
+    ->  skip(Reading, Line, "~q is skipped: remembered clauses are not expanded. It works in a file and in `program`.",
+             [Indicator]),
         Rows = []
-    ;   arg(3, Reading, facts),
-        \+ is_fact(Term)
-    ->  refuse(invalid_argument, "This must be a fact, not a rule.", [])
-    ;   Indicator == (:)/2
-    ->  refuse(permission, "A stored clause cannot name a module in its head. To write to another \c
-                            memory, use the `memory` argument.", [])
-    ;   nb_setarg(5, Reading, Indicator),
-        add_stored(Module, Term),
-        doc_rows(Indicator, Module, Place, Rows, [Indicator-row(Line, Start, End, Term)])
+    ;   must_be_storable(Plain, Indicator, Reading),
+        stored_form(Home, Qualifier, Plain, Indicator, Module, Stored),
+        take_clause(Home, Module, Plain, Stored),
+        (   Module == Home
+        ->  Group = Indicator,
+            Documented = Indicator
+        ;   Group = (:)/2,
+            Documented = Module:Indicator
+        ),
+        Row = Group-row(Line, Start, End, Stored),
+        (   ( arg(5, Reading, Documented) ; arg(5, Reading, plain(Documented)) )
+        ->  Rows = [Row]
+        ;   doc_rows(Documented, Home, Place, Rows, [Row])
+        ),
+        (   Module == Home,
+            is_fact(Plain),
+            \+ needs_comparing(Module, Indicator)
+        ->  nb_setarg(5, Reading, plain(Indicator))
+        ;   nb_setarg(5, Reading, Documented)
+        )
     ).
+
+must_be_storable(Clause, Indicator, Reading) :-
+    (   arg(3, Reading, facts),
+        \+ is_fact(Clause)
+    ->  refuse(invalid_argument, not_a_fact, "This must be a fact, not a rule.", [])
+    ;   Indicator == (:=)/2,
+        has_dict_access(Clause)
+    ->  refuse(invalid_argument, "A function on dicts belongs to a module. Put it in a module file, and `load` that.", [])
+    ;   true
+    ).
+
+%   Stored names its module, so that it means the same whatever is loaded later.
+stored_form(Home, Qualifier, Plain, Indicator, Module, Stored) :-
+    (   Qualifier == [],
+        Indicator \== (:)/2
+    ->  clause_owner(Home, Indicator, Module)
+    ;   Qualifier \== [],
+        own_module(Home, Qualifier, Module)
+    ->  true
+    ;   refuse(permission, "A stored clause can name only a loaded module of its memory in its head. To write to \c
+                            another memory, use the `memory` argument.", [])
+    ),
+    (   Module == Home
+    ->  Stored = Plain
+    ;   Stored = Module:Plain
+    ),
+    must_read_back(Stored).
+
+must_read_back(Stored) :-
+    canonical_text(Stored, Text),
+    (   catch(canonical_term(Text, Again), error(_, _), fail),
+        Again =@= Stored
+    ->  true
+    ;   brief_text(user, Stored, Shown),
+        refuse(invalid_argument, "~w cannot be stored, since it has no text that reads back as it.", [Shown])
+    ).
+
+%   The store knows what was remembered, but not what the sources gave or what their directives took.
+take_clause(Home, Module, Plain, Stored) :-
+    clause_indicator(Plain, Indicator),
+    (   needs_comparing(Module, Indicator),
+        findall(Clause, has_equal_clause(Module, Plain, Clause), Equal),
+        Equal \== []
+    ->  canonical_text(Stored, Text),
+        (   member(Loaded, Equal),
+            clause_file(Loaded, _, _)
+        ->  emit(in_source, Text)
+        ;   emit(present, Text)
+        )
+    ;   add_stored(Home, Stored)
+    ).
+
+needs_comparing(Module, Indicator) :-
+    own_predicate(Module, Indicator),
+    ( reporting_present ; has_source_clauses(Module, Indicator) ),
+    !.
 
 doc_rows(Indicator, Module, place(Line, Start, _, Comments), Rows, Tail) :-
     (   doc_comment(Comments, Line, Start, Text)
@@ -161,18 +237,11 @@ directive_rows(module(_, Exports), _, Module, place(Line, _, _, _), Rows), is_li
             Rows).
 directive_rows(use_module(library(chr)), reading(_, _, Purpose, _, _, _), _, _, _), memberchk(Purpose, [store, facts]) =>
     refuse(invalid_argument, "CHR compiles a file at a time, so its rules cannot be stored one by one. \c
-                              Put them in `program`, or in the memory's knowledge.pl.", []).
-directive_rows(Directive, reading(_, _, constraint_rules, _, _, _), _, place(Line, Start, End, _), Rows),
-        compound(Directive), compound_name_arity(Directive, Name, _), sub_atom(Name, 0, _, _, chr_) =>
-    Rows = [constraint_rule-row(Line, Start, End, (:- Directive))].
-directive_rows(Directive, Reading, Module, Place, Rows), is_declaration(Directive) =>
+                              Put them in a file, and `load` that.", []).
+directive_rows(Directive, _, Module, Place, Rows), is_declaration(Directive) =>
     Place = place(Line, Start, End, _),
     add_stored(Module, (:- Directive)),
     Row = declaration-row(Line, Start, End, (:- Directive)),
-    (   Directive == use_module(library(chr))
-    ->  nb_setarg(3, Reading, constraint_rules)
-    ;   true
-    ),
     (   declared_predicates(Directive, [Indicator])
     ->  doc_rows(Indicator, Module, Place, Rows, [Row])
     ;   Rows = [Row]
@@ -198,7 +267,7 @@ reading_directive((First, Rest), _, _, _), ( is_declaration(First) ; is_declarat
     refuse(invalid_argument, "Write each declaration as a directive of its own.", []).
 reading_directive(Directive, Reading, Module, Line) =>
     brief_text(Module, Directive, Text),
-    skip(Reading, Line, "the directive ~w is skipped. Only declarations are stored; `program` runs any directive.", [Text]).
+    skip(Reading, Line, "the directive ~w is skipped. `remember` stores only declarations; a file or a `program` runs any directive.", [Text]).
 
 included_files(Directive, Files) :-
     (   is_list(Directive)
@@ -230,35 +299,22 @@ skip(reading(Source, _, _, _, _, _), Line, Format, Arguments) :-
 %!  read_rows(+Request) is det.
 %   Makes a fact of each row of data in the attachment: a JSON array that starts with its line.
 read_rows(Request) :-
-    address_memory(Request, Module),
+    address_memory(Request, Home),
     atom_field(Request, source, Label),
     atom_field(Request, name, Name),
-    pause_atom_collection,
-    open_attachment(Stream),
-    read_term(Stream, Read, []),
-    close(Stream),
-    maplist(fact_row(Module, Name), Read, Facts),
+    forall(field(Request, report_present, true), assertz(reporting_present)),
+    attached_facts(Name, Facts),
+    findall(Name/Arity-row(Line, 0, 0, Fact),
+            ( member(Line-Fact, Facts), functor(Fact, _, Arity), take_clause(Home, Home, Fact, Fact) ),
+            Added),
     (   field(Request, doc, Text),
-        Facts = [Indicator-row(Line, _, _, _)|_]
+        Added = [Indicator-row(Line, _, _, _)|_]
     ->  Doc = (:- doc(Indicator, Text)),
-        add_stored(Module, Doc),
-        Rows = [doc-row(Line, 0, 0, Doc)|Facts]
-    ;   Rows = Facts
+        add_stored(Home, Doc),
+        Rows = [doc-row(Line, 0, 0, Doc)|Added]
+    ;   Rows = Added
     ),
     emit_rows(Label, Rows).
-
-fact_row(Module, Name, [Line|Cells], Name/Arity-row(Line, 0, 0, Fact)) :-
-    maplist(cell_term, Cells, Arguments),
-    Fact =.. [Name|Arguments],
-    functor(Fact, _, Arity),
-    add_stored(Module, Fact).
-
-cell_term(Cell, Term) :-
-    (   string(Cell)
-    ->  atom_string(Term, Cell)
-    ;   json_value(Cell, Json),
-        data_term(Json, Term)
-    ).
 
 %   One event for each run of a predicate, with a line of text for each row.
 emit_rows(Label, Rows) :-
@@ -266,7 +322,7 @@ emit_rows(Label, Rows) :-
     maplist(emit_run(Label), Runs).
 
 emit_run(Label, Predicate-Rows) :-
-    with_output_to(string(Text), write_rows(Rows)),
+    with_plain_flags(with_output_to(string(Text), write_rows(Rows))),
     warn_of_dotted_name(Label, Text, Rows),
     (   Predicate = Name/Arity
     ->  Group = object([clauses-object([name-Name, arity-Arity])])
@@ -295,16 +351,3 @@ write_rows([row(Line, Start, End, Term)|Rows]) :-
     ;   format("~w ~w ~k~n", [Start, End, Term])
     ),
     write_rows(Rows).
-
-%!  declared_encoding(+Request) is det.
-%   Reports an encoding/1 directive in the start of a file, which may be cut anywhere.
-declared_encoding(Request) :-
-    field(Request, text, Text),
-    open_string(Text, Stream),
-    (   between(1, 20, _),
-        catch(read_term(Stream, (:- encoding(Encoding)), []), error(syntax_error(_), _), fail),
-        atom(Encoding)
-    ->  emit(encoding, Encoding)
-    ;   true
-    ),
-    close(Stream).

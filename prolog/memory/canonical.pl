@@ -1,4 +1,4 @@
-/** <module> The form in which clauses are stored
+/** <module> The form in which remembered clauses are stored
 
 It needs no operators and no flags, and is one line. Two clauses are the same when their canonical
 texts are, so a change to this form is a change of the store's format.
@@ -6,40 +6,91 @@ texts are, so a change to this form is a change of the store's format.
 
 :- module(hornbox_canonical,
           [ canonical_text/2,           % +Term, -Text
+            with_plain_flags/1,         % :Goal
             canonical_term/2,           % +Text, -Term
             read_canonical/2,           % +Stream, -Term
+            stored_term/3,              % +Module, +Clause, -Term
             written_clause/3,           % +Module, +Clause, -Term
+            fingerprint/2,              % +Term, -Number
             readable_text/3             % +Module, +Term, -Text
           ]).
-:- use_module('../solve/answers', [name_variables/3]).
-:- use_module(memories, [clause_origin/2]).
+:- use_module(library(lists), [member/2]).
+:- use_module(clauses, [clause_module/4]).
+:- use_module('../protocol/messages', [name_variables/3, without_overrides/2]).
+:- use_module(origins, [clause_origin/2]).
+:- use_module(source_text, [source_clause/5]).
+
+:- meta_predicate
+    with_plain_flags(0).
 
 %!  canonical_text(+Term, -Text:string) is det.
 canonical_text(Term, Text) :-
-    format(string(Text), "~k", [Term]).
+    with_plain_flags(format(string(Text), "~k", [Term])).
+
+%!  with_plain_flags(:Goal) is semidet.
+%   `~k` follows the flags of module user, which a loaded file may have changed.
+with_plain_flags(Goal) :-
+    findall(Flag-Now-Plain, ( plain_flag(Flag, Plain), current_prolog_flag(user:Flag, Now), Now \== Plain ), Changed),
+    setup_call_cleanup(forall(member(Flag-_-Plain, Changed), set_prolog_flag(user:Flag, Plain)),
+                       once(Goal),
+                       forall(member(Flag-Now-_, Changed), set_prolog_flag(user:Flag, Now))).
+
+:- dynamic plain_flag/2.
+:- forall(( member(Flag, [character_escapes, character_escapes_unicode, rational_syntax, var_prefix, float_format,
+                          back_quotes, write_attributes]),
+            current_prolog_flag(user:Flag, Value)
+          ),
+          assertz(plain_flag(Flag, Value))).
 
 %!  canonical_term(+Text, -Term) is det.
 canonical_term(Text, Term) :-
-    term_string(Term, Text, [module(hornbox_canonical)]).
+    without_overrides(Text, Readable),
+    term_string(Term, Readable, [module(hornbox_canonical)]).
 
 %!  read_canonical(+Stream, -Term) is det.
+%   Stream has one term on each line.
 read_canonical(Stream, Term) :-
-    read_term(Stream, Term, [module(hornbox_canonical)]).
+    byte_count(Stream, Start),
+    (   read_term(Stream, Read, [module(hornbox_canonical), syntax_errors(quiet)])
+    ->  Term = Read
+    ;   seek(Stream, Start, bof, _),
+        ignore(( peek_char(Stream, '\n'), get_char(Stream, _) )),
+        read_string(Stream, "\n", "", _, Line),
+        canonical_term(Line, Term)
+    ).
 
-%!  written_clause(+Module, +Clause, -Term) is det.
-%   Term is what the clause with that reference was made from: a grammar rule is still one.
-written_clause(Module, Clause, Term) :-
+%!  stored_term(+Module, +Clause, -Term) is det.
+%   Term is what the store has for the clause with that reference, if it was remembered.
+stored_term(Module, Clause, Term) :-
     (   clause_origin(Clause, written(Text))
     ->  canonical_term(Text, Term)
     ;   clause_property(Clause, fact),
         clause(Module:Head, true, Clause)
     ->  Term = Head
-    ;   rule(Module:_, Term, Clause)
+    ;   source_clause(Module, Clause, Source, _, _)
+    ->  Term = Source
+    ;   once(rule(Module:_, Term, Clause))
+    ).
+
+%!  written_clause(+Module, +Clause, -Term) is det.
+%   Term is what the clause was made from, without its module: a grammar rule is still one.
+written_clause(Module, Clause, Term) :-
+    stored_term(Module, Clause, Stored),
+    clause_module(Module, Stored, _, Term).
+
+%!  fingerprint(+Term, -Number) is det.
+%   Equal for variants. The store counts a file's changes by these, and never tells clauses apart by them.
+fingerprint(Term, Number) :-
+    term_hash(Term, Hash),
+    (   var(Hash)
+    ->  variant_hash(Term, Number)
+    ;   Number = Hash
     ).
 
 %!  readable_text(+Module, +Term, -Text:string) is det.
 %   One line, with operators, that reads back as Term in Module.
 readable_text(Module, Term, Text) :-
     name_variables(Term, [], Names),
-    format(string(Text), "~W",
-           [Term, [quoted(true), module(Module), spacing(next_argument), variable_names(Names)]]).
+    format(string(Written), "~W",
+           [Term, [quoted(true), module(Module), spacing(next_argument), variable_names(Names)]]),
+    without_overrides(Written, Text).

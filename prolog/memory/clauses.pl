@@ -2,27 +2,64 @@
 
 :- module(hornbox_clauses,
           [ add_clause/3,               % +Module, +Term, +Origins
+            new_predicate/2,            % +Module, +Indicator
+            clause_module/4,            % +Default, +Term, -Module, -Plain
             clause_indicator/2,         % +Term, -Indicator
             clause_head/2,              % +Term, -Head
             is_fact/1,                  % +Term
+            has_dict_access/1,          % +Term
             compilable/3                % +Module, +Term, -Clause
           ]).
 :- use_module(library(apply), [maplist/2]).
-:- use_module(library(occurs), [sub_term/2]).
-:- use_module('../load/arithmetic', [assert_clause/3]).
-:- use_module(goals, [adapt_rule/3]).
+:- use_module(arithmetic, [compile_again/1, compile_clause/4]).
+:- use_module(goals, [adapt_rule/3, compiled_inline/1]).
 :- use_module('../protocol/host', [refuse/3]).
-:- use_module(memories, [claim_predicate/2, note_origin/2]).
+:- use_module(memories, [memory_module/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
+:- use_module(origins, [note_origin/2]).
+:- use_module(predicates, [claim_predicate/2, own_predicate/2]).
 
 %!  add_clause(+Module, +Term, +Origins:list) is det.
 %   Adds a fact, rule or grammar rule at the end of its predicate.
 add_clause(Module, Term, Origins) :-
     clause_indicator(Term, Indicator),
-    claim_predicate(Module, Indicator),
+    (   own_predicate(Module, Indicator)
+    ->  true
+    ;   claim_predicate(Module, Indicator),
+        new_predicate(Module, Indicator)
+    ),
     compilable(Module, Term, Clause),
-    assert_clause(Module, Clause, Reference),
+    compile_clause(Module, Clause, assertz, Reference),
     maplist(note_origin(Reference), Origins).
+
+%!  new_predicate(+Module, +Indicator) is det.
+%   Earlier rules of a home may have been compiled for the built-in of that name.
+new_predicate(Module, Name/Arity) :-
+    functor(Head, Name, Arity),
+    forall(( compiled_inline(Head),
+             memory_module(_, Module),
+             own_predicate(Module, Caller/Count),
+             functor(Calling, Caller, Count),
+             '$get_predicate_attribute'(Module:Calling, number_of_rules, Rules),
+             Rules > 0
+           ),
+           compile_again(Module:Calling)).
+
+%!  clause_module(+Default, +Term, -Module, -Plain) is det.
+%   Term is a clause of Module, and Plain is the same with no module before it or its head.
+clause_module(_, Qualifier:Term, Module, Plain), atom(Qualifier) =>
+    clause_module(Qualifier, Term, Module, Plain).
+clause_module(Default, Term, Module, Plain),
+        compound(Term), compound_name_arguments(Term, Neck, [Left, Body]), memberchk(Neck, [:-, -->, =>, ?=>]) =>
+    (   subsumes_term((_, _), Left)
+    ->  Left = (Qualified, More),
+        clause_module(Default, Qualified, Module, Head),
+        Plain =.. [Neck, (Head, More), Body]
+    ;   clause_module(Default, Left, Module, Head),
+        Plain =.. [Neck, Head, Body]
+    ).
+clause_module(Default, Term, Module, Plain) =>
+    Module-Plain = Default-Term.
 
 %!  compilable(+Module, +Term, -Clause) is det.
 %   Clause is what assertz/1 needs for Term.
@@ -37,11 +74,20 @@ compilable(Module, Term, Clause) =>
 
 %   Turns Dict.key into calls. expand_term/2 is slow, so only the rules that need it get it.
 expand_dict_access(Rule0, Rule) :-
-    (   sub_term(Part, Rule0),
-        compound(Part),
-        compound_name_arity(Part, '.', 2)
+    (   has_dict_access(Rule0)
     ->  expand_term(Rule0, Rule)
     ;   Rule = Rule0
+    ).
+
+%!  has_dict_access(+Term) is semidet.
+has_dict_access(Term) :-
+    compound(Term),
+    (   compound_name_arity(Term, '.', 2)
+    ->  true
+    ;   arg(_, Term, Argument),
+        compound(Argument),
+        has_dict_access(Argument)
+    ->  true
     ).
 
 %!  is_fact(+Term) is semidet.
@@ -49,6 +95,7 @@ is_fact((_ :- _)) => fail.
 is_fact((_ --> _)) => fail.
 is_fact((_ => _)) => fail.
 is_fact((_ ==> _)) => fail.
+is_fact(?=>(_, _)) => fail.
 is_fact(_) => true.
 
 %!  clause_indicator(+Term, -Indicator) is det.
@@ -64,6 +111,8 @@ clause_head((Left :- _), Head) =>
 clause_head(((Left, _Guard) => _), Head) =>
     callable_head(Left, Head).
 clause_head((Left => _), Head) =>
+    callable_head(Left, Head).
+clause_head(?=>(Left, _), Head) =>
     callable_head(Left, Head).
 clause_head((Left --> _), Head) =>
     nonterminal_head(Left, Head).

@@ -2,15 +2,21 @@
 
 :- module(hornbox_goals,
           [ map_goals/4,                % :Map, +Module, +Body0, -Body
+            qualified_module/3,         % +Module, +Qualifier, -Inner
             meta_arguments/3,           % +Module, +Goal, -Specifiers
             called_goal/3,              % +Module, +Body, -Called
             extended_goal/3,            % +Closure, +Extra, -Goal
+            database_argument/4,        % +Goal, -Clause, -Changed, ?NewClause
             adapt_rule/3,               % +Module, +Rule0, -Rule
             compiled_inline/1           % ?Head
           ]).
 :- use_module(library(apply), [maplist/4]).
 :- use_module(library(lists), [append/3, member/2, reverse/2]).
-:- use_module(memories, [memory_module/2, own_predicate/2]).
+:- use_module(memories, [module_home/2]).
+:- use_module(predicates, [defining_module/3, own_predicate/2]).
+:- use_module(reach, [alias_home/2, qualifier_in/3, qualifiers/2]).
+
+:- set_module(hornbox_probe:base(system)).
 
 :- meta_predicate
     map_goals(3, +, +, -).
@@ -24,10 +30,7 @@ map_goals(_, _, Body, Body) :-
 map_goals(Map, Module, Qualifier:Inner0, Body) :-
     !,
     (   atom(Qualifier)
-    ->  (   memory_module(Qualifier, InnerModule)
-        ->  true
-        ;   InnerModule = Qualifier
-        ),
+    ->  qualified_module(Module, Qualifier, InnerModule),
         map_goals(Map, InnerModule, Inner0, Inner)
     ;   Inner = Inner0
     ),
@@ -40,6 +43,18 @@ map_goals(Map, Module, Goal0, Goal) :-
     ;   Goal1 = Goal0
     ),
     map_one(Map, Module, Goal1, Goal).
+
+%!  qualified_module(+Module, +Qualifier, -Inner) is det.
+%   Qualifier:Goal, in a rule of Module, calls what Inner defines.
+qualified_module(Module, Qualifier, Inner) :-
+    (   module_home(Module, Home)
+    ->  qualifier_in(Home, Qualifier, Meant)
+    ;   Meant = Qualifier
+    ),
+    (   alias_home(Meant, Other)
+    ->  Inner = Other
+    ;   Inner = Meant
+    ).
 
 map_one(Map, Module, Goal0, Goal) :-
     (   call(Map, Module, Goal0, Mapped)
@@ -116,7 +131,7 @@ extended_goal(Closure, Extra, Goal) :-
 meta_arguments(Module, Goal, Specifiers) :-
     compound(Goal),
     compound_name_arity(Goal, Name, Arity),
-    \+ own_predicate(Module, Name/Arity),
+    \+ defining_module(Module, Name/Arity, _),
     (   Name == call
     ->  Extra is Arity - 1,
         findall(?, between(1, Extra, _), Rest),
@@ -125,9 +140,17 @@ meta_arguments(Module, Goal, Specifiers) :-
         compound_name_arguments(Declaration, _, Specifiers)
     ).
 
+%!  database_argument(+Goal, -Clause, -Changed, ?NewClause) is semidet.
+%   Goal is a built-in that takes a clause or a predicate, and Changed takes NewClause in its place.
+database_argument(Goal, Clause, Changed, NewClause) :-
+    compound(Goal),
+    compound_name_arguments(Goal, Name, [Clause|Rest]),
+    memberchk(Name, [assert, asserta, assertz, retract, retractall, clause, current_predicate, predicate_property]),
+    compound_name_arguments(Changed, Name, [NewClause|Rest]).
+
 %!  adapt_rule(+Module, +Rule0, -Rule) is det.
 %   Rule is ready for assertz/1, and calls what the memory means by each name: user:Goal may name a
-%   memory whose module has another name, and string/1 may be the memory's own.
+%   memory, or a home of another name, and string/1 may be the memory's own.
 adapt_rule(Module, (Head :- Body0), Rule) =>
     adapt_body(Module, Body0, Body),
     Rule = (Head :- Body).
@@ -141,18 +164,25 @@ adapt_rule(_, Fact, Rule) =>
     Rule = Fact.
 
 adapt_body(Module, Body0, Body) :-
-    (   (   memory_module(Name, Renamed),
-            Name \== Renamed
-        ;   shadows_inlined(Module, _)
+    (   module_home(Module, Home),
+        (   shadows_inlined(Module, _)
+        ;   qualifiers(Body0, Names),
+            member(Name, Names),
+            qualifier_in(Home, Name, Meant),
+            Meant \== Name
         )
-    ->  map_goals(adapt_goal, Module, Body0, Body)
+    ->  map_goals(adapt_goal(Home), Module, Body0, Body)
     ;   Body = Body0
     ).
 
-adapt_goal(_, Name:Goal, Module:Goal) :-
+adapt_goal(Home, _, Name:Goal, Meant:Goal) :-
     atom(Name),
-    memory_module(Name, Module).
-adapt_goal(Module, Goal, call(Name, Argument)) :-
+    qualifier_in(Home, Name, Meant).
+adapt_goal(Home, Module, Goal, Changed) :-
+    database_argument(Goal, Clause, Changed, Adapted),
+    subsumes_term(_:_, Clause),
+    adapt_goal(Home, Module, Clause, Adapted).
+adapt_goal(_, Module, Goal, call(Name, Argument)) :-
     shadows_inlined(Module, Goal),
     Goal =.. [Name, Argument].
 

@@ -14,19 +14,18 @@ that it had to build.
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../protocol/host', [atom_field/3, emit/2, field/3, field/4]).
-:- use_module(memories, [claim_predicate/2, memory_module/2]).
+:- use_module(memories, [memory_module/2, module_home/2]).
 
 :- dynamic
     changed/3,                          % Name, Arity, Module
     large/3.                            % Module:Head, its size, the argument lists of its indexes in the image
 
 %!  note_changed(+Module, +Indicator) is det.
-%   Claims a predicate that is about to get a stored clause.
+%   The predicate is about to get clauses that will be part of an image.
 note_changed(Module, Name/Arity) :-
     (   changed(Name, Arity, Module)
     ->  true
-    ;   claim_predicate(Module, Name/Arity),
-        assertz(changed(Name, Arity, Module))
+    ;   assertz(changed(Name, Arity, Module))
     ).
 
 %!  settle_image(+Request) is det.
@@ -54,13 +53,18 @@ build_wanted_index(Index) :-
     atom_field(Index, name, Name),
     field(Index, arity, Arity),
     field(Index, arguments, Positions),
-    forall(memory_module(Memory, Module), build_index(Module, Name/Arity, Positions)).
+    (   atom_field(Index, module, Module)
+    ->  true
+    ;   ignore(memory_module(Memory, Module))
+    ),
+    forall(( nonvar(Module), module_home(Module, _) ), build_index(Module, Name/Arity, Positions)).
 
 %   Below some hundreds of clauses an index is built in microseconds. Describing one takes as long
 %   as it is large, so that is done only when the engine's count says that there is a new one.
 build_index(Module, Name/Arity, Positions) :-
     functor(Head, Name, Arity),
     (   Arity > 0,
+        '$c_current_predicate'(_, Module:Head),
         nth_clause(Module:Head, 300, Clause)
     ->  clause(Module:Sample, _, Clause),
         statistics(indexes_created, Before),
@@ -120,7 +124,8 @@ report_new_indexes(Began) :-
              built_indexes(Module:Head, Indexes),
              member(Positions, Indexes),
              \+ memberchk(Positions, Known),
-             memory_module(Memory, Module),
+             module_home(Module, Home),
+             memory_module(Memory, Home),
              functor(Head, Name, Arity)
            ),
-           emit(index, object([memory-Memory, name-Name, arity-Arity, arguments-Positions]))).
+           emit(index, object([memory-Memory, module-Module, name-Name, arity-Arity, arguments-Positions]))).

@@ -1,48 +1,78 @@
 /** <module> Clauses that match a pattern: for `forget`, `replace` and `without`
 
 A pattern with no body matches facts only, and `Head :- _` matches rules as well. Matching is
-unification, as in retract/1.
+unification, as in retract/1. A remembered clause is removed from the store. A loaded one stays in
+its file, and the store keeps the pattern as a change that is laid over that file.
 */
 
 :- module(hornbox_patterns,
           [ report_matches/1,           % +Request
-            hide_matches/2              % +Module, +Text
+            report_file_matches/1,      % +Request
+            hide_matches/2,             % +Home, +Text
+            hide_in_file/4,             % +File, +Module, +Pattern, +Most
+            report_hiding/4,            % +File, +Change, +Clauses, +Module
+            has_equal_clause/3,         % +Module, +Term, -Clause
+            note_unneeded/2,            % +Module, +Term
+            drop_unneeded/2             % +Module, +Term
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
+:- use_module(library(apply), [maplist/2, maplist/3, partition/4]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module(canonical, [canonical_text/2, written_clause/3]).
-:- use_module(clauses, [clause_head/2, is_fact/1]).
+:- use_module(canonical).
+:- use_module(clauses, [clause_head/2, clause_indicator/2, clause_module/4, is_fact/1]).
+:- use_module(declarations, [stored_declaration/3]).
 :- use_module('../protocol/host').
 :- use_module(indexes, [report_new_indexes/1]).
 :- use_module('../protocol/json_values', [data_term/2]).
-:- use_module(memories).
+:- use_module(memories, [address_memory/2, module_home/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
-:- use_module('../load/reader', [read_terms/4]).
-:- use_module(stored, [stored_declaration/3]).
+:- use_module(origins).
+:- use_module(owners, [named_module/3, note_matched/2, own_module/3]).
+:- use_module(predicates, [emptied_predicate/2, memory_predicate/3, own_predicate/2]).
+:- use_module('../protocol/reader', [read_terms/4]).
 :- use_module('../solve/unknown', [near_own_predicate/3, unknown_message/3]).
+
+:- dynamic
+    unneeded/3.                         % Head, Module, a remembered clause that is left out since a source has it
 
 %!  report_matches(+Request) is det.
 %   Tells the host which stored clauses to remove. The view loses them too. With `keep`, only lists them.
 report_matches(Request) :-
     get_time(Began),
-    address_memory(Request, Module),
-    request_patterns(Request, Module, Patterns),
+    address_memory(Request, Home),
+    request_patterns(Request, Home, Patterns),
     field(Request, most, infinite, Most),
     atom_field(Request, label, Label),
     (   field(Request, keep, true)
-    ->  forall(( member(Pattern, Patterns), matching_clause(Module, Pattern, Clause) ),
-               ( written_clause(Module, Clause, Term), canonical_text(Term, Text), emit(match, Text) ))
-    ;   forall(member(Pattern, Patterns), report_pattern(Module, Label, Most, Pattern))
+    ->  forall(( member(Given, Patterns), placed(Home, Given, Module, Pattern), matching_clause(Module, Pattern, Clause) ),
+               list_match(Module, Clause))
+    ;   forall(member(Pattern, Patterns), report_pattern(Home, Label, Most, Pattern))
     ),
     report_new_indexes(Began).
 
-request_patterns(Request, Module, Patterns) :-
+%!  report_file_matches(+Request) is det.
+%   As report_matches/1, for all the clauses of the file at `path`.
+report_file_matches(Request) :-
+    address_memory(Request, Home),
+    atom_field(Request, path, File),
+    forall(( memory_predicate(Home, Module, Name/Arity), functor(Head, Name, Arity) ),
+           ( findall(Clause, ( matching_clause(Module, (Head :- _), Clause), clause_file(Clause, File, _) ), Clauses),
+             forall(Clauses \== [], report_hiding(File, hide(File, Module, (Head :- _), infinite), Clauses, Module))
+           )).
+
+list_match(Module, Clause) :-
+    stored_term(Module, Clause, Term),
+    canonical_text(Term, Text),
+    emit(match, Text),
+    forall(clause_place(Clause, Place), emit(match_source, Place)).
+
+request_patterns(Request, Home, Patterns) :-
     (   field(Request, data, Data)
     ->  maplist(data_term, Data, Patterns)
     ;   field(Request, text, Text),
         atom_field(Request, label, Label),
-        read_terms(Label, Text, Module, Written),
+        read_terms(Label, Text, Home, Written),
         field(Request, widen, none, Widening),
         maplist(widened(Widening), Written, Patterns)
     ).
@@ -57,60 +87,122 @@ widened(Widening, Head, Pattern), Widening \== none, is_fact(Head) =>
 widened(_, Written, Pattern) =>
     Pattern = Written.
 
-report_pattern(Module, _, _, (:- Directive)) =>
-    findall(Text,
-            ( stored_declaration(Module, Stored, Place),
-              \+ Stored \= Directive,
-              must_be_stored(Place, Module, (:- Stored)),
-              canonical_text((:- Stored), Text)
-            ),
-            Texts),
-    emit(matches, object([group-declaration, texts-Texts])).
-report_pattern(Module, Label, Most, Pattern) =>
-    findall(Text, limit(Most, take_match(Module, Pattern, Text)), Texts),
-    pattern_head(Pattern, Head),
-    functor(Head, Name, Arity, _),
-    emit(matches, object([group-object([clauses-object([name-Name, arity-Arity])]), texts-Texts])),
-    (   Texts == [],
-        ( Label \== replace ; looks_misspelt(Module, Name/Arity) )
+report_pattern(Home, _, _, (:- Directive)) =>
+    findall(Place-Stored,
+            ( module_home(Module, Home), stored_declaration(Module, Stored, Place), \+ Stored \= Directive ),
+            Found),
+    findall(Text, ( member(store-Stored, Found), canonical_text((:- Stored), Text) ), Texts),
+    emit(matches, object([group-declaration, texts-Texts])),
+    forall(member(file(File, Line)-Stored, Found),
+           ( must_be_stored(File, Line, Home, (:- Stored)),
+             report_hiding(File, hide_declaration(File, Stored), [], Home)
+           )).
+report_pattern(Home, Label, Most, Given) =>
+    placed(Home, Given, Module, Pattern),
+    clause_indicator(Pattern, Indicator),
+    findall(Clause, limit(Most, matching_clause(Module, Pattern, Clause)), Clauses),
+    partition(is_loaded, Clauses, Loaded, Remembered),
+    report_remembered(Module, Indicator, Remembered),
+    report_loaded(Module, Pattern, Most, Loaded),
+    maplist(erase_clause, Clauses),
+    (   Clauses \== []
+    ->  note_matched(Module, Indicator)
+    ;   ( Label \== replace ; looks_misspelt(Module, Indicator) )
     ->  warn_of_no_match(Module, Pattern)
     ;   true
     ).
 
-%   The first write of a predicate has nothing to replace, and that is no mistake.
-looks_misspelt(Module, Indicator) :-
-    \+ own_predicate(Module, Indicator),
-    near_own_predicate(Module, Indicator, _).
+is_loaded(Clause) :-
+    clause_file(Clause, _, _).
 
-take_match(Module, Pattern, Text) :-
-    matching_clause(Module, Pattern, Clause),
-    written_clause(Module, Clause, Term),
-    forall(clause_origin(Clause, file(Label, Line)), must_be_stored(file(Label, Line), Module, Term)),
-    canonical_text(Term, Text),
-    erase_clause(Clause).
+report_remembered(Module, Indicator, Clauses) :-
+    with_plain_flags(findall(Text,
+                             ( member(Clause, Clauses), stored_term(Module, Clause, Term), format(string(Text), "~k", [Term]) ),
+                             Texts)),
+    group_json(Module, Indicator, Group),
+    emit(matches, object([group-Group, texts-Texts])).
 
-must_be_stored(store, _, _).
-must_be_stored(file(Label, Line), Module, Term) :-
-    brief_text(Module, Term, Text),
-    format(string(Message),
-           "~w comes from ~w:~d, which Hornbox never rewrites. Edit that file, narrow the pattern, \c
-            or hide the clause for one call with `without`. Nothing was changed.",
-           [Text, Label, Line]),
-    throw(hornbox_error(permission, Message, [line-Line])).
-
-%!  hide_matches(+Module, +Text) is det.
-hide_matches(Module, Text) :-
-    read_terms(without, Text, Module, Patterns),
-    maplist(hide(Module), Patterns).
-
-hide(Module, Pattern) :-
-    (   \+ matching_clause(Module, Pattern, _)
-    ->  warn_of_no_match(Module, Pattern)
-    ;   forall(matching_clause(Module, Pattern, Clause), erase_clause(Clause))
+%   A clause of a module is stored as Module:Clause.
+group_json(Module, Indicator, object([clauses-object([name-Name, arity-Arity])])) :-
+    (   module_home(Module, Module)
+    ->  Name/Arity = Indicator
+    ;   Name/Arity = (:)/2
     ).
 
+report_loaded(_, _, _, []) =>
+    true.
+report_loaded(Module, Pattern, Most, Clauses) =>
+    findall(File-Clause, ( member(Clause, Clauses), clause_file(Clause, File, _) ), Pairs),
+    keysort(Pairs, Sorted),
+    group_pairs_by_key(Sorted, Files),
+    forall(member(File-[First|More], Files),
+           ( clause_file(First, _, Line),
+             written_clause(Module, First, Term),
+             must_be_stored(File, Line, Module, Term),
+             report_hiding(File, hide(File, Module, Pattern, Most), [First|More], Module)
+           )),
+    % These were remembered too, and must not come back when the file lets go of them.
+    findall(Text,
+            ( \+ \+ unneeded(_, Module, _),
+              member(Clause, Clauses),
+              written_clause(Module, Clause, Term),
+              take_unneeded(Module, Term, Stored),
+              canonical_text(Stored, Text)
+            ),
+            Texts),
+    clause_indicator(Pattern, Indicator),
+    group_json(Module, Indicator, Group),
+    emit(unneeded, object([group-Group, texts-Texts])).
+
+%!  report_hiding(+File, +Change, +Clauses, +Module) is det.
+%   Asks the host to lay Change over File, which takes those Clauses away.
+report_hiding(File, Change, Clauses, Module) :-
+    canonical_text((:- Change), Text),
+    file_label(File, Label),
+    findall(Number, ( member(Clause, Clauses), written_clause(Module, Clause, Term), fingerprint(Term, Number) ), Numbers),
+    functor(Change, Group, _),
+    emit(hiding, object([group-Group, label-Label, canonical-Text, fingerprints-Numbers])).
+
+%   The first write of a predicate has nothing to replace, and that is no mistake.
+looks_misspelt(Module, Indicator) :-
+    \+ is_known(Module, Indicator),
+    near_own_predicate(Module, Indicator, _).
+
+is_known(Module, Indicator) :-
+    once(( own_predicate(Module, Indicator) ; emptied_predicate(Module, Indicator) )).
+
+must_be_stored(File, Line, Module, Term) :-
+    (   is_stored_file(File)
+    ->  true
+    ;   brief_text(Module, Term, Text),
+        place_text(File, Line, Place),
+        format(string(Message),
+               "~w comes from ~w, which Hornbox never rewrites. Edit that file, narrow the pattern, \c
+                or hide the clause for one call with `without`. Nothing was changed.",
+               [Text, Place]),
+        throw(hornbox_error(permission, Message, [line-Line]))
+    ).
+
+%!  hide_matches(+Home, +Text) is det.
+hide_matches(Home, Text) :-
+    read_terms(without, Text, Home, Patterns),
+    maplist(hide(Home), Patterns).
+
+hide(Home, Given) :-
+    placed(Home, Given, Module, Pattern),
+    (   \+ matching_clause(Module, Pattern, _)
+    ->  warn_of_no_match(Module, Pattern)
+    ;   forall(matching_clause(Module, Pattern, Clause), erase_clause(Clause)),
+        clause_indicator(Pattern, Indicator),
+        note_matched(Module, Indicator)
+    ).
+
+%!  hide_in_file(+File, +Module, +Pattern, +Most) is det.
+hide_in_file(File, Module, Pattern, Most) :-
+    forall(limit(Most, ( matching_clause(Module, Pattern, Clause), clause_file(Clause, File, _) )), erase_clause(Clause)).
+
 matching_clause(Module, Pattern, Clause) :-
-    pattern_head(Pattern, Head),
+    clause_head(Pattern, Head),
     functor(Head, Name, Arity, _),
     own_predicate(Module, Name/Arity),
     clause(Module:Head, Body, Clause),
@@ -123,20 +215,53 @@ body_matches((_ :- Wanted), Body, _, _), ( var(Wanted) ; \+ Wanted \= Body ) =>
 body_matches(Rule, _, Module, Clause) =>
     written_clause(Module, Clause, Rule).
 
-pattern_head(Pattern, Head) :-
+%!  has_equal_clause(+Module, +Term, -Clause) is nondet.
+has_equal_clause(Module, Term, Clause) :-
+    copy_term(Term, Copy),
+    clause_head(Copy, Head),
+    clause(Module:Head, _, Clause),
+    written_clause(Module, Clause, Written),
+    Written =@= Term.
+
+%!  note_unneeded(+Module, +Stored) is det.
+note_unneeded(Module, Stored) :-
+    clause_module(Module, Stored, _, Term),
+    clause_head(Term, Head),
+    assertz(unneeded(Head, Module, Stored)).
+
+%!  drop_unneeded(+Module, +Term) is semidet.
+drop_unneeded(Module, Term) :-
+    take_unneeded(Module, Term, _).
+
+take_unneeded(Module, Term, Stored) :-
+    copy_term(Term, Copy),
+    clause_head(Copy, Head),
+    clause(unneeded(Head, Module, _), true, Noted),
+    clause(unneeded(_, _, Stored), true, Noted),
+    clause_module(Module, Stored, _, Plain),
+    Plain =@= Term,
+    !,
+    erase(Noted).
+
+%   Pattern is Given without its module, and Module has the clauses that it means.
+placed(Home, Given, Module, Pattern) :-
+    clause_module([], Given, Qualifier, Pattern),
     (   ( var(Pattern) ; Pattern = (Left :- _), var(Left) )
     ->  refuse(invalid_argument, "A pattern names its predicate, as in age(_, _). To empty a memory, \c
                                   `restore` it to revision 0.", [])
-    ;   clause_head(Pattern, Head),
-        (   ( Head = _:_ ; Head = (_, _) ; Head = (:- _) )
-        ->  refuse(invalid_argument, "A pattern is a fact or a rule of this memory. End each pattern with \c
-                                      a full stop, and name another memory with `memory`.", [])
-        ;   true
+    ;   clause_indicator(Pattern, Indicator),
+        \+ memberchk(Indicator, [(:)/2, (',')/2, (:-)/1]),
+        (   Qualifier == []
+        ->  named_module(Home, Indicator, Module)
+        ;   own_module(Home, Qualifier, Module)
         )
+    ->  true
+    ;   refuse(invalid_argument, "A pattern is a fact or a rule of this memory. End each pattern with \c
+                                  a full stop, and name another memory with `memory`.", [])
     ).
 
 warn_of_no_match(Module, Pattern) :-
-    pattern_head(Pattern, Head),
+    clause_head(Pattern, Head),
     functor(Head, Name, Arity, _),
     brief_text(Module, Pattern, Text),
     (   Head = Meant/Count,
@@ -145,10 +270,11 @@ warn_of_no_match(Module, Pattern) :-
     ->  functor(Any, Meant, Count),
         brief_text(Module, Any, Shown),
         warn("Nothing matches ~w. A pattern is a term: `~w :- _` matches all its clauses.", [Text, Shown])
-    ;   \+ own_predicate(Module, Name/Arity)
+    ;   \+ is_known(Module, Name/Arity)
     ->  unknown_message(Module, Name/Arity, Unknown),
         warn("Nothing matches ~w. ~w", [Text, Unknown])
     ;   is_fact(Pattern),
+        own_predicate(Module, Name/Arity),
         \+ \+ clause(Module:Head, _)
     ->  warn("No fact matches ~w. To match rules too, write `~w :- _`.", [Text, Text])
     ;   warn("Nothing matches ~w.", [Text])

@@ -3,31 +3,39 @@
 :- module(hornbox_schema,
           [ list_predicates/1,          % +Request
             list_clauses/1,             % +Request
-            render_clauses/1            % +Request
+            listed_predicates/2,        % +Home, -Predicates
+            clause_json/3,              % +Module, +Clause, -Json
+            clause_text/3               % +Module, +Term, -Text
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(solution_sequences), [limit/2, offset/2]).
 :- use_module(canonical).
-:- use_module(clauses, [is_fact/1]).
+:- use_module(declarations, [is_declared/2, predicate_doc/3, stored_declaration/3]).
 :- use_module('../protocol/host').
-:- use_module(memories, [address_memory/2, own_predicate/2]).
-:- use_module('../load/reader', [read_terms/4]).
-:- use_module(stored, [is_declared/2, predicate_doc/3, stored_declaration/3]).
+:- use_module(memories, [address_memory/2, module_home/2]).
+:- use_module(origins, [clause_place/2]).
+:- use_module(predicates, [emptied_predicate/2, is_generated/1, memory_predicate/3]).
+:- use_module(problems, [load_problem/5]).
+:- use_module('../protocol/reader', [read_terms/4]).
+:- use_module(source_text, [source_clause/5]).
 :- use_module('../solve/unknown', [near_own_predicate/3]).
+
+% A predicate is Name/Arity-Module, so that they sort by name.
 
 %!  list_predicates(+Request) is det.
 %   In order of name. One that has lost its clauses is listed only when it is declared or asked for.
 list_predicates(Request) :-
-    address_memory(Request, Module),
-    selected(Request, Module, Indicators),
+    address_memory(Request, Home),
+    selected(Request, Home, Predicates),
     field(Request, examples, Examples),
-    page(Request, Indicator, member(Indicator, Indicators), Page),
-    forall(member(Each, Page), describe(Module, Examples, Each)),
-    forall(stored_declaration(Module, Directive, _),
-           ( readable_text(Module, Directive, Text),
+    page(Request, Predicate, member(Predicate, Predicates), Page),
+    forall(member(Each, Page), describe(Examples, Each)),
+    forall(stored_declaration(Home, Directive, _),
+           ( readable_text(Home, Directive, Text),
              emit(declaration, Text)
-           )).
+           )),
+    forall(load_problem(Home, _, _, Place, Message), warn("~w: ~w", [Place, Message])).
 
 :- meta_predicate page(+, ?, 0, -).
 
@@ -36,19 +44,30 @@ page(Request, Template, Goal, Page) :-
     field(Request, limit, Limit),
     findall(Template, limit(Limit, offset(Offset, Goal)), Page).
 
-selected(Request, Module, Indicators) :-
+selected(Request, Home, Predicates) :-
     (   field(Request, predicate, Text)
-    ->  read_terms(predicate, Text, Module, Terms),
+    ->  read_terms(predicate, Text, Home, Terms),
         (   Terms = [Term],
-            named(Term, Wanted)
+            qualified(Term, Module, Wanted)
         ->  true
         ;   refuse(invalid_argument, "`predicate` is a name, or name/arity such as parent/2.", [])
         ),
-        findall(Wanted, own_predicate(Module, Wanted), Found),
-        must_exist(Found, Module, Wanted)
-    ;   findall(Indicator, ( own_predicate(Module, Indicator), in_use(Module, Indicator) ), Found)
-    ),
-    sort(Found, Indicators).
+        findall(Wanted-Module, ( memory_predicate(Home, Module, Wanted) ; emptied_predicate(Home, Wanted), Module = Home ), Found),
+        must_exist(Found, Home, Wanted),
+        sort(Found, Predicates)
+    ;   listed_predicates(Home, Predicates)
+    ).
+
+%!  listed_predicates(+Home, -Predicates:pairs) is det.
+listed_predicates(Home, Predicates) :-
+    findall(Indicator-Module, ( memory_predicate(Home, Module, Indicator), in_use(Module, Indicator) ), Found),
+    sort(Found, Predicates).
+
+qualified(Qualifier:Term, Module, Wanted), atom(Qualifier) =>
+    Module = Qualifier,
+    named(Term, Wanted).
+qualified(Term, _, Wanted) =>
+    named(Term, Wanted).
 
 named(Name/Arity, Wanted), atom(Name), integer(Arity) =>
     Wanted = Name/Arity.
@@ -74,17 +93,37 @@ must_exist([], Module, Name/Arity) :-
                                `schema` with no `predicate` lists all.", [Shown, Suggestions]).
 
 in_use(Module, Name/Arity) :-
-    \+ sub_atom(Name, 0, _, _, $),
-    functor(Head, Name, Arity),
-    (   \+ \+ clause(Module:Head, _)
+    \+ is_generated(Name),
+    \+ is_compiled_constraint(Module, Name),
+    (   counts(Module, Name/Arity, Count, _),
+        Count > 0
     ->  true
     ;   is_declared(Module, Name/Arity)
     ).
 
-describe(Module, Examples, Name/Arity) :-
+is_compiled_constraint(Module, Name) :-
+    current_predicate(Module:'$chr_initialization'/0),
+    (   sub_atom(Name, _, _, _, '___')
+    ;   memberchk(Name, [attr_unify_hook, attribute_goals])
+    ),
+    !.
+
+counts(Module, Name/Arity, Count, Rules) :-
     functor(Head, Name, Arity),
-    predicate_property(Module:Head, number_of_clauses(Count)),
-    predicate_property(Module:Head, number_of_rules(Rules)),
+    (   '$c_current_predicate'(_, Module:Head),
+        '$get_predicate_attribute'(Module:Head, number_of_clauses, Count)
+    ->  '$get_predicate_attribute'(Module:Head, number_of_rules, Rules)
+    ;   Count-Rules = 0-0
+    ).
+
+clause_of(Name/Arity-Module, Clause) :-
+    counts(Module, Name/Arity, Count, _),
+    Count > 0,
+    functor(Head, Name, Arity),
+    clause(Module:Head, _, Clause).
+
+describe(Examples, Name/Arity-Module) :-
+    counts(Module, Name/Arity, Count, Rules),
     (   Rules =:= 0
     ->  Type = fact
     ;   Rules =:= Count
@@ -96,46 +135,31 @@ describe(Module, Examples, Name/Arity) :-
     ->  true
     ;   Doc = @(null)
     ),
-    findall(Clause, limit(Examples, clause(Module:Head, _, Clause)), Clauses),
+    findall(Clause, limit(Examples, clause_of(Name/Arity-Module, Clause)), Clauses),
     maplist(clause_json(Module), Clauses, Shown),
-    emit(predicate, object([name-Name, arity-Arity, type-Type, count-Count, rules-Rules, doc-Doc, examples-Shown])).
+    findall(module-Module, \+ module_home(Module, Module), Place),
+    emit(predicate,
+         object([name-Name, arity-Arity, type-Type, count-Count, rules-Rules, doc-Doc, examples-Shown|Place])).
 
 %!  list_clauses(+Request) is det.
 list_clauses(Request) :-
-    address_memory(Request, Module),
-    selected(Request, Module, Indicators),
-    page(Request, Clause,
-         ( member(Name/Arity, Indicators),
-           functor(Head, Name, Arity),
-           clause(Module:Head, _, Clause)
-         ),
-         Page),
-    forall(( member(Each, Page), clause_json(Module, Each, Json) ), emit(clause, Json)).
+    address_memory(Request, Home),
+    selected(Request, Home, Predicates),
+    page(Request, Module-Clause, ( member(Indicator-Module, Predicates), clause_of(Indicator-Module, Clause) ), Page),
+    forall(( member(Module-Clause, Page), clause_json(Module, Clause, Json) ), emit(clause, Json)).
 
-clause_json(Module, Clause, object([canonical-Canonical, readable-Readable])) :-
-    written_clause(Module, Clause, Term),
+%!  clause_json(+Module, +Clause, -Json) is det.
+%   The host has the text and the supports of a remembered clause, under its canonical form.
+clause_json(Module, Clause, object([canonical-Canonical, readable-Readable|Source])) :-
+    stored_term(Module, Clause, Term),
     canonical_text(Term, Canonical),
-    clause_text(Module, Term, Readable).
+    (   source_clause(Module, Clause, _, _, Written)
+    ->  Readable = Written
+    ;   clause_text(Module, Term, Readable)
+    ),
+    findall(source-Place, clause_place(Clause, Place), Source).
 
-%!  render_clauses(+Request) is det.
-%   Gives loadable text for each [Canonical, AsWritten]. A rule keeps its layout and its variables'
-%   names where its text still means the same; facts are all written alike.
-render_clauses(Request) :-
-    address_memory(Request, Module),
-    field(Request, clauses, Clauses),
-    maplist(rendered(Module), Clauses, Texts),
-    emit(texts, Texts).
-
-rendered(Module, [Canonical, Written], Text) :-
-    canonical_term(Canonical, Term),
-    (   string(Written),
-        \+ is_fact(Term),
-        catch(term_string(Again, Written, [module(Module)]), error(syntax_error(_), _), fail),
-        Again =@= Term
-    ->  Text = Written
-    ;   clause_text(Module, Term, Text)
-    ).
-
+%!  clause_text(+Module, +Term, -Text:string) is det.
 clause_text(Module, Term, Text) :-
     (   Term = (:- Directive)
     ->  readable_text(Module, Directive, Bare),

@@ -1,80 +1,41 @@
-/** <module> Applying the store's changes
+/** <module> Remembered clauses, and the changes that are laid over sources
 
-These are the only requests that run in an image, so they run no goal of a user's. A store can come
-from elsewhere, so what it holds is checked again.
+A store can come from elsewhere, so what it holds is checked again. A change that an image cannot
+take in place makes it `stale`, and the host then builds it anew.
 */
 
 :- module(hornbox_stored,
-          [ apply_change/2,             % +Action, +Request
-            add_stored/2,               % +Module, +Term
-            stored_declaration/3,       % ?Module, ?Directive, ?Place
-            predicate_doc/3,            % ?Module, ?Indicator, ?Text
-            is_declared/2               % +Module, +Indicator
+          [ add_attached/1,             % +Home
+            remove_attached/1,          % +Home
+            add_stored/2,               % +Home, +Term
+            stored_module/4,            % +Home, +Term, -Module, -Plain
+            has_remembered/2,           % +Module, +Indicator
+            is_hidden_declaration/2,    % +File, +Directive
+            each_attached/2             % ?Template, :Goal
           ]).
-:- use_module(library(lists), [member/2]).
-:- use_module('../load/arithmetic', [note_source_text/1]).
 :- use_module(canonical).
-:- use_module(clauses, [add_clause/3, clause_head/2, clause_indicator/2, is_fact/1]).
-:- use_module(declarations, [declare/2, declared_predicates/2, is_declaration/1]).
+:- use_module(clauses).
+:- use_module(declarations).
+:- use_module('../protocol/errors', [describe_error/4]).
 :- use_module('../protocol/host').
 :- use_module(indexes, [note_changed/2, pause_atom_collection/0]).
-:- use_module(memories).
-:- use_module('../load/program', [load_program/3]).
+:- use_module(memories, [adopt_module/2, module_home/2]).
+:- use_module('../protocol/messages', [brief_text/3]).
+:- use_module(origins, [clause_file/3, erase_clause/1]).
+:- use_module(patterns, [drop_unneeded/2, has_equal_clause/3, hide_in_file/4, note_unneeded/2]).
+:- use_module(predicates).
+:- use_module(problems, [note_problem/4]).
+:- use_module(reach, [note_named/2, own_qualifier/3, qualifiers/2, seal_unknown/1]).
+:- use_module(writes, [plain_assertz/1]).
+
+:- meta_predicate
+    each_attached(?, 0).
 
 :- dynamic
-    stored_declaration/3,               % Module, Directive, `store` or file(Label, Line)
-    predicate_doc/3.                    % Module, Indicator, Text
+    remembered/3,                       % Name, Arity, Module
+    hidden_declaration/2.               % File, Directive
 
-%!  apply_change(+Action, +Request) is det.
-apply_change(Action, Request) :-
-    atom_field(Request, memory, Name),
-    mount_memory(Name, Module),
-    change(Action, Module, Request).
-
-change(mount, Module, Request) :-
-    % Rules that name this memory were compiled for Prolog's module of that name.
-    (   field(Request, late, true),
-        \+ memory_module(Module, Module)
-    ->  emit(stale, @(true))
-    ;   true
-    ).
-change(unloadable, Module, Request) :-
-    field(Request, error, Error),
-    atom_field(Error, kind, Kind),
-    field(Error, message, Message),
-    findall(Key-Number, ( member(Key, [line, column]), field(Error, Key, Number) ), Place),
-    mark_unloadable(Module, hornbox_error(Kind, Message, Place)).
-change(add, Module, _) :-
-    pause_atom_collection,
-    each_attached(Term, add_stored(Module, Term)).
-change(add_knowledge, Module, Request) :-
-    atom_field(Request, source, Label),
-    each_attached(Line-Term, add_knowledge(Term, Module, file(Label, Line))).
-change(add_constraint_rules, Module, Request) :-
-    field(Request, program, Text),
-    load_program(Module, 'knowledge.pl', Text).
-change(remove, Module, _) :-
-    each_attached(Term, remove_stored(Term, Module)).
-change(clear, Module, Request) :-
-    request_head(Request, Head),
-    (   \+ ( clause(Module:Head, _, First), !, clause_origin(First, _) ),
-        predicate_property(Module:Head, number_of_rules(0))
-    ->  retractall(Module:Head)
-    ;   forall(stored_clause(Module:Head, Clause), erase_clause(Clause))
-    ).
-change(clear_docs, Module, _) :-
-    forall(( clause(predicate_doc(Module, _, _), true, Doc), \+ clause_origin(Doc, _) ), erase(Doc)).
-change(keep_known, Module, Request) :-
-    field(Request, predicates, Predicates),
-    forall(member(Predicate, Predicates), keep_known(Module, Predicate)).
-
-request_head(Request, Head) :-
-    atom_field(Request, name, Name),
-    field(Request, arity, Arity),
-    functor(Head, Name, Arity).
-
-:- meta_predicate each_attached(?, 0).
-
+%!  each_attached(?Template, :Goal) is det.
 each_attached(Template, Goal) :-
     open_attachment(Stream),
     repeat,
@@ -87,79 +48,129 @@ each_attached(Template, Goal) :-
         fail
     ).
 
-%!  add_stored(+Module, +Term) is det.
-%   Term is a clause, (:- Declaration) or (:- doc(Indicator, Text)).
-add_stored(Module, (:- doc(Indicator, Text))) =>
-    assertz(predicate_doc(Module, Indicator, Text)).
-add_stored(Module, (:- Directive)) =>
-    add_declaration(Module, Directive, store).
-add_stored(Module, Term), is_fact(Term) =>
-    functor(Term, Name, Arity, _),
-    note_changed(Module, Name/Arity),
-    assertz(Module:Term).
-add_stored(Module, Rule) =>
-    add_with_origins(Module, Rule, []).
+%!  add_attached(+Home) is det.
+%   One clause that cannot be added costs only itself, and is reported with every answer.
+add_attached(Home) :-
+    pause_atom_collection,
+    each_attached(Term, catch(add_stored(Home, Term), Error, skip(Home, Term, Error))).
 
-add_knowledge((:- doc(Indicator, Text)), Module, Place) =>
-    assertz(predicate_doc(Module, Indicator, Text), Doc),
-    note_origin(Doc, Place).
-add_knowledge((:- Directive), Module, Place) =>
-    add_declaration(Module, Directive, Place).
-add_knowledge(Term, Module, Place) =>
-    add_with_origins(Module, Term, [Place]).
+skip(Home, Term, Error) :-
+    describe_error(Error, _, Why, _),
+    brief_text(Home, Term, Text),
+    format(string(Message), "~w is skipped, and `forget` by source or `restore` takes it out. ~w", [Text, Why]),
+    note_problem(Home, skipped, "remembered", Message).
 
-add_declaration(Module, Directive, Place) :-
+%!  add_stored(+Home, +Term) is det.
+%   Term is a clause, (:- Declaration), or one of the store's own directives below. A clause that
+%   a source has given already is left out, unless it comes as again(Clause).
+add_stored(Home, (:- doc(Indicator, Text))) =>
+    strip_module(Home:Indicator, Module, Plain),
+    note_doc(Module, Plain, Text).
+add_stored(Home, (:- again(Term))) =>
+    stored_module(Home, Term, Module, Plain),
+    add_remembered(Home, Module, Plain, Term).
+add_stored(Home, (:- hide(File, Named, Pattern, Most))) =>
+    own_qualifier(Home, Named, Module),
+    hide_in_file(File, Module, Pattern, Most).
+add_stored(_, (:- hide_declaration(File, Directive))) =>
+    assertz(hidden_declaration(File, Directive)).
+add_stored(Home, (:- Directive)) =>
     (   is_declaration(Directive)
-    ->  declare(Module, Directive),
-        assertz(stored_declaration(Module, Directive, Place))
+    ->  declare(Home, Directive),
+        note_declaration(Home, Directive, store)
     ;   refuse(storage, "The store holds `:- ~q`, which is not a declaration.", [Directive])
     ).
+% Nearly all of a large memory is further facts of a predicate that has no source.
+add_stored(Home, Fact), compound(Fact), compound_name_arity(Fact, Name, Arity),
+        remembered(Name, Arity, Home), \+ has_source_clauses(Home, Name/Arity) =>
+    note_changed(Home, Name/Arity),
+    plain_assertz(Home:Fact).
+add_stored(Home, Term) =>
+    stored_module(Home, Term, Module, Plain),
+    clause_indicator(Plain, Indicator),
+    (   has_source_clauses(Module, Indicator),
+        has_equal_clause(Module, Plain, Clause),
+        clause_file(Clause, _, _)
+    ->  note_unneeded(Module, Term)
+    ;   add_remembered(Home, Module, Plain, Term)
+    ).
 
-add_with_origins(Module, Term, Places) :-
-    clause_indicator(Term, Indicator),
-    note_changed(Module, Indicator),
-    (   is_fact(Term)
-    ->  Origins = Places
+add_remembered(Home, Module, Plain, Term) :-
+    clause_indicator(Plain, Name/Arity),
+    (   Term == Plain,
+        is_fact(Plain)
+    ->  Origins = []
     ;   canonical_text(Term, Text),
-        note_source_text(Text),
-        Origins = [written(Text)|Places]
+        Origins = [written(Text)],
+        qualifiers(Plain, Names),
+        forall(\+ is_fact(Plain), ( note_named(Home, Names), seal_unknown(Names) ))
     ),
-    add_clause(Module, Term, Origins).
-
-%   A clause of knowledge.pl has a file among its origins, and a stored one does not.
-stored_clause(Head, Clause) :-
-    clause(Head, _, Clause),
-    \+ clause_origin(Clause, file(_, _)).
-
-remove_stored((:- doc(Indicator, Text)), Module) =>
-    retract(predicate_doc(Module, Indicator, Text)).
-remove_stored(Term, Module) =>
-    copy_term(Term, Copy),
-    clause_head(Copy, Head),
-    (   stored_clause(Module:Head, Clause),
-        written_clause(Module, Clause, Written),
-        Written =@= Term
-    ->  erase_clause(Clause)
-    ;   emit(stale, @(true))
+    add_clause(Module, Plain, Origins),
+    note_changed(Module, Name/Arity),
+    (   remembered(Name, Arity, Module)
+    ->  true
+    ;   assertz(remembered(Name, Arity, Module))
     ).
 
-%   A predicate that has lost its clauses gives false, unless the library has that name. Nothing
-%   can put a library predicate back, so the image is then made anew.
-keep_known(Module, Predicate) :-
-    request_head(Predicate, Head),
+%!  stored_module(+Home, +Term, -Module, -Plain) is det.
+%   The module's file may have been forgotten since, and the clause is then all that it has.
+stored_module(Home, Term, Module, Plain) :-
+    clause_module(user, Term, Named, Plain),
+    own_qualifier(Home, Named, Module),
+    (   adopt_module(Module, Home)
+    ->  true
+    ;   refuse(permission, "~q is not a module of this memory.", [Named])
+    ).
+
+%!  remove_attached(+Home) is det.
+remove_attached(Home) :-
+    each_attached(Term, ( remove_stored(Term, Home) -> true ; emit(stale, @(true)) )).
+
+remove_stored((:- doc(Indicator, Text)), Home) =>
+    strip_module(Home:Indicator, Module, Plain),
+    drop_doc(Module, Plain, Text).
+remove_stored(Term, Home) =>
+    stored_module(Home, Term, Module, Plain),
+    (   drop_unneeded(Module, Plain)
+    ->  true
+    ;   has_equal_clause(Module, Plain, Clause),
+        \+ clause_file(Clause, _, _)
+    ->  erase_clause(Clause),
+        clause_indicator(Plain, Indicator),
+        drop_if_empty(Module, Indicator)
+    ).
+
+%   A new image would not have the predicate at all. Fails where that is more than dropping it:
+%   nothing can put a library's predicate, or an import, back.
+drop_if_empty(Module, Name/Arity) :-
     functor(Head, Name, Arity),
-    (   \+ shadowed_definition(Module, Name/Arity, _)
-    ->  claim_predicate(Module, Name/Arity)
-    ;   own_predicate(Module, Name/Arity),
-        \+ clause(Module:Head, _),
-        \+ is_declared(Module, Name/Arity)
-    ->  emit(stale, @(true))
-    ;   true
+    (   (   \+ predicate_property(Module:Head, number_of_clauses(0))
+        ;   is_declared(Module, Name/Arity)
+        ;   has_source_clauses(Module, Name/Arity)
+        )
+    ->  true
+    ;   module_home(Module, Module),
+        \+ predicate_property(Module:Head, multifile),
+        \+ shadowed_definition(Module, Name/Arity, _),
+        \+ is_exported_elsewhere(Module, Name/Arity),
+        retractall(remembered(Name, Arity, Module)),
+        drop_predicate(Module, Name/Arity)
     ).
 
-%!  is_declared(+Module, +Indicator) is semidet.
-is_declared(Module, Indicator) :-
-    stored_declaration(Module, Directive, _),
-    declared_predicates(Directive, Indicators),
-    memberchk(Indicator, Indicators),
+is_exported_elsewhere(Module, Name/Arity) :-
+    functor(Head, Name, Arity),
+    current_module(Other),
+    Other \== Module,
+    '$c_current_predicate'(_, Other:Head),
+    '$get_predicate_attribute'(Other:Head, exported, 1),
+    !.
+
+%!  has_remembered(+Module, +Indicator) is semidet.
+has_remembered(Module, Name/Arity) :-
+    once(remembered(Name, Arity, Module)).
+
+%!  is_hidden_declaration(+File, +Directive) is semidet.
+is_hidden_declaration(File, Directive) :-
+    hidden_declaration(File, Hidden),
+    Hidden =@= Directive,
     !.

@@ -7,13 +7,13 @@ types fills whole 32-bit words, so a value is a list of them.
 :- module(hornbox_component, []).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(json), [json_read/3]).
-:- use_module(library(lists), [append/3, member/2, nth0/3]).
-:- use_module(library(readutil), [read_file_to_string/3]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth0/3]).
 :- use_module(library(time), [alarm/3]).
 :- use_module(host, [refuse/3]).
 :- use_module(main, [serve/1]).
-:- use_module('../memory/memories', [address_memory/2]).
-:- use_module('../load/program', [load_program/3]).
+:- use_module('../load/loader', [load_file/2]).
+:- use_module('../memory/memories', [give_user_to/1]).
+:- use_module('../memory/reach', [list_memories/2]).
 
 % The shim registers these only in a component.
 shim(Goal) :-
@@ -51,7 +51,8 @@ answer(Fields, Memory, Key-Number, Result) :-
     ->  Value = [1, Texts],
         texts([kind, message], Error, Texts)
     ;   get_dict(op, Request, Operation),
-        findall(Warning, member(warning=Warning, Events), Warnings),
+        findall(Warning, member(warning=Warning, Events), Repeated),
+        list_to_set(Repeated, Warnings),
         Value = [0, Fitted, list(Warnings)],
         result(Operation, Events, More, Output, Fitted)
     ),
@@ -70,9 +71,10 @@ with_memory(Memory, Fields, Request) :-
     put_dict(memory, Fields, Memory, Request),
     format(atom(Path), '/memories/~w/knowledge.pl', [Memory]),
     (   exists_file(Path)
-    ->  read_file_to_string(Path, Text, [encoding(utf8)]),
-        address_memory(Request, Module),
-        load_program(Module, Path, Text)
+    ->  atom_string(Name, Memory),
+        give_user_to(Name),
+        list_memories([Name], []),
+        load_file(user, Path)
     ;   refuse(not_found, "There is no ~w. The component's host must grant that folder.", [Path])
     ).
 

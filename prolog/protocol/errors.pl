@@ -3,36 +3,27 @@
 :- module(hornbox_errors,
           [ report_error/1,             % +Exception
             describe_error/4,           % +Exception, -Kind, -Message, -Place
-            at_line/3,                  % +Label, +Line, :Goal
             refuse_at_line/3            % +Label, +Line, +Exception
           ]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(host, [emit/2]).
-:- use_module('../memory/memories', [addressed_module/1]).
+:- use_module('../memory/memories', [addressed_module/1, loading/2]).
 :- use_module(messages, [message_text/2, brief_text/3]).
 :- use_module('../solve/position', [thrown_from/1]).
 :- use_module('../solve/unknown', [unknown_message/3]).
-
-:- meta_predicate
-    at_line(+, +, 0).
 
 %!  report_error(+Exception) is det.
 report_error(Exception) :-
     describe_error(Exception, Kind, Message, Place),
     emit(error, object([kind-Kind, message-Message|Place])).
 
-%!  at_line(+Label, +Line, :Goal) is nondet.
-%   Runs Goal, and puts the place of the clause in front of any error.
-at_line(Label, Line, Goal) :-
-    catch(Goal, Exception, refuse_at_line(Label, Line, Exception)).
-
 %!  refuse_at_line(+Label, +Line, +Exception) is erroneous.
 refuse_at_line(Label, Line, Exception) :-
     describe_error(Exception, Kind, Message, Place),
-    (   Place == []
-    ->  format(string(Placed), "~w:~d: ~w", [Label, Line, Message]),
-        throw(hornbox_error(Kind, Placed, [line-Line]))
-    ;   throw(Exception)
+    (   memberchk(line-_, Place)
+    ->  throw(Exception)
+    ;   format(string(Placed), "~w:~d: ~w", [Label, Line, Message]),
+        throw(hornbox_error(Kind, Placed, [line-Line|Place]))
     ).
 
 %!  describe_error(+Exception, -Kind, -Message, -Place:pairs) is det.
@@ -56,6 +47,16 @@ classify(error(existence_error(procedure, Indicator), _), Kind, Text),
 classify(error(permission_error(call, sandboxed, Indicator), context(_, Reason)), Kind, Text) =>
     Kind = permission,
     format(string(Text), "~q is not available: ~w.", [Indicator, Reason]).
+classify(error(permission_error(use, memory, Name), _), Kind, Text) =>
+    Kind = permission,
+    format(string(Text), "While a source loads, it can use only its own memory, and not ~q. Call that one from a rule.", [Name]).
+classify(error(existence_error(memory, Name), _), Kind, Text) =>
+    Kind = not_found,
+    format(string(Text), "No memory named ~q is mounted; the `memories` tool lists and mounts them.", [Name]).
+classify(error(domain_error(_, Mode), _), Kind, Text), atom(Mode), memberchk(Mode, [to_positive, to_negative, to_zero]) =>
+    Kind = exception,
+    format(string(Text), "Floats cannot be rounded ~q here, since WebAssembly rounds only to_nearest. \c
+                          Use rationals, or nexttoward/2.", [Mode]).
 classify(error(resource_error(_), _), Kind, Text) =>
     Kind = memory_limit,
     Text = "The goal needs more memory than Prolog's stacks can have. Nothing was lost. \c
@@ -93,7 +94,9 @@ advice(existence_error(source_sink, library(_)), not_found,
 advice(existence_error(Type, _), not_found,
        "A goal can read only the folders of mounted memories, as /memories/NAME; \c
         the `load` tool reads the project's files.") :-
+    \+ loading(_, stored),
     memberchk(Type, [source_sink, file, directory]).
+advice(existence_error(source_sink, _), not_found, "A path starts from the folder of the file that gives it.").
 advice(permission_error(_, Type, _), permission,
        "A goal can read the folders of mounted memories, and write nowhere.") :-
     memberchk(Type, [source_sink, file, directory]).

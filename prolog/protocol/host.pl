@@ -1,7 +1,7 @@
 /** <module> Requests in, events out
 
 A request is one JSON object. A reply is a run of events, one JSON object each, which the embedder
-can read even when the goal is stopped halfway. docs/guest.md lists them.
+can read even when the goal is stopped halfway. docs/guest.md describes them.
 */
 
 :- module(hornbox_host,
@@ -14,8 +14,13 @@ can read even when the goal is stopped halfway. docs/guest.md lists them.
             event_text/3,               % +Name, +Json, -Text
             emit_text/1,                % +Text
             warn/2,                     % +Format, +Arguments
+            warn/3,                     % +Code, +Format, +Arguments
+            begin_warnings/1,           % +Request
             forget_warnings/0,
+            restart_clock/0,
+            start_directive_clock/0,
             refuse/3,                   % +Kind, +Format, +Arguments
+            refuse/4,                   % +Kind, +Code, +Format, +Arguments
             json_value/2                % +Read, -Value
           ]).
 :- use_module(library(apply), [maplist/3]).
@@ -90,23 +95,61 @@ emit_text(Text) :-
     hornbox_shim:put_event(Text).
 
 %!  warn(+Format, +Arguments) is det.
-%   Adds a warning to the reply. A flood of them is cut, and the cut is flagged.
 warn(Format, Arguments) :-
-    flag(hornbox_warnings, Count, Count + 1),
+    warn(advice, Format, Arguments).
+
+%!  warn(+Code, +Format, +Arguments) is det.
+%   Adds a warning to the reply. A flood of them is cut, and the cut is flagged. What was `skipped`
+%   bears on the answers, so it is counted apart, and no other warnings can crowd it out.
+warn(Code, Format, Arguments) :-
+    (   Code == skipped
+    ->  flag(hornbox_skipped, Count, Count + 1)
+    ;   flag(hornbox_warnings, Count, Count + 1)
+    ),
     (   Count < 20
     ->  format(string(Message), Format, Arguments),
-        emit(warning, Message)
+        emit_warning(Code, Message)
     ;   Count =:= 20
-    ->  emit(warning, "There are more warnings; only the first 20 are shown.")
+    ->  emit_warning(Code, "There are more warnings; only the first 20 are shown.")
     ;   true
     ).
 
+emit_warning(Code, Message) :-
+    (   nb_current(hornbox_coded, true)
+    ->  emit(coded_warning, object([code-Code, message-Message]))
+    ;   emit(warning, Message)
+    ).
+
+%!  begin_warnings(+Request) is det.
+%   A warning is plain text, unless Request has `coded`.
+begin_warnings(Request) :-
+    field(Request, coded, false, Coded),
+    nb_setval(hornbox_coded, Coded),
+    forget_warnings.
+
 %!  forget_warnings is det.
 forget_warnings :-
-    flag(hornbox_warnings, _, 0).
+    flag(hornbox_warnings, _, 0),
+    flag(hornbox_skipped, _, 0).
+
+%!  restart_clock is det.
+%   Tells a host that is loading a memory that one step is done. Any other host finds no such file.
+restart_clock :-
+    ignore(exists_file('/dev/step')).
+
+%!  start_directive_clock is det.
+%   As restart_clock/0, for a step that runs a user's goal and so gets a goal's time.
+start_directive_clock :-
+    ignore(exists_file('/dev/directive')).
 
 %!  refuse(+Kind, +Format, +Arguments) is erroneous.
 %   Ends the request with an error of that kind.
 refuse(Kind, Format, Arguments) :-
     format(string(Message), Format, Arguments),
     throw(hornbox_error(Kind, Message, [])).
+
+%!  refuse(+Kind, +Code, +Format, +Arguments) is erroneous.
+%   Code names the cause, for a host that treats it apart from others of its kind.
+refuse(Kind, Code, Format, Arguments) :-
+    format(string(Message), Format, Arguments),
+    throw(hornbox_error(Kind, Message, [code-Code])).

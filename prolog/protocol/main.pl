@@ -3,18 +3,26 @@
 :- module(hornbox_main,
           [ serve/1                     % :GetRequest
           ]).
-:- use_module(errors, [report_error/1]).
+:- use_module('../load/changes', [apply_change/2]).
 :- use_module('../explain/check', [check/1]).
+:- use_module('../load/entries', [report_loaded_by_others/1]).
+:- use_module(errors, [report_error/1]).
 :- use_module('../explain/explain', [explain/1, finish_with_citations/1]).
-:- use_module(host, [atom_field/3, forget_warnings/0, read_request/1, refuse/3]).
+:- use_module('../memory/export', [export_memory/1, render_clauses/1]).
+:- use_module(host, [atom_field/3, begin_warnings/1, read_request/1, refuse/3]).
 :- use_module('../memory/indexes', [settle_image/1]).
 :- use_module('../load/intake').
 :- use_module('../compat/journal', [replay_journal/1]).
-:- use_module('../memory/patterns', [report_matches/1]).
+:- use_module('../load/loader', [load_source/1]).
+:- use_module('../memory/patterns', [report_file_matches/1, report_matches/1]).
+:- use_module('../solve/question', [lay_over_for_next/1]).
 :- use_module('../compat/refactor', [report_references/1, report_renaming/1]).
-:- use_module('../memory/schema').
+:- use_module('../compat/released', [declared_encoding/1]).
+:- use_module('../memory/schema', [list_clauses/1, list_predicates/1]).
 :- use_module('../solve/solve', [query/1]).
-:- use_module('../memory/stored', [apply_change/2]).
+:- use_module('../solve/stray_modules', [note_settled_modules/0]).
+:- use_module('../load/tables', [load_rows/1]).
+:- use_module('../compat/toolsets', []).
 
 %!  serve is nondet.
 %   Called by the shim for each request. Succeeding pauses the request; failing ends it.
@@ -26,7 +34,7 @@ serve :-
 %!  serve(:GetRequest) is nondet.
 serve(GetRequest) :-
     catch(( call(GetRequest, Request),
-            forget_warnings,
+            begin_warnings(Request),
             atom_field(Request, op, Operation),
             handle(Operation, Request)
           ),
@@ -38,6 +46,9 @@ serve(GetRequest) :-
 handle(query, Request) :-
     !,
     query(Request).
+handle(export, Request) :-
+    !,
+    export_memory(Request).
 handle(Operation, Request) :-
     (   perform(Operation, Request)
     ->  fail
@@ -48,7 +59,16 @@ perform(change, Request) :-
     atom_field(Request, action, Action),
     apply_change(Action, Request).
 perform(settle, Request) :-
-    settle_image(Request).
+    settle_image(Request),
+    note_settled_modules.
+perform(load, Request) :-
+    load_source(Request).
+perform(load_rows, Request) :-
+    load_rows(Request).
+perform(entries, Request) :-
+    report_loaded_by_others(Request).
+perform(lay_over, Request) :-
+    lay_over_for_next(Request).
 perform(encoding, Request) :-
     declared_encoding(Request).
 perform(begin_reading, Request) :-
@@ -59,6 +79,8 @@ perform(read_rows, Request) :-
     read_rows(Request).
 perform(match, Request) :-
     report_matches(Request).
+perform(match_file, Request) :-
+    report_file_matches(Request).
 perform(predicates, Request) :-
     list_predicates(Request).
 perform(clauses, Request) :-

@@ -6,15 +6,15 @@ constraints are part of the answer.
 
 :- module(hornbox_answers,
           [ answer_json/4,              % +Module, +Style, +Bindings, -Pairs
-            page_size/1,                % -Characters
-            name_variables/3            % +Term, +Names0, -Names
+            page_size/1                 % -Characters
           ]).
 :- use_module(library(apply)).
 :- use_module(library(lists), [append/3, member/2, sum_list/2]).
 :- use_module(library(option), [merge_options/3]).
 :- use_module(library(prolog_stream), [open_prolog_stream/4]).
 :- use_module(library(terms), [mapargs/3]).
-:- use_module('../protocol/host', [warn/2]).
+:- use_module('../protocol/host', [warn/3]).
+:- use_module('../protocol/messages', [name_variables/3, without_overrides/2]).
 :- use_module('../protocol/json_values', [term_json/3]).
 
 %!  page_size(-Characters) is det.
@@ -140,41 +140,6 @@ name_cycle(Name=Value0, Name=Value, Cyclic0-Names0, Cyclic-Names) :-
         Cyclic-Names = Cyclic0-Names0
     ).
 
-%!  name_variables(+Term, +Names0, -Names) is det.
-%   Names is Names0 and a name for each other variable of Term: `_` where it occurs once.
-name_variables(Term, Names0, Names) :-
-    term_variables(Names0, Named),
-    term_variables(Named-Term, All),
-    append(Named, Unnamed, All),
-    page_size(Page),
-    % term_singletons/2 visits a shared subterm each time it occurs, which may never end.
-    (   Unnamed \== [],
-        write_length(Term, _, [max_length(Page)])
-    ->  term_singletons(Named-Named-Term, Once)
-    ;   Once = []
-    ),
-    findall(Flags, ( maplist(=(once), Once), maplist(occurrence, Unnamed, Flags) ), [Occurrences]),
-    foldl(fresh_name(Names0), Unnamed, Occurrences, Fresh, 0, _),
-    append(Names0, Fresh, Names).
-
-occurrence(Variable, Flag) :-
-    (   Variable == once
-    ->  Flag = once
-    ;   Flag = shared
-    ).
-
-fresh_name(_, Variable, once, Binding, Count0, Count) =>
-    Binding = ('_'=Variable),
-    Count = Count0.
-fresh_name(Taken, Variable, shared, Binding, Count0, Count) =>
-    format(atom(Name), "_~W", ['$VAR'(Count0), [numbervars(true)]]),
-    Count1 is Count0 + 1,
-    (   memberchk(Name=_, Taken)
-    ->  fresh_name(Taken, Variable, shared, Binding, Count1, Count)
-    ;   Binding = (Name=Variable),
-        Count = Count1
-    ).
-
 write_options(Style, Module, Names, Options) :-
     Exact = [quoted(true), numbervars(false), module(Module), variable_names(Names)],
     (   Style == toplevel
@@ -213,8 +178,8 @@ share_of_page(Lengths, Share) :-
 
 value_pair(Style, Options, Share, Name=Value, Length, Name-Json) :-
     (   Length > Share
-    ->  warn("The value of ~w is too long for a reply, and is cut at the …. Ask for a part or a \c
-              summary of it, or start its name with _ to leave it out.", [Name]),
+    ->  warn(cut, "The value of ~w is too long for a reply, and is cut at the …. Ask for a part or a \c
+                   summary of it, or start its name with _ to leave it out.", [Name]),
         cut_text(Value, Options, Share, Text),
         (   Style == json
         ->  Json = object([cut-Text])
@@ -222,7 +187,8 @@ value_pair(Style, Options, Share, Name=Value, Length, Name-Json) :-
         )
     ;   Style == json
     ->  term_json(Value, Options, Json)
-    ;   format(string(Json), "~W", [Value, Options])
+    ;   format(string(Text), "~W", [Value, Options]),
+        without_overrides(Text, Json)
     ).
 
 %   The stream throws its first full buffer, so the rest of the value is never written.
@@ -257,5 +223,5 @@ constraint_texts([Goal|Goals], Options, Room, [Text|Texts]) :-
     ;   length([Goal|Goals], Count),
         format(string(Text), "… and ~D more", [Count]),
         Texts = [],
-        warn("The answer's constraints are cut. Label the variables to get values.", [])
+        warn(cut, "The answer's constraints are cut. Label the variables to get values.", [])
     ).

@@ -12,7 +12,8 @@ error, a hook notes the caller's clauses before the stack is unwound.
 :- use_module(library(lists), [member/2, list_to_set/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../protocol/host', [emit/2]).
-:- use_module('../memory/memories', [clause_origin/2, memory_module/2]).
+:- use_module('../memory/memories', [memory_module/2, module_home/2]).
+:- use_module('../memory/origins', [clause_place/2]).
 
 :- meta_predicate
     call_noting_errors(0).
@@ -35,8 +36,12 @@ report_position(_Signal) :-
 %   The frames of the caller's own predicates, innermost first, within a thousand frames.
 own_frame(Start, Frame) :-
     limit(1000, frame_or_ancestor(Start, Frame)),
-    prolog_frame_attribute(Frame, predicate_indicator, Module:_),
-    memory_module(_, Module).
+    frame_predicate(Frame, Module:_),
+    module_home(Module, _).
+
+frame_predicate(Frame, Module:Indicator) :-
+    prolog_frame_attribute(Frame, predicate_indicator, Given),
+    strip_module(Given, Module, Indicator).
 
 frame_or_ancestor(Frame, Frame).
 frame_or_ancestor(Frame, Ancestor) :-
@@ -55,19 +60,23 @@ position_text([Innermost|Outer], Depth, Text) :-
     ).
 
 recurring([Frame|Outer], Indicator) :-
-    (   prolog_frame_attribute(Frame, predicate_indicator, Module:Indicator),
+    (   frame_predicate(Frame, Module:Indicator),
         member(Other, Outer),
-        prolog_frame_attribute(Other, predicate_indicator, Module:Indicator)
+        frame_predicate(Other, Module:Indicator)
     ->  true
     ;   recurring(Outer, Indicator)
     ).
 
 frame_text(Frame, Text) :-
-    prolog_frame_attribute(Frame, predicate_indicator, _:Indicator),
+    frame_predicate(Frame, Module:Indicator),
+    (   memory_module(_, Module)
+    ->  Shown = Indicator
+    ;   Shown = Module:Indicator
+    ),
     (   prolog_frame_attribute(Frame, clause, Clause),
-        clause_origin(Clause, file(Label, Line))
-    ->  format(string(Text), "~q (~w:~d)", [Indicator, Label, Line])
-    ;   format(string(Text), "~q", [Indicator])
+        clause_place(Clause, Place)
+    ->  format(string(Text), "~q (~w)", [Shown, Place])
+    ;   format(string(Text), "~q", [Shown])
     ).
 
 %!  call_noting_errors(:Goal) is nondet.

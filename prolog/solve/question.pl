@@ -2,75 +2,96 @@
 
 :- module(hornbox_question,
           [ lay_over_memory/2,          % +Request, -Module
+            lay_over_for_next/1,        % +Request
             request_goal/4              % +Request, +Module, -Goal, -Bindings
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../load/arithmetic', [note_source_text/1]).
 :- use_module('../memory/clauses', [compilable/3]).
 :- use_module('../protocol/host', [atom_field/3, field/3, refuse/3, warn/2]).
-:- use_module('../load/libraries', [autoloadable/2]).
-:- use_module('../memory/memories', [address_memory/2, memory_module/2, own_predicate/2]).
-:- use_module('../protocol/json_values', [data_term/2, data_term/4]).
-:- use_module('../compat/packs', [lay_pack/1]).
+:- use_module('../protocol/json_values', [data_term/4]).
+:- use_module(last_resort, [import_named/2]).
+:- use_module('../load/loader', [load_program/4, name_files/1]).
+:- use_module('../memory/memories', [address_memory/2, memory_module/2, module_home/2]).
+:- use_module('../memory/origins', [name_file/2]).
 :- use_module('../memory/patterns', [hide_matches/2]).
-:- use_module('../load/program', [load_program/3]).
-:- use_module('../load/reader', [read_goal/4]).
-:- use_module(unknown, [unknown_message/3]).
+:- use_module('../memory/problems', [warn_of_skipped/0]).
+:- use_module('../memory/reach', [qualifiers/2, reach_named/1, seal_unknown/1]).
+:- use_module('../protocol/reader', [read_goal/4]).
+
+%   For the toolsets of other systems.
+:- multifile
+    before_program/2,                   % Request, Home
+    written_goal/5.                     % Request, Text, Module, Goal, Bindings
+
+:- dynamic
+    laid_over/1.                        % The module that goals run in, when a request of its own did the laying
 
 %!  lay_over_memory(+Request, -Module) is det.
-%   Changes the addressed memory in this view.
+%   Changes the addressed memory in this view. Module is its home, unless `program` has a header.
+lay_over_memory(_, Module) :-
+    retract(laid_over(Module)),
+    !.
 lay_over_memory(Request, Module) :-
-    address_memory(Request, Module),
+    address_memory(Request, Home),
     % The image was copied with its random state.
     hornbox_shim:entropy(Seed),
     set_random(seed(Seed)),
-    '$set_typein_module'(Module),
-    '$set_source_module'(Module),
-    (   field(Request, lenient, true)
-    ->  be_lenient(Module)
-    ;   true
-    ),
-    forall(( field(Request, directives, Directives), member(Data, Directives), data_term(Data, Directive) ),
-           Module:Directive),
-    forall(( field(Request, packs, Packs), member(Name, Packs), atom_string(Pack, Name) ), lay_pack(Pack)),
-    forall(field(Request, goal, Text), note_source_text(Text)),
-    (   field(Request, without, Patterns)
-    ->  hide_matches(Module, Patterns)
-    ;   true
-    ),
+    '$set_typein_module'(Home),
+    '$set_source_module'(Home),
+    warn_of_skipped,
+    warn_of_shared_flags,
+    forall(before_program(Request, Home), true),
+    forall(field(Request, without, Patterns), hide_matches(Home, Patterns)),
     (   field(Request, program, Program)
-    ->  (   atom_field(Request, program_label, Label)
-        ->  true
-        ;   Label = program
-        ),
-        load_program(Module, Label, Program)
-    ;   true
+    ->  name_files(Request),
+        program_file(Request, File),
+        load_program(Home, File, Program, Module),
+        '$set_typein_module'(Module),
+        '$set_source_module'(Module)
+    ;   Module = Home
     ).
 
-%   As in swipl-mcp-server: the memory is knowledge_base too, and an unknown predicate fails.
-be_lenient(Module) :-
-    (   memory_module(knowledge_base, _)
-    ->  true
-    ;   set_module(knowledge_base:base(Module))
-    ),
-    assertz((user:exception(undefined_predicate, Indicator, retry) :- fail_with_warning(Module, Indicator))).
+program_file(Request, File) :-
+    field(Request, program_label, "program", Text),
+    atom_string(Label, Text),
+    (   atom_field(Request, program_path, File)
+    ->  name_file(File, Label)
+    ;   File = Label
+    ).
 
-fail_with_warning(Module, Indicator) :-
-    strip_module(user:Indicator, Caller, Name/Arity),
-    ( Caller == knowledge_base ; memory_module(_, Caller) ),
-    \+ autoloadable(Name/Arity, _),
-    !,
-    unknown_message(Module, Name/Arity, Message),
-    warn("~w It counts as false here.", [Message]),
-    dynamic(Caller:Name/Arity).
+%!  lay_over_for_next(+Request) is det.
+%   So that the host can take the program's files away again before the goal runs.
+lay_over_for_next(Request) :-
+    nb_setval(hornbox_explaining, true),
+    lay_over_memory(Request, Module),
+    assertz(laid_over(Module)).
+
+%   The engine has one value of these for all modules.
+warn_of_shared_flags :-
+    forall(( once(( memory_module(_, Other), Other \== user )),
+             member(Flag-Usual, [ prefer_rationals-false, iso-false, occurs_check-false, float_overflow-error,
+                                  float_zero_div-error, float_undefined-error ]),
+             current_prolog_flag(Flag, Value),
+             Value \== Usual
+           ),
+           warn("One of the memories in this call sets the flag ~q to ~q, and that holds for the rules of all of them.",
+                [Flag, Value])).
 
 %!  request_goal(+Request, +Module, -Goal, -Bindings) is det.
 request_goal(Request, Module, Goal, Bindings) :-
     (   field(Request, goal_data, Data)
     ->  data_term(Data, Written, [], Bindings)
     ;   field(Request, goal, Text),
-        written_goal(Request, Text, Module, Written, Bindings)
+        (   written_goal(Request, Text, Module, Written, Bindings)
+        ->  true
+        ;   read_goal(Text, Module, Written, Bindings)
+        )
     ),
+    qualifiers(Written, Names),
+    reach_named(Names),
+    seal_unknown(Names),
+    module_home(Module, Home),
+    import_named(Home, Written),
     (   callable(Written)
     ->  compilable(Module, (goal :- Written), Clause)
     ;   refuse(invalid_argument, "A goal is a call such as parent(X, bob), not a lone variable, number \c
@@ -79,38 +100,4 @@ request_goal(Request, Module, Goal, Bindings) :-
     (   Clause = (goal :- Expanded)
     ->  Goal = Expanded
     ;   Goal = true
-    ).
-
-%   For a declared tool, text that is not a goal of the rules is the arguments of its predicate.
-written_goal(Request, Text, Module, Goal, Bindings) :-
-    (   atom_field(Request, predicate, Name)
-    ->  (   split_string(Text, "", " \t\r\n", [""])
-        ->  Goal-Bindings = Name-[]
-        ;   read_goal(Text, Module, Term, Bindings),
-            comma_items(Term, Items),
-            (   Items = [First|_],
-                ( is_goal(Module, First) ; Items = [_], compound(First), \+ own_predicate(Module, Name/1) ),
-                \+ ( length(Items, Count), Count > 1, own_predicate(Module, Name/Count), atom(First) )
-            ->  Goal = Term
-            ;   Goal =.. [Name|Items]
-            )
-        )
-    ;   read_goal(Text, Module, Goal, Bindings)
-    ).
-
-comma_items((First, Rest), Items) =>
-    Items = [First|Others],
-    comma_items(Rest, Others).
-comma_items(Last, Items) =>
-    Items = [Last].
-
-is_goal(Module, Term) :-
-    callable(Term),
-    functor(Term, Name, Arity, _),
-    (   own_predicate(Module, Name/Arity)
-    ->  true
-    ;   compound(Term),
-        \+ is_list(Term),
-        ( Name \== (-), predicate_property(Module:Term, defined) ; own_predicate(Module, Name/_) )
-    ->  true
     ).

@@ -14,10 +14,10 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- use_module(answers, [answer_json/4, page_size/1]).
 :- use_module('../protocol/host').
 :- use_module('../memory/indexes', [report_new_indexes/1]).
-:- use_module('../memory/memories', [memory_module/2]).
+:- use_module('../memory/memories', [module_home/2]).
 :- use_module(position, [call_noting_errors/1]).
 :- use_module(question, [lay_over_memory/2, request_goal/4]).
-:- use_module('../load/static_code', [make_static_if_long/0, note_goal_to_run/1]).
+:- use_module(stray_modules, [warn_of_stray_modules/0]).
 
 :- meta_predicate
     solution(0, -, -).
@@ -38,8 +38,6 @@ query(Request) :-
     duplicate_term(page(0, 0, false, Generations, 0), Page),
     open_page(Request, Page),
     warn_of_passing_settings(Goal),
-    note_goal_to_run(Module:Goal),
-    make_static_if_long,
     (   field(Request, paused, true),
         ( close_page(Page) ; reopen_page(Page), fail )
     ;   solution(Module:Goal, Truth, Last),
@@ -127,6 +125,7 @@ close_page(Page) :-
         warn("What the goal asserted or retracted ends with this call. \c
               `remember` and `forget` make lasting changes.", [])
     ),
+    warn_of_stray_modules,
     report_new_indexes(Began),
     emit(status, Status).
 
@@ -134,7 +133,7 @@ close_page(Page) :-
 %   Differs after any change to a memory's clauses.
 generations(Generations) :-
     findall(Generation,
-            ( memory_module(_, Module),
+            ( module_home(Module, _),
               module_property(Module, last_modified_generation(Generation))
             ),
             Generations).

@@ -8,11 +8,17 @@
 :- use_module(library(lists), [last/2, list_to_set/2, member/2, numlist/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../load/libraries', [autoloadable/2, importable/2, library_module/1]).
-:- use_module('../memory/memories', [addressed_module/1, memory_module/2, own_predicate/2, unloadable/2]).
+:- use_module('../memory/libraries', [autoloadable/2, importable/2, library_module/1]).
+:- use_module('../memory/memories', [addressed_module/1, memory_module/2, module_home/2]).
+:- use_module('../memory/predicates', [emptied_predicate/2, memory_predicate/3, own_predicate/2]).
+:- use_module('../memory/reach', [alias_home/2, is_mounted/1]).
 
 %!  unknown_message(+Module, +Indicator, -Message:string) is det.
-unknown_message(Module, Indicator, Message) :-
+unknown_message(Called, Indicator, Message) :-
+    (   alias_home(Called, Home)
+    ->  Module = Home
+    ;   Module = Called
+    ),
     shown_indicator(Module, Indicator, Shown),
     once(advice(Module, Indicator, Advice)),
     format(string(Message), "Unknown predicate ~q. ~w", [Shown, Advice]).
@@ -25,16 +31,13 @@ shown_indicator(Module, Indicator, Shown) :-
     ;   Shown = Module:Indicator
     ).
 
-advice(Module, _, Advice) :-
-    unloadable(Module, hornbox_error(_, Why, _)),
-    format(string(Advice), "Its memory could not be loaded: ~w", [Why]).
 advice(_, Name/_, "This build has no threads, sockets or processes.") :-
     member(Prefix, [thread_create, thread_send, thread_join, mutex_, message_queue_, concurrent,
                     first_solution, tcp_, process_create, http_open, http_get]),
     sub_atom(Name, 0, _, _, Prefix).
 advice(Module, _, Advice) :-
-    \+ memory_module(_, Module),
-    \+ addressed_module(Module),
+    \+ module_home(Module, _),
+    \+ is_mounted(Module),
     \+ library_module(Module),
     \+ memberchk(Module, [user, system]),
     \+ module_property(Module, file(_)),
@@ -60,11 +63,9 @@ suggestion(_, Indicator, Sentence) :-
     format(string(Sentence), "library(~w) defines it: add `:- use_module(library(~w)).` to the program.",
            [Library, Library]).
 suggestion(Module, Name/Arity, Sentence) :-
-    limit(3, ( memory_module(Memory, Other),
-               Other \== Module,
-               own_predicate(Other, Name/Arity)
-             )),
-    format(string(Sentence), "Memory ~q has it: call ~q:~q(…).", [Memory, Memory, Name]).
+    module_home(Module, Home),
+    limit(3, ( memory_predicate(Home, Other, Name/Arity), Other \== Module, Other \== Home )),
+    format(string(Sentence), "Module ~q has it: call ~q:~q(…).", [Other, Other, Name]).
 
 %   The memory's own predicates come first; the library is searched only when none is near.
 near_predicates(Module, Name/Arity, Near) :-
@@ -80,9 +81,13 @@ near_predicates(Module, Name/Arity, Near) :-
 
 %!  near_own_predicate(+Module, +Indicator, -Scored:pair) is nondet.
 near_own_predicate(Module, Indicator, Distance-Candidate) :-
-    own_predicate(Module, Candidate),
+    Budget = budget(300),
+    (   module_home(Module, Home)
+    ->  ( memory_predicate(Home, _, Candidate) ; emptied_predicate(Home, Candidate) )
+    ;   own_predicate(Module, Candidate)
+    ),
     Candidate \== Indicator,
-    distance(Indicator, Candidate, Distance).
+    distance(Indicator, Candidate, Budget, Distance).
 
 near_built_in(Name/Arity, Other/OtherArity, Distance) :-
     (   current_predicate(system:Other/OtherArity)
@@ -99,7 +104,7 @@ near_built_in(Name/Arity, Other/OtherArity, Distance) :-
         Distance = 1
     ).
 
-distance(Name/Arity, Other/OtherArity, Edits-ArityGap) :-
+distance(Name/Arity, Other/OtherArity, Budget, Edits-ArityGap) :-
     ArityGap is abs(Arity - OtherArity),
     atom_length(Name, Length),
     atom_length(Other, OtherLength),
@@ -109,6 +114,8 @@ distance(Name/Arity, Other/OtherArity, Edits-ArityGap) :-
     ->  Edits = 1
     ;   Length < 60,
         abs(Length - OtherLength) =< 2,
+        shares_a_third(Name, Length, Other),
+        spend(Budget),
         edit_distance(Name, Other, Edits),
         Edits =< min(2, Length // 3)
     ->  true
@@ -116,6 +123,20 @@ distance(Name/Arity, Other/OtherArity, Edits-ArityGap) :-
         ( sub_atom(Name, _, _, _, Other) ; sub_atom(Other, _, _, _, Name) )
     ->  Edits = 3
     ).
+
+%   Two edits leave one of three parts whole. Counting edits is slow, so it is kept for few names.
+shares_a_third(Name, Length, Other) :-
+    Third is Length // 3,
+    between(0, 2, Part),
+    Start is Part * Third,
+    sub_atom(Name, Start, Third, _, Piece),
+    sub_atom(Other, _, _, _, Piece),
+    !.
+
+spend(Budget) :-
+    arg(1, Budget, Left),
+    succ(Fewer, Left),
+    nb_setarg(1, Budget, Fewer).
 
 edit_distance(From, To, Distance) :-
     atom_chars(From, FromChars),

@@ -1,5 +1,6 @@
 ;; Open files, all of them read-only.
-;; A slot of $open_files has 16 bytes: kind, handle (a table entry, a WASI descriptor or a buffer), position, size.
+;; A slot of $open_files has 32 bytes. Kind and handle (a table entry, a WASI descriptor or a buffer) take four
+;; each, and then position and size eight each.
 
 (global $FIRST_FILE i32 (i32.const 3))
 (global $FILE_SLOTS i32 (i32.const 128))
@@ -19,20 +20,20 @@
 (global $DIRENT_SIZE i32 (i32.const 280))
 
 (func $slot (param $fd i32) (result i32)
-  (i32.add (global.get $open_files) (i32.shl (local.get $fd) (i32.const 4))))
+  (i32.add (global.get $open_files) (i32.shl (local.get $fd) (i32.const 5))))
 
 (func $kind (param $fd i32) (result i32)
   (if (result i32) (i32.lt_u (local.get $fd) (global.get $FILE_SLOTS))
     (then (i32.load (call $slot (local.get $fd))))
     (else (i32.const 0))))
 
-(func $occupy (param $fd i32) (param $kind i32) (param $handle i32) (param $size i32) (result i32)
+(func $occupy (param $fd i32) (param $kind i32) (param $handle i32) (param $size i64) (result i32)
   (local $slot i32)
   (local.set $slot (call $slot (local.get $fd)))
   (i32.store offset=0 (local.get $slot) (local.get $kind))
   (i32.store offset=4 (local.get $slot) (local.get $handle))
-  (i32.store offset=8 (local.get $slot) (i32.const 0))
-  (i32.store offset=12 (local.get $slot) (local.get $size))
+  (i64.store offset=8 (local.get $slot) (i64.const 0))
+  (i64.store offset=16 (local.get $slot) (local.get $size))
   (local.get $fd))
 
 (func (export "env.__syscall_openat") (param $folder i32) (param $path i32) (param $flags i32) (param $more i32) (result i32)
@@ -49,7 +50,8 @@
     (then (return (call $failure (global.get $EMFILE)))))
   (if (call $starts_with (local.get $path) (global.get $attachment_path))
     (then
-      (drop (call $occupy (local.get $fd) (global.get $ATTACHMENT) (global.get $attachment) (global.get $attachment_length)))
+      (drop (call $occupy (local.get $fd) (global.get $ATTACHMENT) (global.get $attachment)
+        (i64.extend_i32_u (global.get $attachment_length))))
       (global.set $attachment (i32.const 0))
       (global.set $attachment_length (i32.const 0))
       (return (local.get $fd))))
@@ -81,33 +83,40 @@
 
 ;; Fills the first vector that has room: a short read is always allowed. Standard input is empty.
 (func (export "env.fd_read") (param $fd i32) (param $vectors i32) (param $count i32) (param $read i32) (result i32)
-  (local $slot i32) (local $position i32) (local $length i32) (local $errno i32)
+  (local $slot i32) (local $position i64) (local $left i64) (local $length i32) (local $errno i32)
   (i32.store (local.get $read) (i32.const 0))
   (if (i32.eqz (call $kind (local.get $fd)))
     (then (return (select (global.get $EBADF) (i32.const 0) (local.get $fd)))))
   (if (i32.and (i32.gt_u (local.get $count) (i32.const 1)) (i32.eqz (i32.load offset=4 (local.get $vectors))))
     (then (local.set $vectors (i32.add (local.get $vectors) (i32.const 8)))))
   (local.set $slot (call $slot (local.get $fd)))
-  (local.set $position (call $smaller (i32.load offset=8 (local.get $slot)) (i32.load offset=12 (local.get $slot))))
-  (local.set $length
-    (call $smaller (i32.load offset=4 (local.get $vectors)) (i32.sub (i32.load offset=12 (local.get $slot)) (local.get $position))))
+  (local.set $position (i64.load offset=8 (local.get $slot)))
+  (local.set $left (i64.sub (i64.load offset=16 (local.get $slot)) (local.get $position)))
+  (if (i64.le_s (local.get $left) (i64.const 0))
+    (then (return (i32.const 0))))
+  (local.set $length (i32.load offset=4 (local.get $vectors)))
+  (if (i64.lt_u (local.get $left) (i64.extend_i32_u (local.get $length)))
+    (then (local.set $length (i32.wrap_i64 (local.get $left)))))
   (i32.store (local.get $read) (local.get $length))
   (if (i32.eq (i32.load (local.get $slot)) (global.get $EMBEDDED))
     (then
       (memory.init $file_contents
         (i32.load (local.get $vectors))
-        (i32.add (i32.load offset=16 (i32.load offset=4 (local.get $slot))) (local.get $position))
+        (i32.add (i32.load offset=16 (i32.load offset=4 (local.get $slot))) (i32.wrap_i64 (local.get $position)))
         (local.get $length))))
   (if (i32.eq (i32.load (local.get $slot)) (global.get $ATTACHMENT))
     (then
-      (memory.copy (i32.load (local.get $vectors)) (i32.add (i32.load offset=4 (local.get $slot)) (local.get $position)) (local.get $length))))
+      (memory.copy
+        (i32.load (local.get $vectors))
+        (i32.add (i32.load offset=4 (local.get $slot)) (i32.wrap_i64 (local.get $position)))
+        (local.get $length))))
   (if (i32.eq (i32.load (local.get $slot)) (global.get $PREOPENED))
     (then
       (local.set $errno
         (call $wasi_fd_pread
           (i32.load offset=4 (local.get $slot)) (local.get $vectors) (i32.const 1)
-          (i64.extend_i32_u (local.get $position)) (local.get $read)))))
-  (i32.store offset=8 (local.get $slot) (i32.add (local.get $position) (i32.load (local.get $read))))
+          (local.get $position) (local.get $read)))))
+  (i64.store offset=8 (local.get $slot) (i64.add (local.get $position) (i64.load32_u (local.get $read))))
   (local.get $errno))
 
 (func (export "env.fd_seek") (param $fd i32) (param $offset i64) (param $whence i32) (param $position i32) (result i32)
@@ -116,12 +125,12 @@
     (then (return (global.get $ESPIPE))))
   (local.set $slot (call $slot (local.get $fd)))
   (if (i32.eq (local.get $whence) (i32.const 1))
-    (then (local.set $offset (i64.add (local.get $offset) (i64.load32_u offset=8 (local.get $slot))))))
+    (then (local.set $offset (i64.add (local.get $offset) (i64.load offset=8 (local.get $slot))))))
   (if (i32.eq (local.get $whence) (i32.const 2))
-    (then (local.set $offset (i64.add (local.get $offset) (i64.load32_u offset=12 (local.get $slot))))))
-  (if (i64.gt_u (local.get $offset) (i64.const 0xffffffff))
+    (then (local.set $offset (i64.add (local.get $offset) (i64.load offset=16 (local.get $slot))))))
+  (if (i64.lt_s (local.get $offset) (i64.const 0))
     (then (return (global.get $EINVAL))))
-  (i64.store32 offset=8 (local.get $slot) (local.get $offset))
+  (i64.store offset=8 (local.get $slot) (local.get $offset))
   (i64.store (local.get $position) (local.get $offset))
   (i32.const 0))
 
@@ -135,7 +144,7 @@
     (then (return (call $failure (global.get $EBADF)))))
   (global.set $found_entry (i32.const 0))
   (global.set $found_is_folder (i32.const 0))
-  (global.set $found_size (i32.load offset=12 (call $slot (local.get $fd))))
+  (global.set $found_size (i64.load offset=16 (call $slot (local.get $fd))))
   (if (i32.eq (call $kind (local.get $fd)) (global.get $PREOPENED))
     (then
       (drop (call $wasi_fd_filestat_get (i32.load offset=4 (call $slot (local.get $fd))) (global.get $scratch)))

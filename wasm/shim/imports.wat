@@ -40,9 +40,10 @@
 (import "engine" "PL_unify_int64" (func $PL_unify_int64 (param i32 i64) (result i32)))
 
 (import "reserve" "4096" (global $scratch i32))
-(import "reserve" "4096" (global $normal_path i32))
+(import "reserve" "8192" (global $normal_path i32))
+(import "reserve" "4096" (global $working_directory i32))
 (import "reserve" "16384" (global $output i32))
-(import "reserve" "2048" (global $open_files i32))
+(import "reserve" "4096" (global $open_files i32))
 
 (import "text" "swipl" (global $program_name i32))
 (import "text" "-q" (global $quiet_option i32))

@@ -16,9 +16,9 @@
 
 ;; What the last $find found.
 (global $found_is_folder (mut i32) (i32.const 0))
-(global $found_size (mut i32) (i32.const 0))
+(global $found_size (mut i64) (i64.const 0))
 (global $found_modified (mut i32) (i32.const 0))
-(global $found_inode (mut i32) (i32.const 0))
+(global $found_inode (mut i64) (i64.const 0))
 (global $found_entry (mut i32) (i32.const 0))
 (global $found_preopen (mut i32) (i32.const 0))
 (global $found_relative_path (mut i32) (i32.const 0))
@@ -54,10 +54,15 @@
         (then (return (call $describe_preopened))))))
   (call $find_embedded (i32.add (local.get $path) (i32.const 1))))
 
-;; Spells the path from the root, which is the working directory, without ".", ".." or spare slashes.
+;; Spells the path from the root, without ".", ".." or spare slashes.
 (func $normalise (param $path i32) (result i32)
   (local $end i32) (local $length i32) (local $is_dots i32)
   (local.set $end (global.get $normal_path))
+  (if (i32.ne (i32.load8_u (local.get $path)) (global.get $SLASH))
+    (then
+      (local.set $length (call $text_length (global.get $working_directory)))
+      (memory.copy (local.get $end) (global.get $working_directory) (local.get $length))
+      (local.set $end (i32.add (local.get $end) (local.get $length)))))
   (loop $each_name
     (local.set $length (i32.const 0))
     (loop $each_byte
@@ -103,9 +108,9 @@
       (br $each_entry)))
   (global.set $found_entry (local.get $entry))
   (global.set $found_is_folder (i32.load offset=12 (local.get $entry)))
-  (global.set $found_size (i32.load offset=20 (local.get $entry)))
+  (global.set $found_size (i64.load32_u offset=20 (local.get $entry)))
   (global.set $found_modified (i32.const 1))
-  (global.set $found_inode (local.get $index))
+  (global.set $found_inode (i64.extend_i32_u (local.get $index)))
   (i32.const 0))
 
 ;; Preopens are looked up each time: an image outlives the set of folders it was made with.
@@ -146,8 +151,8 @@
   (local $type i32)
   (local.set $type (i32.load8_u offset=16 (global.get $scratch)))
   (global.set $found_is_folder (i32.eq (local.get $type) (global.get $WASI_DIRECTORY)))
-  (global.set $found_inode (i32.load offset=8 (global.get $scratch)))
-  (global.set $found_size (i32.load offset=32 (global.get $scratch)))
+  (global.set $found_inode (i64.load offset=8 (global.get $scratch)))
+  (global.set $found_size (i64.load offset=32 (global.get $scratch)))
   (global.set $found_modified
     (i32.wrap_i64 (i64.div_u (i64.load offset=48 (global.get $scratch)) (i64.const 1_000_000_000))))
   (select
@@ -162,10 +167,10 @@
   (i32.store offset=4 (local.get $stat)
     (select (i32.const 0x416d) (i32.const 0x8124) (global.get $found_is_folder)))
   (i32.store offset=8 (local.get $stat) (i32.const 1))
-  (i32.store offset=24 (local.get $stat) (global.get $found_size))
+  (i64.store offset=24 (local.get $stat) (global.get $found_size))
   (i32.store offset=32 (local.get $stat) (i32.const 4096))
   (i32.store offset=56 (local.get $stat) (global.get $found_modified))
-  (i32.store offset=88 (local.get $stat) (global.get $found_inode)))
+  (i64.store offset=88 (local.get $stat) (global.get $found_inode)))
 
 (func $stat (export "env.__syscall_stat64") (export "env.__syscall_lstat64") (param $path i32) (param $stat i32) (result i32)
   (local $errno i32)
@@ -186,6 +191,26 @@
     (i32.const 0)
     (i32.and (local.get $mode) (select (i32.const 2) (i32.const 3) (global.get $found_is_folder)))))
 
+;; $working_directory is normalised, so the root is empty.
 (func (export "env.__syscall_getcwd") (param $buffer i32) (param $size i32) (result i32)
+  (local $length i32)
+  (local.set $length (i32.add (call $text_length (global.get $working_directory)) (i32.const 1)))
+  (if (i32.ge_u (local.get $length) (local.get $size))
+    (then (return (call $failure (global.get $ENAMETOOLONG)))))
   (i32.store16 (local.get $buffer) (global.get $SLASH))
-  (i32.const 2))
+  (if (i32.eq (local.get $length) (i32.const 1))
+    (then (return (i32.const 2))))
+  (memory.copy (local.get $buffer) (global.get $working_directory) (local.get $length))
+  (local.get $length))
+
+(func (export "env.__syscall_chdir") (param $path i32) (result i32)
+  (local $errno i32) (local $length i32)
+  (if (local.tee $errno (call $find (local.get $path)))
+    (then (return (call $failure (local.get $errno)))))
+  (if (i32.eqz (global.get $found_is_folder))
+    (then (return (call $failure (global.get $ENOTDIR)))))
+  (local.set $length (call $text_length (global.get $normal_path)))
+  (if (i32.gt_u (local.get $length) (global.get $LONGEST_PATH))
+    (then (return (call $failure (global.get $ENAMETOOLONG)))))
+  (memory.copy (global.get $working_directory) (global.get $normal_path) (i32.add (local.get $length) (i32.const 1)))
+  (i32.const 0))

@@ -11,7 +11,7 @@
 (func $refuse (result i32)
   (call $failure (global.get $EACCES)))
 
-(func (export "env.__syscall_chdir") (export "env.__syscall_rmdir") (param i32) (result i32)
+(func (export "env.__syscall_rmdir") (param i32) (result i32)
   (call $refuse))
 (func (export "env.__syscall_chmod") (param i32 i32) (result i32)
   (call $refuse))

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::{Arg, ArgGroup, ArgMatches, Command, value_parser};
 
 use super::print;
-use crate::error::{ErrorKind, Result};
+use crate::model::text::for_terminal;
+use crate::model::{ErrorKind, Result};
 use crate::sandbox::{COMPONENT, GUEST, cache};
-use crate::text::for_terminal;
 use crate::workspace::{Query, Workspace};
 
 pub fn commands() -> [Command; 2] {
@@ -31,9 +31,9 @@ pub fn doctor(workspace: &Workspace) -> Result<u8> {
     };
     line("hornbox", concat!(env!("CARGO_PKG_VERSION"), ", guest ", env!("HORNBOX_GUEST_ID")));
     line("swipl-wasm", env!("HORNBOX_SWIPL_WASM"));
-    line("sqlite", rusqlite::version());
-    line("project", &workspace.home().folder.display().to_string());
-    line("roots", &listed(workspace.roots()).unwrap_or("none".to_owned()));
+    line("sqlite", crate::store::version());
+    line("project", &workspace.project().home.folder.display().to_string());
+    line("roots", &listed(workspace.project().roots.folders()).unwrap_or("none".to_owned()));
     line("cache", &listed(cache::folder().iter().map(PathBuf::as_path).collect()).unwrap_or("none".to_owned()));
     let mounted = workspace.memories()?.into_iter().filter(|memory| memory.mounted).map(|memory| memory.name);
     line("memories", &mounted.collect::<Vec<_>>().join(", "));

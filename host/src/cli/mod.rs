@@ -12,9 +12,10 @@ use std::process::ExitCode;
 use clap::Command;
 use tracing::level_filters::LevelFilter;
 
-use crate::error::Result;
-use crate::text::for_terminal;
-use crate::tools::{Tool, Toolsets, declared};
+use crate::model::Result;
+use crate::model::text::for_terminal;
+use crate::tools::compat::declared;
+use crate::tools::{Tool, Toolsets};
 use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
@@ -85,6 +86,7 @@ fn run() -> Result<u8> {
         "guest" => doctor::write_guest(matches),
         "init" => project_commands::init(matches),
         "export" => project_commands::export(&open(&chosen)?, matches),
+        "backup" => project_commands::backup(&open(&chosen)?, matches),
         "import" => project_commands::import(matches),
         "completions" => Ok(project_commands::completions(command, matches)),
         "version" => Ok(project_commands::version()),

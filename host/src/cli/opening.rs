@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use crate::error::{Error, Result};
+use crate::model::{Error, Result};
+use crate::project::Options;
 use crate::tools::Toolsets;
-use crate::workspace::{Options, Workspace};
+use crate::workspace::Workspace;
 
 /// Their ids start with dashes, so that no tool's parameter can clash with one.
 pub fn flags() -> Vec<Arg> {

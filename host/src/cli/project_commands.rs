@@ -1,4 +1,4 @@
-//! The commands that are not tools: `init`, `export`, `import` and `completions`.
+//! The commands that are not tools: `init`, `export`, `backup`, `import` and `completions`.
 
 use std::io::{BufWriter, Write};
 
@@ -8,10 +8,13 @@ use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
 use super::{opening, print};
-use crate::error::{ErrorKind, Result};
-use crate::text::for_terminal;
+use crate::model::text::for_terminal;
+use crate::model::{ErrorKind, Result};
+use crate::project::{DEFAULT_MEMORY, Options};
+use crate::store::Scope;
 use crate::tools::Reply;
-use crate::workspace::{DEFAULT_MEMORY, Options, Workspace};
+use crate::tools::compat::zpm;
+use crate::workspace::Workspace;
 
 pub fn commands() -> Vec<Command> {
     vec![
@@ -20,6 +23,10 @@ pub fn commands() -> Vec<Command> {
             .about("Print a memory as one stable, loadable Prolog file")
             .arg(Arg::new("memory").long("memory").default_value(DEFAULT_MEMORY).help("A mounted memory"))
             .arg(Arg::new("at").long("at").help("As of this revision or snapshot")),
+        Command::new("backup")
+            .about("Copy the store to one file, safely while it is in use")
+            .arg(Arg::new("file").required(true).value_parser(value_parser!(PathBuf)).help("Where the copy goes"))
+            .arg(Arg::new("global").long("global").action(ArgAction::SetTrue).help("The store of the global memories")),
         Command::new("import")
             .about("Bring over a ZPM project: memories, snapshots, journals and assumptions")
             .arg(
@@ -38,7 +45,7 @@ pub fn commands() -> Vec<Command> {
 
 pub fn init(matches: &ArgMatches) -> Result<u8> {
     let workspace = Workspace::open(Options::new(opening::chosen_folder(matches).unwrap_or(".".into())))?;
-    let home = workspace.home();
+    let home = &workspace.project().home;
     let said = if home.create()? { "Made a project in" } else { "There is a project already in" };
     home.create_memory_folder(DEFAULT_MEMORY)?;
     print(&format!("{said} {}", home.folder.display()));
@@ -53,6 +60,13 @@ pub fn export(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
     Ok(0)
 }
 
+pub fn backup(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
+    let file = matches.get_one::<PathBuf>("file").expect("it is required");
+    workspace.back_up(if matches.get_flag("global") { Scope::Global } else { Scope::Project }, file)?;
+    print(&for_terminal(&format!("Wrote {}", file.display())));
+    Ok(0)
+}
+
 /// With no project at or above here, the new one goes beside `.zpm`, and not into the per-user one.
 pub fn import(matches: &ArgMatches) -> Result<u8> {
     let folder = matches.get_one::<PathBuf>("folder").expect("it is required");
@@ -61,7 +75,7 @@ pub fn import(matches: &ArgMatches) -> Result<u8> {
     if opening::chosen_folder(matches).is_none() && !here.starts_with(&options.project) {
         options.project = here;
     }
-    let report = crate::zpm_import::import(&Workspace::open(options)?, folder)?;
+    let report = zpm::import::import(&Workspace::open(options)?, folder)?;
     if matches.get_flag("json") {
         print(&Reply::ok(&report).text);
         return Ok(0);

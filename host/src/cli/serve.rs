@@ -4,9 +4,10 @@ use std::net::{SocketAddr, ToSocketAddrs};
 
 use clap::{Arg, ArgMatches, Command};
 
-use crate::error::{Error, ErrorKind, Result};
 use crate::mcp::{self, Server};
-use crate::tools::{Tool, Toolsets, declared};
+use crate::model::{Error, ErrorKind, Result};
+use crate::tools::compat::declared;
+use crate::tools::{Tool, Toolsets};
 use crate::workspace::Workspace;
 
 const TOKEN_VARIABLE: &str = "HORNBOX_TOKEN";
@@ -67,7 +68,7 @@ fn http_address(text: &str, has_token: bool, toolsets: &Toolsets) -> Result<Sock
 
 /// A user who comes from ZPM would otherwise find their knowledge gone.
 fn import_notice(workspace: &Workspace) -> Option<String> {
-    let folders = [workspace.home().folder.clone(), std::env::current_dir().ok()?];
+    let folders = [workspace.project().home.folder.clone(), std::env::current_dir().ok()?];
     let folder = folders
         .into_iter()
         .find(|folder| folder.join(".zpm").is_dir() && !folder.join(".hornbox/store.db").exists())?;

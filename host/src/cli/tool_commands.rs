@@ -1,16 +1,17 @@
 //! A command for each tool, made from its declaration.
 
 use std::io::{IsTerminal, Read};
+use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use serde_json::{Map, Value};
 
 use super::{print, remark};
-use crate::error::{ErrorKind, Result};
+use crate::model::{ErrorKind, Result};
+use crate::model::{progress, text};
 use crate::sandbox::Cancel;
 use crate::tools::{Call, Kind, OnCommandLine, Parameter, Reply, Tool, Toolsets};
 use crate::workspace::Workspace;
-use crate::{progress, text};
 
 /// More than a call may carry in any encoding, so that an endless input is refused too.
 const MOST_READ: u64 = 32 << 20;
@@ -92,6 +93,7 @@ pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u
         workspace: workspace.observed(Cancel::default(), progress),
         on_command_line: true,
         for_terminal: !as_json,
+        file: named_file(tool, matches),
     };
     let reply = match arguments(tool, matches) {
         Ok(arguments) => tool.call(&call, arguments),
@@ -126,6 +128,13 @@ fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>> {
         arguments.insert(parameter.name.clone(), value);
     }
     Ok(arguments)
+}
+
+/// Standard input, or a pipe that a shell names, has no folder.
+fn named_file(tool: &Tool, matches: &ArgMatches) -> Option<PathBuf> {
+    let parameter = offered(tool).find(|parameter| parameter.on_command_line == OnCommandLine::File)?;
+    let word = matches.get_one::<String>(&parameter.name).filter(|word| *word != "-")?;
+    std::fs::canonicalize(word).ok().filter(|path| path.is_file())
 }
 
 fn read_file(path: &str) -> Result<String> {

@@ -1,8 +1,8 @@
 //! Instructions and prompts, written for the tools that are switched on.
 
-use crate::error::{Error, ErrorKind, Result};
-use crate::manual::PROMPTS;
+use crate::model::{Error, ErrorKind, Result};
 use crate::tools::Tool;
+use crate::tools::manual::PROMPTS;
 use crate::workspace::Workspace;
 
 const INTRODUCTION: &str = "Hornbox is full SWI-Prolog in a sandbox. Use it for logic, search, constraints and exact arithmetic instead of guessing.";

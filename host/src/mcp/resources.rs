@@ -1,8 +1,8 @@
 //! The manual, and each mounted memory's schema and clauses, as MCP resources.
 
-use crate::error::{ErrorKind, Result};
-use crate::manual::{LICENSE, PAGES};
-use crate::tools::swipl_mcp;
+use crate::model::{ErrorKind, Result};
+use crate::tools::compat::swipl_mcp;
+use crate::tools::manual::{LICENSE, PAGES};
 use crate::workspace::Workspace;
 
 pub struct Resource {

@@ -14,10 +14,10 @@ use serde_json::json;
 use tokio::sync::{Semaphore, mpsc, watch};
 
 use super::{guidance, resources};
-use crate::error::{Error, ErrorKind};
-use crate::manual::PROMPTS;
-use crate::progress;
+use crate::model::progress;
+use crate::model::{Error, ErrorKind};
 use crate::sandbox::Cancel;
+use crate::tools::manual::PROMPTS;
 use crate::tools::{Call, Effect, Reply, Tool};
 use crate::workspace::Workspace;
 
@@ -162,7 +162,7 @@ impl ServerHandler for Server {
         };
         let reply = self.in_background(&context, move |workspace| {
             let _running = permit;
-            let call = Call { workspace, on_command_line: false, for_terminal: false };
+            let call = Call { workspace, on_command_line: false, for_terminal: false, file: None };
             tools[index].call(&call, request.arguments.unwrap_or_default())
         });
         Ok(tool_result(reply.await?).into())

@@ -3,11 +3,15 @@
 
 use std::fs::{self, File};
 use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
-use std::path::PathBuf;
-use std::time::Duration;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 const CHECKSUM_SIZE: u64 = 4;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const SIZE_VARIABLE: &str = "HORNBOX_CACHE_MB";
+const USUAL_SIZE_MB: u64 = 2048;
+/// A file's time says when it was last used, and is set no more often than this.
+const USE_NOTED_EVERY: Duration = Duration::from_secs(60);
 
 pub fn folder() -> Option<PathBuf> {
     let chosen = std::env::var_os("HORNBOX_CACHE_DIR").filter(|path| !path.is_empty());
@@ -53,13 +57,26 @@ impl<T: Write> Write for Summed<T> {
     }
 }
 
+pub fn open(name: &str) -> Option<File> {
+    File::open(folder()?.join(name)).ok()
+}
+
+fn open_for_use(name: &str) -> Option<File> {
+    let file = open(name)?;
+    if file.metadata().and_then(|metadata| metadata.modified()).is_ok_and(|time| age(time) > USE_NOTED_EVERY) {
+        // A cache that cannot be changed can still be read.
+        let _ = file.set_modified(SystemTime::now());
+    }
+    Some(file)
+}
+
 /// What `parse` makes of the file, provided that the file turns out to be whole.
 pub fn read<T>(name: &str, parse: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> Option<T> {
-    verify(&File::open(folder()?.join(name)).ok()?, parse).ok()
+    verify(&open_for_use(name)?, parse).ok()
 }
 
 pub fn open_verified(name: &str) -> Option<File> {
-    let mut file = File::open(folder()?.join(name)).ok()?;
+    let mut file = open_for_use(name)?;
     verify(&file, |_| Ok(())).ok()?;
     file.rewind().ok().map(|()| file)
 }
@@ -79,13 +96,16 @@ fn verify<T>(mut file: &File, parse: impl FnOnce(&mut dyn Read) -> io::Result<T>
 pub fn write(name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
     let attempt = || -> io::Result<()> {
         let folder = created_folder()?;
-        remove_old_files(&folder)?;
+        drop_dead_drafts(&folder);
         let draft = tempfile::Builder::new().suffix(".draft").tempfile_in(&folder)?;
+        // Held until the file has its name. A process that is killed lets go of it.
+        draft.as_file().lock()?;
         let mut content = Summed(BufWriter::new(draft), crc32fast::Hasher::new());
         fill(&mut content)?;
         let Summed(mut draft, sum) = content;
         draft.write_all(&sum.finalize().to_le_bytes())?;
         draft.into_inner()?.persist(folder.join(name))?;
+        keep_within_size(&folder);
         Ok(())
     };
     if let Err(error) = attempt() {
@@ -93,15 +113,68 @@ pub fn write(name: &str, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
     }
 }
 
-fn remove_old_files(folder: &std::path::Path) -> io::Result<()> {
-    for entry in fs::read_dir(folder)?.flatten() {
-        let path = entry.path();
-        let ours = ["code", "image", "draft"].iter().any(|kind| path.extension() == Some(kind.as_ref()));
-        let modified = entry.metadata().and_then(|metadata| metadata.modified());
-        if ours && modified.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
-            // Another process may have got there first.
-            let _ = fs::remove_file(path);
+/// Most recently used first.
+pub fn names_starting(prefix: &str) -> Vec<String> {
+    let names = folder().iter().flat_map(|folder| entries(folder)).map(|entry| entry.name).collect::<Vec<_>>();
+    names.into_iter().filter(|name| name.starts_with(prefix)).collect()
+}
+
+pub fn remove(name: &str) {
+    // Another process may have got there first.
+    let _ = folder().map(|folder| fs::remove_file(folder.join(name)));
+}
+
+struct Entry {
+    name: String,
+    size: u64,
+    age: Duration,
+}
+
+fn age(time: SystemTime) -> Duration {
+    time.elapsed().unwrap_or_default()
+}
+
+/// Our own files, most recently used first. The user may have chosen a folder that has others.
+fn entries(folder: &Path) -> Vec<Entry> {
+    let describe = |entry: fs::DirEntry| {
+        let (name, metadata) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
+        let is_ours = [".code", ".image", ".draft"].iter().any(|kind| name.ends_with(kind));
+        is_ours.then_some(Entry { name, size: metadata.len(), age: age(metadata.modified().ok()?) })
+    };
+    let mut entries: Vec<Entry> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();
+    entries.sort_by_key(|entry| entry.age);
+    entries
+}
+
+fn drop_dead_drafts(folder: &Path) {
+    // An empty one may be about to be locked.
+    let is_begun = |entry: &Entry| entry.size > 0 || entry.age > USE_NOTED_EVERY;
+    for draft in entries(folder).iter().filter(|entry| entry.name.ends_with(".draft") && is_begun(entry)) {
+        if open(&draft.name).is_some_and(|file| file.try_lock().is_ok()) {
+            remove(&draft.name);
         }
     }
-    Ok(())
+}
+
+/// Every start needs this build's code and first image, so those are the last to go.
+fn keep_within_size(folder: &Path) {
+    let chosen = std::env::var(SIZE_VARIABLE).ok().and_then(|text| text.parse::<u64>().ok());
+    let mut room = chosen.unwrap_or(USUAL_SIZE_MB).saturating_mul(1 << 20);
+    let mut entries = entries(folder);
+    entries.retain(|entry| !entry.name.ends_with(".draft"));
+    entries.sort_by_key(|entry| !entry.name.starts_with(env!("HORNBOX_GUEST_ID")) || entry.name.contains("-project-"));
+    for entry in entries {
+        match room.checked_sub(entry.size).filter(|_| entry.age < KEPT_FOR) {
+            Some(left) => room = left,
+            None => remove(&entry.name),
+        }
+    }
+}
+
+/// For a process that may never write to the cache itself.
+pub fn tidy() {
+    if let Some(folder) = folder() {
+        drop_dead_drafts(&folder);
+        keep_within_size(&folder);
+    }
 }

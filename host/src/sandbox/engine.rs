@@ -1,14 +1,15 @@
 //! The compiled guest and its first image, made once per process.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use wasmtime::{Collector, Config, Engine, InstancePre, Linker, Module};
 
-use super::instance::{Folder, Instance, Reach, State};
+use super::files::{self, RuntimeFolder};
+use super::instance::{Instance, Reach, State};
 use super::ticker::Ticker;
-use super::{GUEST, Image, MOST_MEMORY, cache, pages};
-use crate::error::{Error, ErrorKind, Result};
+use super::{Files, GUEST, Image, MOST_MEMORY, NoFiles, cache, pages};
+use crate::model::{Error, ErrorKind, Result};
 
 /// Recursion in the engine's C code uses this stack and the guest's own one together.
 pub(super) const NATIVE_STACK: usize = 32 << 20;
@@ -31,9 +32,11 @@ impl Sandbox {
     }
 
     fn new() -> wasmtime::Result<Self> {
+        std::thread::spawn(cache::tidy);
         let engine = Engine::new(&configuration())?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p1::add_to_linker_sync(&mut linker, State::wasi)?;
+        files::add_to_linker(linker.allow_shadowing(true))?;
         Ok(Self {
             guest: linker.instantiate_pre(&compiled_guest(&engine)?)?,
             ticker: Ticker::start(engine),
@@ -45,21 +48,21 @@ impl Sandbox {
     pub fn first_image(&'static self) -> Result<Image> {
         let image = self.first_image.get_or_init(|| {
             if let Some(runtime) = runtime_under_development() {
-                return self.boot(vec![runtime]);
+                return self.boot(Arc::new(runtime));
             }
             let name = format!("{}.image", env!("HORNBOX_GUEST_ID"));
-            if let Some((image, _)) = Image::read_cached(self, &name) {
+            if let Some(image) = Image::read_cached(self, &name) {
                 return Ok(image);
             }
-            let image = self.boot(Vec::new())?;
+            let image = self.boot(Arc::new(NoFiles))?;
             image.write_cached(&name, "");
             Ok(image)
         });
         image.clone()
     }
 
-    fn boot(&'static self, folders: Vec<Folder>) -> Result<Image> {
-        let reach = Reach { folders, memory: MOST_MEMORY };
+    fn boot(&'static self, files: Arc<dyn Files>) -> Result<Image> {
+        let reach = Reach { files, memory: MOST_MEMORY };
         let mut instance = Instance::new(self, None, &reach)?;
         instance.boot()?;
         Image::capture(&instance)
@@ -67,9 +70,9 @@ impl Sandbox {
 }
 
 /// Lets a debug build try changes to `prolog/` without compiling anything.
-fn runtime_under_development() -> Option<Folder> {
+fn runtime_under_development() -> Option<RuntimeFolder> {
     let path = std::env::var_os("HORNBOX_RUNTIME_DIR").filter(|_| cfg!(debug_assertions))?;
-    Some(Folder { host: path.into(), guest: "/hornbox".to_owned() })
+    Some(RuntimeFolder(path.into()))
 }
 
 fn configuration() -> Config {

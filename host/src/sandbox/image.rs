@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::pages::{self, CHUNK, Pages, Sharing};
 use super::{Instance, Reach, Sandbox, cache};
-use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Error, ErrorKind, Result};
 
 /// Clones and views share the pages, and nothing changes pages that are shared.
 #[derive(Clone)]
@@ -38,7 +38,11 @@ impl Image {
 
     /// Changes the image in place, or a copy of it when it is shared. An error leaves it half
     /// changed, so it is not given back.
-    pub fn change(mut self, reach: &Reach, work: impl FnOnce(&mut Instance) -> Result<()>) -> Result<Self> {
+    pub fn change<E: From<Error>>(
+        mut self,
+        reach: &Reach,
+        work: impl FnOnce(&mut Instance) -> Result<(), E>,
+    ) -> Result<Self, E> {
         if self.is_shared() {
             let copy = Pages::zeroed(self.size()).map_err(no_room)?;
             self.pages.each_used_chunk(|index, chunk| copy.write_chunk(index, chunk)).map_err(no_room)?;
@@ -64,20 +68,28 @@ impl Image {
         });
     }
 
-    pub fn read_cached(sandbox: &'static Sandbox, name: &str) -> Option<(Self, String)> {
+    /// Unchecked, so that it costs no more than the label is long.
+    pub fn cached_label(name: &str) -> Option<String> {
+        read_label(&mut cache::open(name)?).ok()
+    }
+
+    pub fn read_cached(sandbox: &'static Sandbox, name: &str) -> Option<Self> {
         cache::read(name, |file| {
-            let label_length = read_number(file)?;
-            let label = io::read_to_string(file.take(label_length as u64))?;
+            read_label(file)?;
             let pages = Pages::zeroed(read_number(file)?.saturating_mul(CHUNK))?;
             let mut chunk = vec![0; CHUNK];
             while let Ok(index) = read_number(file) {
                 file.read_exact(&mut chunk)?;
                 pages.write_chunk(index, &chunk)?;
             }
-            let pages = Arc::new(pages);
-            Ok((Self { sandbox, pages }, label))
+            Ok(Self { sandbox, pages: Arc::new(pages) })
         })
     }
+}
+
+fn read_label(file: &mut dyn Read) -> io::Result<String> {
+    let length = read_number(file)?;
+    io::read_to_string(file.take(length as u64))
 }
 
 fn read_number(file: &mut dyn Read) -> io::Result<usize> {

@@ -1,17 +1,17 @@
 //! One instance of the guest, and the calls across its boundary.
 
-use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use wasmtime::{Memory, Store, StoreContextMut, StoreLimits, StoreLimitsBuilder, Trap, TypedFunc, UpdateDeadline};
+use wasmtime_wasi::WasiCtxBuilder;
 use wasmtime_wasi::p1::WasiP1Ctx;
-use wasmtime_wasi::{FsPerms, WasiCtxBuilder};
 
 use super::engine::{HOST_STACK, NATIVE_STACK, cannot_start};
+use super::files::OpenFiles;
 use super::pages::{self, Pages, Sharing};
-use super::protocol::garbled;
-use super::{Reply, Request, Sandbox, Watch};
-use crate::error::{ErrorKind, Result};
+use super::{Files, Sandbox, Watch};
+use crate::model::{Error, ErrorKind, Result};
 
 /// How long a goal that is out of time gets to say where it was.
 const GRACE_TICKS: u64 = 20;
@@ -19,23 +19,36 @@ const NEVER: u64 = u64::MAX / 2;
 /// No honest reply comes near this; a page of answers is a thousand times smaller.
 const LARGEST_REPLY: usize = 256 << 20;
 
-/// A host folder that the guest may read.
-#[derive(Clone)]
-pub struct Folder {
-    pub host: PathBuf,
-    pub guest: String,
-}
-
 /// All that an instance is handed.
 pub struct Reach {
-    pub folders: Vec<Folder>,
+    pub files: Arc<dyn Files>,
     pub memory: usize,
+}
+
+/// What one run left in the guest's memory, unread, and how it ended.
+pub struct Output {
+    pub events: Vec<u8>,
+    pub printed: Vec<u8>,
+    pub was_cut: bool,
+    pub ending: Ending,
+}
+
+/// After any but the first two, the instance must not run again.
+pub enum Ending {
+    Finished,
+    /// The request has more to give, and the next run goes on with it.
+    Paused,
+    /// With the time that was allowed.
+    Stopped(ErrorKind, Option<Duration>),
+    Trapped(String),
 }
 
 pub(super) struct State {
     wasi: WasiP1Ctx,
+    pub(super) files: OpenFiles,
+    pub(super) memory: Option<Memory>,
     limits: StoreLimits,
-    watch: Watch,
+    pub(super) watch: Watch,
     interrupt: Option<TypedFunc<(), ()>>,
     stopped: Option<ErrorKind>,
 }
@@ -63,14 +76,15 @@ impl Instance {
         reach: &Reach,
     ) -> Result<Self> {
         if backing.as_ref().is_some_and(|(pages, _)| pages.length() > reach.memory) {
-            return Err(Watch::default().explain(ErrorKind::MemoryLimit, reach.memory, None));
+            return Err(no_room(reach.memory));
         }
         let mut store = new_store(sandbox, reach);
         let mut exports = None;
         let mut instantiate = |store: &mut Store<State>| {
             let instance = *exports.insert(sandbox.guest.instantiate(&mut *store)?);
             store.data_mut().interrupt = Some(instance.get_typed_func(&mut *store, "interrupt")?);
-            let memory = instance.get_memory(store, "memory");
+            let memory = instance.get_memory(&mut *store, "memory");
+            store.data_mut().memory = memory;
             memory.ok_or_else(|| wasmtime::format_err!("the guest exports no memory"))
         };
         let memory = match &backing {
@@ -99,54 +113,53 @@ impl Instance {
         self.memory().len()
     }
 
+    pub fn memory_limit(&self) -> usize {
+        self.memory_limit
+    }
+
+    /// From now on the guest sees these files, and those that it has open.
+    pub fn serve(&mut self, files: Arc<dyn Files>) {
+        self.store.data_mut().files.served = files;
+    }
+
     /// Anything printed during boot is a warning about our own Prolog, and so a bug.
     pub(super) fn boot(&mut self) -> Result<()> {
         let booted = self.call_on_large_stack("boot");
-        let printed = self.read_reply()?.output;
+        let printed = self.output(Ending::Finished)?.printed;
         match booted {
             Ok(1) if printed.is_empty() => Ok(()),
-            outcome => Err(cannot_start(format!("boot gave {outcome:?}\n{printed}"))),
+            outcome => Err(cannot_start(format!("boot gave {outcome:?}\n{}", String::from_utf8_lossy(&printed)))),
         }
     }
 
-    /// After a reply that was stopped, the instance must not run again.
-    pub fn run(&mut self, request: &Request, watch: &Watch) -> Result<Reply> {
+    pub fn run(&mut self, request: &[u8], attachment: Option<&[u8]>, watch: &Watch) -> Result<Output> {
         let _ticking = self.sandbox.ticker.keep_ticking();
-        if self.hand_over(request).is_err() {
-            return Err(watch.explain(ErrorKind::MemoryLimit, self.memory_limit, None));
+        if self.hand_over(request, attachment).is_err() {
+            return Err(no_room(self.memory_limit));
         }
         self.store.data_mut().watch = watch.clone();
         self.store.set_epoch_deadline(1);
         let outcome = self.call_on_large_stack("run");
         self.store.set_epoch_deadline(NEVER);
 
-        let mut reply = self.read_reply()?;
-        let stopped = self.store.data().stopped.or(reply.take_last("stopped")?);
-        let stopped = stopped.or(match outcome.as_ref().map_err(|error| error.downcast_ref()) {
-            Err(Some(Trap::StackOverflow)) => Some(ErrorKind::DepthLimit),
-            _ => None,
-        });
-        match (outcome, stopped) {
-            (Ok(0), _) => {}
-            (Ok(_), None) => reply.paused = true,
-            (_, Some(kind)) => {
-                let position = reply.take_last("position")?;
-                reply.error = Some(watch.explain(kind, self.memory_limit, position));
-            }
-            (Err(crash), None) => {
-                reply.error = Some(ErrorKind::Exception.because(format!(
-                    "The Prolog engine crashed inside the sandbox ({}). Nothing was lost; \
-                     try the goal another way.",
-                    crash.root_cause()
-                )));
-            }
+        let state = self.store.data_mut();
+        if let Some(error) = state.files.failure.take() {
+            return Err(error);
         }
-        Ok(reply)
+        let ending = match (outcome, state.stopped) {
+            (Ok(0), _) => Ending::Finished,
+            (_, Some(kind)) => Ending::Stopped(kind, state.watch.time()),
+            (Ok(_), None) => Ending::Paused,
+            (Err(trap), None) if trap.downcast_ref() == Some(&Trap::StackOverflow) => {
+                Ending::Stopped(ErrorKind::DepthLimit, None)
+            }
+            (Err(trap), None) => Ending::Trapped(trap.root_cause().to_string()),
+        };
+        self.output(ending)
     }
 
-    fn hand_over(&mut self, request: &Request) -> wasmtime::Result<()> {
-        let buffers = [("reserve_request", Some(&request.json[..])), ("reserve_attachment", request.attachment)];
-        for (export, bytes) in buffers {
+    fn hand_over(&mut self, request: &[u8], attachment: Option<&[u8]>) -> wasmtime::Result<()> {
+        for (export, bytes) in [("reserve_request", Some(request)), ("reserve_attachment", attachment)] {
             let Some(bytes) = bytes else { continue };
             let reserve = self.exports.get_typed_func::<u32, u32>(&mut self.store, export)?;
             let address = reserve.call(&mut self.store, bytes.len().try_into()?)?;
@@ -167,29 +180,38 @@ impl Instance {
         Ok(number.map_err(garbled)? as usize)
     }
 
-    fn read_reply(&mut self) -> Result<Reply> {
+    fn output(&mut self, ending: Ending) -> Result<Output> {
         let events = (self.number("events_address")?, self.number("events_length")?);
         let output = (self.number("output_address")?, self.number("output_length")?);
-        let output_was_cut = self.number("output_was_cut")? != 0;
+        let was_cut = self.number("output_was_cut")? != 0;
         let bytes = |(address, length): (usize, usize)| {
             let tail = self.memory().get(address..).filter(|_| length <= LARGEST_REPLY);
             tail.and_then(|tail| tail.get(..length))
                 .ok_or_else(|| garbled("it is too large, or lies outside the guest's memory"))
         };
-        Reply::parse(bytes(events)?, bytes(output)?, output_was_cut)
+        Ok(Output { events: bytes(events)?.to_vec(), printed: bytes(output)?.to_vec(), was_cut, ending })
     }
 }
 
-/// WASI starts with no arguments, environment, input or network; the folders are all that we add.
+pub fn garbled(problem: impl std::fmt::Display) -> Error {
+    ErrorKind::Exception.because(format!(
+        "The sandbox's reply is not well-formed ({problem}). Did the goal change Hornbox's own \
+         predicates? Nothing was lost."
+    ))
+}
+
+fn no_room(memory: usize) -> Error {
+    let megabytes = memory >> 20;
+    ErrorKind::MemoryLimit
+        .because(format!("The call needs more than the sandbox's {megabytes} MiB of memory. Nothing was lost."))
+}
+
+/// WASI starts with no arguments, environment, input, folders or network, and gives clocks and random numbers.
 fn new_store(sandbox: &Sandbox, reach: &Reach) -> Store<State> {
-    let mut wasi = WasiCtxBuilder::new();
-    wasi.allow_blocking_current_thread(true);
-    for folder in &reach.folders {
-        // A folder that has just been removed is simply not there for the goal.
-        let _ = wasi.preopened_dir(&folder.host, &folder.guest, FsPerms::ReadOnly);
-    }
     let state = State {
-        wasi: wasi.build_p1(),
+        wasi: WasiCtxBuilder::new().allow_blocking_current_thread(true).build_p1(),
+        files: OpenFiles::of(reach.files.clone()),
+        memory: None,
         limits: StoreLimitsBuilder::new().memory_size(reach.memory).build(),
         watch: Watch::default(),
         interrupt: None,

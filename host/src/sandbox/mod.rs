@@ -4,17 +4,17 @@
 
 pub mod cache;
 mod engine;
+mod files;
 mod image;
 mod instance;
 mod pages;
-mod protocol;
 mod ticker;
 mod watch;
 
 pub use engine::Sandbox;
+pub use files::{Content, Files, NoFiles, Node};
 pub use image::Image;
-pub use instance::{Folder, Instance, Reach};
-pub use protocol::{Reply, Request};
+pub use instance::{Ending, Instance, Output, Reach, garbled};
 pub use watch::{Cancel, Watch};
 
 /// The WASI module that `guest/` builds.

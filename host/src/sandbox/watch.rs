@@ -1,14 +1,11 @@
-//! When a run must end, and how that is told to the caller.
+//! When a run must end.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::protocol::Position;
-use crate::error::{Error, ErrorKind};
-
-/// Deeper than this at the memory limit, the cause is a recursion and not the data.
-const RUNAWAY_DEPTH: u64 = 100_000;
+/// However many steps a load takes, a guest cannot keep one going for longer.
+const LONGEST_LOAD: Duration = Duration::from_secs(600);
 
 /// Stops a call from another thread.
 #[derive(Clone, Default)]
@@ -28,16 +25,33 @@ impl Cancel {
 pub struct Watch {
     cancel: Cancel,
     clock: Option<(Instant, Duration)>,
+    steps: Option<Steps>,
+}
+
+#[derive(Clone, Copy)]
+struct Steps {
+    began: Instant,
+    directive: Duration,
+    other: Duration,
 }
 
 impl Watch {
     /// The time starts now, and is shared by all runs under this watch.
     pub fn new(cancel: &Cancel, time: Option<Duration>) -> Self {
-        Self { cancel: cancel.clone(), clock: time.map(|time| (Instant::now(), time)) }
+        Self { cancel: cancel.clone(), clock: time.map(|time| (Instant::now(), time)), steps: None }
+    }
+
+    /// For a load, which takes as long as its sources are large: each step has a time of its own.
+    pub fn in_steps(cancel: &Cancel, directive: Duration, other: Duration) -> Self {
+        Self { steps: Some(Steps { began: Instant::now(), directive, other }), ..Self::new(cancel, Some(other)) }
     }
 
     pub fn restarted(&self) -> Self {
-        Self::new(&self.cancel, self.clock.map(|(_, time)| time))
+        Self::new(&self.cancel, self.time())
+    }
+
+    pub fn time(&self) -> Option<Duration> {
+        self.clock.map(|(_, time)| time)
     }
 
     pub fn is_cancelled(&self) -> bool {
@@ -48,35 +62,9 @@ impl Watch {
         self.clock.is_some_and(|(start, time)| start.elapsed() > time)
     }
 
-    pub(super) fn explain(&self, kind: ErrorKind, memory: usize, at: Option<Position>) -> Error {
-        let deep = at.as_ref().is_some_and(|at| at.depth > RUNAWAY_DEPTH);
-        let megabytes = memory >> 20;
-        let (kind, what, advice) = match kind {
-            ErrorKind::TimeLimit => (
-                kind,
-                format!("The goal did not finish in {} ms.", self.clock.map_or(0, |(_, time)| time.as_millis())),
-                "Look for an endless loop, narrow the search, or raise timeout_ms.",
-            ),
-            ErrorKind::MemoryLimit if deep => {
-                (ErrorKind::DepthLimit, format!("A recursion filled the sandbox's {megabytes} MiB of memory."), "")
-            }
-            ErrorKind::MemoryLimit => (
-                kind,
-                format!("The call needs more than the sandbox's {megabytes} MiB of memory."),
-                "Look for a list or a search that never ends, or work on less data at once.",
-            ),
-            ErrorKind::DepthLimit => (
-                kind,
-                "A term, or a chain of built-ins calling back into Prolog, is nested too deeply \
-                 for the sandbox. A nesting of 10,000 always works."
-                    .to_owned(),
-                "Use a list or a flatter term.",
-            ),
-            _ => (ErrorKind::Cancelled, "The call was cancelled.".to_owned(), ""),
-        };
-        let place = at.map(|at| at.text).unwrap_or_default();
-        let sentences = [&what, &place, advice, "Nothing was lost."];
-        let said: Vec<&str> = sentences.into_iter().filter(|s| !s.is_empty()).collect();
-        kind.because(said.join(" "))
+    pub(super) fn begin_step(&mut self, is_directive: bool) {
+        if let Some(steps) = self.steps.filter(|steps| steps.began.elapsed() < LONGEST_LOAD) {
+            self.clock = Some((Instant::now(), if is_directive { steps.directive } else { steps.other }));
+        }
     }
 }

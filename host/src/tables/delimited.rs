@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::columns::Column;
 use super::{Cell, Table, mistake};
-use crate::error::Result;
+use crate::model::Result;
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const SUM_LABELS: [&str; 4] = ["total", "totals", "grand total", "sum"];

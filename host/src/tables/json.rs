@@ -6,7 +6,7 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::{Cell, Table, mistake};
-use crate::error::Result;
+use crate::model::Result;
 
 const DEEPEST_VALUE: usize = 50;
 

@@ -10,7 +10,7 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::value::RawValue;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Error, ErrorKind, Result};
 
 pub const TABLE_FILES: &[&str] = &["csv", "tsv", "json", "jsonl", "ndjson"];
 /// SWI-Prolog's largest arity of a predicate.

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::{Kind, Parameter, Tool};
-use crate::error::{Error, Result};
+use crate::model::{Error, Result};
 
 pub struct Arguments(Map<String, Value>);
 
@@ -20,7 +20,7 @@ impl Arguments {
         }
         if let Some(unknown) = given.keys().next() {
             let known: Vec<&str> = tool.parameters.iter().map(|known| &*known.name).collect();
-            return Err(Error::invalid(format!(
+            return Err(Error::bad_argument(format!(
                 "`{}` has no argument `{unknown:.60}`. It takes: {}.",
                 tool.name,
                 known.join(", ")
@@ -28,7 +28,7 @@ impl Arguments {
         }
         let mut required = tool.parameters.iter().filter(|parameter| parameter.required);
         match required.find(|parameter| !checked.contains_key(&parameter.name)) {
-            Some(missing) => Err(Error::invalid(format!("`{}` needs the argument `{}`.", tool.name, missing.name))),
+            Some(missing) => Err(Error::missing_argument(&tool.name, &missing.name)),
             None => Ok(Self(checked)),
         }
     }
@@ -68,7 +68,7 @@ fn allowed(parameter: &Parameter, value: Value) -> Result<Value> {
     if parameter.allowed.is_empty() || parameter.allowed.contains(&value) {
         return Ok(value);
     }
-    Err(Error::invalid(format!("`{}` must be one of {}.", parameter.name, Value::from(parameter.allowed.clone()))))
+    Err(Error::bad_argument(format!("`{}` must be one of {}.", parameter.name, Value::from(parameter.allowed.clone()))))
 }
 
 /// The value, or what its text spells in JSON, provided that it is of the wanted kind.
@@ -104,6 +104,6 @@ fn convert(parameter: &Parameter, value: Value) -> Result<Value> {
     };
     converted.ok_or_else(|| {
         let shown = value.to_string();
-        Error::invalid(format!("`{}` must be {expected}, not {shown:.60}.", parameter.name))
+        Error::bad_argument(format!("`{}` must be {expected}, not {shown:.60}.", parameter.name))
     })
 }

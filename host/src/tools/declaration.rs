@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Arguments, Reply};
-use crate::error::{Error, Result};
+use crate::model::{Error, Result};
 use crate::workspace::Workspace;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -119,6 +119,8 @@ pub struct Call {
     pub on_command_line: bool,
     /// The reply is for a person to read.
     pub for_terminal: bool,
+    /// The file whose text a command gave as an argument.
+    pub file: Option<std::path::PathBuf>,
 }
 
 type Run = Box<dyn Fn(&Call, &Arguments) -> Result<Reply> + Send + Sync>;

@@ -1,15 +1,12 @@
 //! Tools, each declared once. Its MCP schema and its command line both come from that declaration.
 
 mod arguments;
+pub mod compat;
 mod core;
 mod declaration;
-pub mod declared;
-mod diagnose;
+pub mod manual;
 mod reply;
-pub mod swipl_mcp;
 mod toolsets;
-mod values;
-mod zpm;
 
 pub use arguments::Arguments;
 pub use core::printed_schema;

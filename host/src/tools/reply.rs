@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::error::Error;
+use crate::model::Error;
 
 pub struct Reply {
     /// MCP's text block, and what `--json` prints.
@@ -74,7 +74,7 @@ impl Reply {
             status: &'a str,
             error: &'a Error,
             #[serde(flatten)]
-            partial: &'a crate::error::Partial,
+            partial: &'a crate::model::Partial,
         }
         let mut reply = Self::structured(&Refusal {
             status: if error.kind.is_stop() { "stopped" } else { "error" },

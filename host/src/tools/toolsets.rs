@@ -1,7 +1,8 @@
 //! Which tools are switched on.
 
-use super::{Tool, core, diagnose, swipl_mcp, zpm};
-use crate::error::{Error, Result};
+use super::compat::{diagnose, swipl_mcp, zpm};
+use super::{Tool, core};
+use crate::model::{Error, Result};
 
 const NAMES: [&str; 5] = ["core", "declared", "diagnose", "swipl-mcp", "zpm"];
 

@@ -7,7 +7,10 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::{Answers, Query};
-use crate::error::{Error, ErrorKind, Result};
+use crate::guest::Dialect;
+use crate::images::{Held, Indexed, Opened};
+use crate::model::{Error, ErrorKind, Result};
+use crate::project::Catalogue;
 use crate::sandbox::Instance;
 
 const MOST_SEARCHES: usize = 32;
@@ -15,9 +18,30 @@ const MOST_MEMORY: u64 = 4 << 30;
 const IDLE_TIME: Duration = Duration::from_secs(30 * 60);
 const REPLAYED_PAGES: usize = 16;
 
+/// A view that waits for its next page, and all that it takes to get another one there.
+pub struct Paused {
+    pub view: Instance,
+    /// `None` for a program that stands alone.
+    pub basis: Option<Basis>,
+    pub dialect: Dialect,
+    /// Of the pages after the first.
+    pub later_limits: Vec<u64>,
+}
+
+pub struct Basis {
+    pub catalogue: Catalogue,
+    pub held: Arc<Held>,
+    pub indexed: Indexed,
+}
+
+pub fn split(opened: Opened) -> (Instance, Basis) {
+    let indexed = opened.indexed();
+    (opened.view, Basis { catalogue: opened.catalogue, held: opened.held, indexed })
+}
+
 pub struct Search {
     /// `None` once the search has ended.
-    pub view: Option<Instance>,
+    pub paused: Option<Paused>,
     pub query: Query,
     /// The latest pages, oldest first, after the number of those before them.
     forgotten_pages: usize,
@@ -57,10 +81,10 @@ pub struct Cursors(Mutex<Vec<Entry>>);
 
 impl Cursors {
     /// Returns the cursor of the page that comes next.
-    pub fn open(&self, view: Instance, query: Query) -> String {
+    pub fn open(&self, paused: Paused, query: Query) -> String {
         let id = getrandom::u64().expect("the system has a source of randomness");
-        let memory = view.size() as u64;
-        let search = Search { view: Some(view), query, forgotten_pages: 0, pages: VecDeque::new() };
+        let memory = paused.view.size() as u64;
+        let search = Search { paused: Some(paused), query, forgotten_pages: 0, pages: VecDeque::new() };
         self.0.lock().push(Entry { id, search: Arc::new(Mutex::new(search)), used: Instant::now(), memory });
         self.expire();
         cursor(id, 0)
@@ -118,7 +142,7 @@ pub fn not_a_cursor() -> Error {
     Error::invalid("That is not a cursor of this tool. Send the `cursor` of its reply unchanged.")
 }
 
-fn expired() -> Error {
+pub fn expired() -> Error {
     ErrorKind::NotFound.because(format!(
         "This cursor has expired: a server keeps the {MOST_SEARCHES} latest, for {} idle minutes, \
          and none past a restart. Run the goal again; offset(N, Goal) skips what you have seen.",

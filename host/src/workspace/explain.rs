@@ -1,12 +1,14 @@
 //! Why a goal holds or does not, and checks of a memory. The guest does both; we supply the sources.
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
-use super::images::Opened;
-use super::{Query, Truth, Workspace};
-use crate::error::{Error, Result};
-use crate::sandbox::{Reply, Watch};
+use super::views::warning_of_past;
+use super::{Query, Workspace, provenance};
+use crate::guest::{self, Citation, Dialect, Explaining, Question, Reply, Request};
+use crate::images::Opened;
+use crate::model::{Error, Problem, Result, Truth, Violation, WarningCode, messages};
+use crate::sandbox::Watch;
 
 /// Each level is two levels of JSON, and parsers commonly refuse more than 128.
 pub const DEEPEST_EXPLANATION: u64 = 50;
@@ -82,26 +84,6 @@ impl Checked {
     }
 }
 
-/// A solution of `integrity_violation/1`, and its proof.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Violation {
-    pub violation: String,
-    pub explanation: String,
-}
-
-/// Something wrong in the rules themselves.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Problem {
-    pub kind: String,
-    /// `error` or `warning`.
-    pub severity: String,
-    pub message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub source: Option<String>,
-}
-
 impl Workspace {
     /// The status is the one that [`Workspace::query`] gives.
     pub fn explain(&self, query: &Query, how: &Explain) -> Result<Explanation> {
@@ -110,84 +92,104 @@ impl Workspace {
                 "depth can be at most {DEEPEST_EXPLANATION}. To see further, explain a folded goal."
             )));
         }
-        let (mut first, mut last) = self.ask_with_citations("explain", query, json!(how))?;
-        if first.take_last("spoiled")?.unwrap_or(false) {
-            let mut again = json!(how);
-            again["known_false"] = true.into();
+        let format = match how.format {
+            Format::Text => "text",
+            Format::Tree => "tree",
+            Format::Json => "json",
+            Format::Mermaid => "mermaid",
+        };
+        let how = &Explaining { format, depth: how.depth, notation: how.notation };
+        let ask = |known_false| {
+            self.ask_with_citations(query, &|question, assumptions, ask| {
+                ask(&Request::Explain { question, how, assumptions, known_false })
+            })
+        };
+        let (mut first, mut last) = ask(false)?;
+        if first.spoiled {
             let (output, warnings) = (first.output, first.warnings);
-            (first, last) = self.ask_with_citations("explain", query, again)?;
+            (first, last) = ask(true)?;
             (first.output, first.warnings) = (output, warnings);
         }
-        let status = first.take_one("status")?;
         let reply = last.as_mut().unwrap_or(&mut first);
+        let (explanation, tree) = (reply.explanation.take(), reply.tree.take());
         Ok(Explanation {
-            status,
-            explanation: reply.take_last("explanation")?,
-            tree: reply.take_last("tree")?,
+            status: first.status()?,
+            explanation,
+            tree,
             output: first.output,
-            warnings: first.warnings,
+            warnings: messages(first.warnings),
         })
     }
 
     /// Checks the memory, with `program` laid over it.
     pub fn check(&self, program: Option<&str>) -> Result<Checked> {
-        let query = Query {
-            program: program.map(str::to_owned),
-            timeout: Some(self.shared.limits.longest_time),
-            ..Query::default()
-        };
-        let (mut reply, last) = self.ask_with_citations("check", &query, json!({}))?;
+        self.check_under(Query { program: program.map(str::to_owned), ..Query::default() })
+    }
+
+    /// Only the query's program counts.
+    pub(crate) fn check_under(&self, query: Query) -> Result<Checked> {
+        let query = query.timeout(self.project().limits.longest_time);
+        let (mut reply, last) = self
+            .ask_with_citations(&query, &|question, assumptions, ask| ask(&Request::Check { question, assumptions }))?;
         let mut warnings = std::mem::take(&mut reply.warnings);
         let mut reply = last.unwrap_or(reply);
         warnings.append(&mut reply.warnings);
         // These are listed among the problems.
-        warnings.retain(|warning| !warning.contains(": singleton variable ") && !warning.contains(" now hides "));
-        Ok(Checked { violations: reply.take("violation")?, problems: reply.take("problem")?, warnings })
+        warnings.retain(|warning| {
+            !matches!(warning.code, WarningCode::Singleton | WarningCode::Shadowed | WarningCode::Skipped)
+        });
+        Ok(Checked { violations: reply.violations, problems: reply.problems, warnings: messages(warnings) })
     }
 
-    /// There is a second reply when the first asked where some stored clauses came from.
-    fn ask_with_citations(&self, operation: &str, query: &Query, more: Value) -> Result<(Reply, Option<Reply>)> {
-        let time = self.shared.limits.time_for(query.timeout)?;
-        let _pass = self.shared.running.enter(&self.cancel)?;
-        let (mut opened, mut fields) = self.prepare(operation, query)?;
-        for (name, value) in more.as_object().into_iter().flatten() {
-            fields[name] = value.clone();
-        }
-        fields["assumptions"] = self.has_assumptions(&opened)?.into();
-        let watch = Watch::new(&self.cancel, Some(time));
-        let mut first = self.ask(&mut opened.view, fields, &watch)?;
-        self.build_indexes(first.take("index")?);
-        let Some(questions) = first.take_last::<Vec<(String, String)>>("cite")? else {
-            return Ok((first, None));
+    /// There is a second reply when the first asked where some remembered clauses came from.
+    fn ask_with_citations(&self, query: &Query, send: &Sender) -> Result<(Reply, Option<Reply>)> {
+        let time = self.project().limits.time_for(query.timeout)?;
+        let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        let work = |opened: &mut Opened| {
+            let (watch, dialect) = (Watch::new(&self.caller.cancel, Some(time)), Dialect::default());
+            let (question, assumptions) = (self.question(query, &dialect)?, has_assumptions(opened)?);
+            let mut ask = |request: &Request| {
+                self.ask_under_program((&mut opened.view, Some(&opened.catalogue)), (query, &question), request, &watch)
+            };
+            let mut first = send(&question, assumptions, &mut ask)?.finished()?;
+            first.warnings.extend(warning_of_past(opened));
+            self.shared.images.build_indexes(&opened.indexed(), std::mem::take(&mut first.indexes));
+            let Some(questions) = first.cite.take() else {
+                return Ok((first, None));
+            };
+            let citations = questions.iter().map(|(memory, canonical)| citation(opened, memory, canonical));
+            let request = Request::Cited { citations: citations.collect::<Result<_>>()? };
+            let last = guest::ask(&mut opened.view, &self.memory, &request, &watch.restarted())?.finished()?;
+            Ok((first, Some(last)))
         };
-        let citations = questions.iter().map(|(memory, canonical)| self.citation(&opened, memory, canonical));
-        let request = json!({"op": "cited", "citations": citations.collect::<Result<Vec<_>>>()?});
-        let last = self.ask(&mut opened.view, request, &watch.restarted())?;
-        Ok((first, Some(last)))
+        Ok(self.reaching_for(query, work)?.1)
     }
+}
 
-    fn has_assumptions(&self, opened: &Opened) -> Result<bool> {
-        for memory in &opened.memories {
-            if self.home_of(memory.state.scope)?.read(|reader| reader.ever_assumed(&memory.state.name))? {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
+/// Makes a request of the question and of whether any memory has assumptions, and passes it on.
+type Sender<'a> = dyn Fn(&Question, bool, &mut dyn FnMut(&Request) -> Result<Reply>) -> Result<Reply> + 'a;
 
-    fn citation(&self, opened: &Opened, memory: &str, canonical: &str) -> Result<Value> {
-        let memory = opened.memories.iter().find(|mounted| mounted.state.name == memory);
-        let provenance = memory.map(|memory| self.provenance(memory, canonical)).transpose()?.unwrap_or_default();
-        let supports = provenance.supports.iter();
-        let mut sources: Vec<&str> = supports.clone().filter_map(|support| support.source.as_deref()).collect();
-        let assumed: Option<Vec<&str>> = supports.map(|support| support.assumption.as_deref()).collect();
-        let mut assumptions = assumed.unwrap_or_default();
-        for names in [&mut sources, &mut assumptions] {
-            names.dedup();
-            if names.len() > CITED_SUPPORTS {
-                names.splice(CITED_SUPPORTS.., ["…"]);
-            }
+fn has_assumptions(opened: &Opened) -> Result<bool> {
+    for memory in opened.held.parts.iter().filter_map(|part| opened.catalogue.find(&part.name)) {
+        if memory.home.read(|reader| reader.ever_assumed(&memory.name))? {
+            return Ok(true);
         }
-        Ok(json!({"sources": sources, "assumptions": assumptions, "text": provenance.text}))
     }
+    Ok(false)
+}
+
+fn citation(opened: &Opened, memory: &str, canonical: &str) -> Result<Citation> {
+    let provenance = opened.catalogue.find(memory).map(|memory| provenance(memory, canonical));
+    let provenance = provenance.transpose()?.unwrap_or_default();
+    let supports = provenance.supports.iter();
+    let mut sources: Vec<String> = supports.clone().filter_map(|support| support.source.clone()).collect();
+    let assumed: Option<Vec<String>> = supports.map(|support| support.assumption.clone()).collect();
+    let mut assumptions = assumed.unwrap_or_default();
+    for names in [&mut sources, &mut assumptions] {
+        names.dedup();
+        if names.len() > CITED_SUPPORTS {
+            names.splice(CITED_SUPPORTS.., ["…".to_owned()]);
+        }
+    }
+    Ok(Citation { sources, assumptions, text: provenance.text })
 }

@@ -1,10 +1,12 @@
 //! Removing clauses. They are closed and not erased, so `restore` can bring them back.
 
-use serde_json::{Value, json};
-
-use super::limits::check_call_text;
-use super::{Workspace, Written};
-use crate::error::{Error, ErrorKind, Result};
+use super::{Proposal, Workspace, Written};
+use crate::guest::{Patterns, Request};
+use crate::images::{Area, Opened};
+use crate::ingest::{SourceChange, removals};
+use crate::model::{Error, ErrorKind, Result, Warning, WarningCode};
+use crate::project::{Moment, check_call_text};
+use crate::store::{Edit, Source, Sources};
 
 /// What to forget.
 #[derive(Clone, Debug)]
@@ -13,50 +15,108 @@ pub enum Forget {
     /// The clauses that unify with these patterns, whatever supports them. A pattern with no body
     /// matches facts only; `Head :- _` matches rules as well.
     Pattern(String),
-    /// The support that a label or a loaded file gives. A clause stays while it has another.
+    /// A loaded file, folder or glob; or the support that a label gives, where a clause stays while it has another.
     Source(String),
     /// The support that an assumption gives.
     Assumption(String),
 }
 
 impl Workspace {
-    /// By source or assumption, this needs no sandbox, and so works on a memory that cannot be loaded.
+    /// By source or assumption, this works on a memory that cannot be loaded too.
     pub fn forget(&self, what: &Forget) -> Result<Written> {
-        let outcome = match what {
+        match what {
             Forget::Pattern(patterns) => {
                 check_call_text([patterns])?;
-                return self.forget_matches(patterns, json!({"text": patterns}));
+                self.forget_matches(patterns, &Patterns::of(patterns))
             }
-            Forget::Source(source) => self.revise("forget", &format!("source {source}"), |revision| {
-                for label in [source.clone()].into_iter().chain(self.shared.roots.possible_labels(source)) {
-                    if revision.withdraw_source(&label)? {
-                        return Ok(Vec::new());
-                    }
+            Forget::Source(source) => self.revise("forget", || self.without_source(source)),
+            Forget::Assumption(name) => self.revise("forget", || {
+                let catalogue = self.catalogue(Moment::Now)?;
+                let known = self.read_store(|reader| reader.assumptions(&self.memory))?;
+                if !known.contains(name) {
+                    return Err(unknown("assumption", name, known));
                 }
-                Err(unknown("source", source, revision.reader().sources(&self.memory)?))
+                Ok(Proposal::new(
+                    catalogue,
+                    &format!("assumption {name}"),
+                    vec![Edit::WithdrawAssumption(name.clone())],
+                ))
             }),
-            Forget::Assumption(name) => self.revise("forget", &format!("assumption {name}"), |revision| match revision
-                .withdraw_assumption(
-                name,
-            )? {
-                true => Ok(Vec::new()),
-                false => Err(unknown("assumption", name, revision.reader().assumptions(&self.memory)?)),
-            }),
-        };
-        Ok(outcome?.0)
+        }
     }
 
-    /// `request` has the patterns, as `text` or as `data`.
-    pub(super) fn forget_matches(&self, detail: &str, mut request: Value) -> Result<Written> {
-        self.writable_home()?;
-        self.warm_up_sandbox()?;
-        request["label"] = "pattern".into();
-        let outcome = self.revise("forget", detail, |revision| {
-            let mut opened = self.open_view(None, self.shared.limits.memory)?;
-            self.remove_matches(&mut opened, revision, request)
-        });
-        Ok(outcome?.0)
+    pub(crate) fn forget_matches(&self, detail: &str, patterns: &Patterns) -> Result<Written> {
+        self.revise("forget", || {
+            let mut opened = self.open_view(Moment::Now)?;
+            let (edits, warnings) =
+                self.remove_matches(&mut opened, &Request::Match { label: "pattern", patterns, keep: false })?;
+            let mut proposal = Proposal::checked_in(&opened, detail, edits);
+            proposal.warnings = warnings;
+            Ok(proposal)
+        })
     }
+
+    pub(super) fn remove_matches(&self, opened: &mut Opened, request: &Request) -> Result<(Vec<Edit>, Vec<Warning>)> {
+        let mut reply = self.ask(&mut opened.view, request)?;
+        let edits = removals(&mut reply);
+        self.shared.images.build_indexes(&opened.indexed(), reply.indexes);
+        Ok((edits, reply.warnings))
+    }
+
+    fn without_source(&self, name: &str) -> Result<Proposal> {
+        let catalogue = self.catalogue(Moment::Now)?;
+        let changing = self.changing(&catalogue);
+        let sources = changing.sources()?;
+        let labels = [name.to_owned()].into_iter().chain(self.project().roots.possible_labels(name));
+        for label in labels.map(|label| if label.is_empty() && !name.is_empty() { ".".to_owned() } else { label }) {
+            let is_meant = |source: &Source| source.loaded == label || sources.label(&source.path) == label;
+            let file = loaded_file(&sources, &label);
+            let has_label = self.read_store(|reader| reader.has_label(&self.memory, &label))?;
+            let mut change = match sources.list.iter().any(is_meant) {
+                true => changing.drop_sources(is_meant, || self.is_unloadable())?,
+                false if file.is_some() || has_label => SourceChange::default(),
+                false => continue,
+            };
+            let is_left = |path: &str| {
+                change.tried.as_ref().map_or(change.edits.is_empty(), |tried| tried.part().loaded.contains(path))
+            };
+            let left = Vec::from_iter(sources.list.iter().filter(|source| is_meant(source) && is_left(&source.path)));
+            if let Some(path) = file.filter(|path| is_left(path)) {
+                self.hide_file(path, &label, &mut change)?;
+            } else if let Some(source) = left.first() {
+                let stays = format!("{} stays, because another source loads it.", sources.label(&source.path));
+                change.warnings.push(WarningCode::Advice.saying(stays));
+            }
+            if has_label {
+                change.edits.push(Edit::WithdrawSource(label));
+                change.tried = None;
+            }
+            let mut proposal = Proposal::of_sources(catalogue, &format!("source {name}"), change);
+            proposal.is_safe = !has_label;
+            return Ok(proposal);
+        }
+        Err(unknown("source", name, self.source_names(catalogue.addressed())?))
+    }
+
+    /// For a file that another one loads.
+    fn hide_file(&self, path: &str, label: &str, change: &mut SourceChange) -> Result<()> {
+        let path = &(Area::Stored.mount(&self.memory) + path);
+        let (edits, _) = self.remove_matches(&mut self.open_view(Moment::Now)?, &Request::MatchFile { path })?;
+        // What was forgotten of it before must stay so.
+        change.edits.retain(|edit| !matches!(edit, Edit::WithdrawFile(withdrawn) if withdrawn == label));
+        change.edits.extend(edits);
+        change.tried = None;
+        change.warnings.push(WarningCode::Advice.saying(format!(
+            "Another file loads {label}, so only its clauses are gone, and its directives still run. \
+             Loading either file again brings them back."
+        )));
+        Ok(())
+    }
+}
+
+fn loaded_file<'a>(sources: &'a Sources, label: &str) -> Option<&'a str> {
+    let mut loaded = sources.files.iter().filter(|(_, file)| file.fingerprints.is_some()).map(|(path, _)| &**path);
+    loaded.find(|path| sources.label(path) == label)
 }
 
 fn unknown(what: &str, name: &str, known: Vec<String>) -> Error {

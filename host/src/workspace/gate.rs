@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::error::{ErrorKind, Result};
+use crate::model::{ErrorKind, Result};
 use crate::sandbox::Cancel;
 
 const MOST_RUNNING: usize = 32;

@@ -1,11 +1,15 @@
 //! A memory's past: its revisions, names for them, and going back.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 use serde::Serialize;
 
-use super::limits::check_label;
-use super::{Workspace, Written};
-use crate::error::{Error, ErrorKind, Result};
-use crate::store::{Reader, Revision, Snapshot};
+use super::writing::record_knowledge;
+use super::{Proposal, Workspace, Written};
+use crate::model::{Error, Result};
+use crate::project::{Moment, check_label, revision_named};
+use crate::store::{Edit, NewRevision, Revision, Scope, Snapshot};
 
 const REVISIONS_ON_A_PAGE: usize = 50;
 const SNAPSHOTS_ON_A_PAGE: usize = 50;
@@ -29,7 +33,7 @@ impl Workspace {
         self.read_store(|reader| {
             let [after, before, skipped] = match (cursor, since) {
                 (Some(cursor), _) => parse_cursor(cursor)?,
-                (None, Some(since)) => [self.revision_named(reader, since)?, u64::MAX, 0],
+                (None, Some(since)) => [revision_named(reader, &self.memory, since)?, u64::MAX, 0],
                 (None, None) => [0, u64::MAX, 0],
             };
             let mut revisions = reader.revisions(&self.memory, after, before, REVISIONS_ON_A_PAGE + 1)?;
@@ -53,7 +57,11 @@ impl Workspace {
         if name.trim().parse::<u64>().is_ok() {
             return Err(Error::invalid("A snapshot's name cannot be a number, which would mean a revision."));
         }
-        self.writable_home()?.write(|writer| {
+        let (home, catalogue) = (self.project().writable_home(&self.memory)?, self.catalogue(Moment::Now)?);
+        home.write(|writer| {
+            let mut edited = NewRevision::begin(writer, &self.memory)?;
+            edited.changed = record_knowledge(&edited, &catalogue, &BTreeMap::new())?;
+            edited.finish("knowledge", "knowledge.pl as it is now")?;
             let revision = writer.reader().latest_revision()?;
             let earlier = writer.reader().snapshot(&self.memory, name)?.filter(|&old| old != revision);
             writer.name_revision(&self.memory, name, revision)?;
@@ -65,41 +73,29 @@ impl Workspace {
 
     /// Goes back to a revision or a snapshot. That is a new revision, so it can be undone in turn.
     pub fn restore(&self, to: &str) -> Result<Written> {
-        let outcome = self.revise("restore", &format!("to {to}"), |revision| {
-            revision.restore(self.revision_named(revision.reader(), to)?)?;
-            Ok(Vec::new())
+        let mut revision = 0;
+        let mut written = self.revise("restore", || {
+            let catalogue = self.catalogue(Moment::Now)?;
+            revision = self.read_store(|reader| revision_named(reader, &self.memory, to))?;
+            let mut proposal = Proposal::new(catalogue, &format!("to {to}"), vec![Edit::Restore(revision)]);
+            proposal.is_safe = true;
+            Ok(proposal)
+        })?;
+        let was_edited = self.read_store(|reader| {
+            let [then, now] = [revision, written.revision].map(|at| reader.knowledge(&self.memory, at));
+            Ok(reader.has_knowledge(revision)? && then? != now?)
         });
-        Ok(outcome?.0)
+        if was_edited.unwrap_or_default() {
+            written.warnings.push(format!(
+                "knowledge.pl was different at revision {revision}. Hornbox never rewrites it, so it stays as it is today."
+            ));
+        }
+        Ok(written)
     }
 
-    /// Newest first.
-    pub(crate) fn snapshots(&self) -> Result<Vec<Snapshot>> {
-        self.read_store(|reader| reader.snapshots(&self.memory))
-    }
-
-    pub(super) fn revision_named(&self, reader: Reader, name: &str) -> Result<u64> {
-        let latest = reader.latest_revision()?;
-        let found = match name.trim().parse::<u64>() {
-            Ok(number) => (number <= latest).then_some(number),
-            Err(_) => reader.snapshot(&self.memory, name)?,
-        };
-        found.map_or_else(
-            || {
-                let snapshots = reader.snapshots(&self.memory)?.into_iter().map(|snapshot| snapshot.name);
-                let snapshots = snapshots.reduce(|all, name| all + ", " + &name);
-                Err(ErrorKind::NotFound.because(format!(
-                    "There is no revision or snapshot `{name:.200}`. Revisions go from 0 to {latest}; \
-                     this memory's snapshots are: {:.1000}.",
-                    snapshots.as_deref().unwrap_or("none")
-                )))
-            },
-            Ok,
-        )
-    }
-
-    /// The store that has the addressed memory.
-    pub(super) fn read_store<T>(&self, work: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
-        self.home_of(self.addressed()?.scope)?.read(work)
+    /// Copies a store to one file, while others may be writing to it.
+    pub(crate) fn back_up(&self, scope: Scope, target: &Path) -> Result<()> {
+        self.project().home_of(scope)?.back_up(target)
     }
 }
 

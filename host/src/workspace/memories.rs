@@ -1,219 +1,37 @@
-//! Listing, creating and mounting memories.
+//! Which memories there are, and which of them calls can reach.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
-
-use serde::Serialize;
-
-use super::{Home, Workspace};
-use crate::error::{Error, ErrorKind, Result};
-use crate::store::{Mode, Mount, Scope};
-
-pub const DEFAULT_MEMORY: &str = "default";
-
-/// A named set of clauses.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Memory {
-    pub name: String,
-    pub scope: Scope,
-    pub mode: Mode,
-    pub mounted: bool,
-    /// Its own folder, where a `knowledge.pl` goes.
-    pub path: PathBuf,
-}
+use super::Workspace;
+use crate::model::Result;
+use crate::project::Memory;
+use crate::store::{Mode, Mount, Reader, Scope};
 
 impl Workspace {
     /// The project's memories and then the global ones, mounted or not.
     pub fn memories(&self) -> Result<Vec<Memory>> {
-        let mounts = self.mounts()?;
-        let mut memories = Vec::new();
-        for scope in [Scope::Project, Scope::Global] {
-            let mounted = mounts.iter().filter(|mount| mount.scope == scope);
-            let mut names = self.existing(scope)?;
-            names.extend(mounted.clone().map(|mount| mount.name.clone()));
-            for name in names {
-                let mount = mounted.clone().find(|mount| mount.name == name);
-                memories.push(Memory {
-                    mode: mount.map_or_else(|| self.widest_mode(&name), |mount| mount.mode),
-                    mounted: mount.is_some(),
-                    path: self.home_of(scope)?.memories_folder().join(&name),
-                    name,
-                    scope,
-                });
-            }
-        }
-        Ok(memories)
+        self.project().memories()
     }
 
     /// Makes an empty memory, and mounts it.
     pub fn create_memory(&self, name: &str, scope: Scope) -> Result<()> {
-        self.may_change_mounts(name)?;
-        let scope = self.effective(scope);
-        if self.existing(scope)?.contains(name) || self.mounts()?.iter().any(|mount| mount.name == name) {
-            return Err(Error::invalid(format!(
-                "A memory named {name} exists already. Mount it, or choose another name."
-            )));
-        }
-        let home = self.home_of(scope)?;
-        home.create_memory_folder(name)?;
-        home.write(|writer| writer.create_memory(name))?;
-        self.mount(name, None, Some(scope))
+        self.project().create_memory(name, scope)
     }
 
     /// With no mode, a mounted memory keeps its own. With no scope, the project's comes first.
     pub fn mount(&self, name: &str, mode: Option<Mode>, scope: Option<Scope>) -> Result<()> {
-        self.may_change_mounts(name)?;
-        let current = self.mounts()?.into_iter().find(|mount| mount.name == name);
-        let asked = scope.map(|scope| self.effective(scope));
-        // A link is refused by name, rather than reported as no memory.
-        self.home().memory_folder(name)?;
-        let scope = match &current {
-            Some(current) if asked.is_none_or(|scope| scope == current.scope) => current.scope,
-            Some(current) => {
-                return Err(Error::invalid(format!(
-                    "The {} memory {name} is mounted, and a name can be mounted once. Unmount it first.",
-                    current.scope.word()
-                )));
-            }
-            None => self.scope_that_has(name, asked)?,
-        };
-        if mode == Some(Mode::ReadWrite) && self.widest_mode(name) == Mode::ReadOnly {
-            return Err(self.read_only(name));
-        }
-        let mount = Mount {
-            name: name.to_owned(),
-            scope,
-            mode: mode.or(current.map(|mount| mount.mode)).unwrap_or(Mode::ReadWrite),
-        };
-        self.home().write(|writer| writer.mount(&mount))
+        self.project().mount(name, mode, scope)
     }
 
     /// Puts a memory out of reach. Its clauses, history and files stay.
     pub fn unmount(&self, name: &str) -> Result<()> {
-        self.may_change_mounts(name)?;
-        if name == DEFAULT_MEMORY {
-            return Err(Error::invalid("The default memory cannot be unmounted."));
-        }
-        self.memory(name).addressed()?;
-        self.home().write(|writer| writer.unmount(name))
-    }
-
-    /// `default` first, and with the modes that are in force.
-    pub(super) fn mounts(&self) -> Result<Vec<Mount>> {
-        let mut mounts = self.home().read(|reader| reader.mounts())?;
-        mounts.retain(|mount| is_name(&mount.name));
-        let stored = mounts.extract_if(.., |mount| mount.name == DEFAULT_MEMORY).next();
-        let default = Mount {
-            name: DEFAULT_MEMORY.to_owned(),
-            scope: Scope::Project,
-            mode: stored.map_or(Mode::ReadWrite, |mount| mount.mode),
-        };
-        mounts.insert(0, default);
-        for mount in &mut mounts {
-            if self.widest_mode(&mount.name) == Mode::ReadOnly {
-                mount.mode = Mode::ReadOnly;
-            }
-        }
-        Ok(mounts)
+        self.project().unmount(name)
     }
 
     pub(crate) fn addressed(&self) -> Result<Mount> {
-        let mount = self.mounts()?.into_iter().find(|mount| mount.name == self.memory);
-        mount.ok_or_else(|| self.not_mounted())
+        self.project().mount_of(&self.memory)
     }
 
-    pub(super) fn not_mounted(&self) -> Error {
-        let name = &self.memory;
-        ErrorKind::NotFound.because(match self.scope_that_has(name, None) {
-            Ok(_) => format!("The memory {name} is not mounted. Mount it with `memories`."),
-            Err(error) => error.message,
-        })
+    /// The store that has the addressed memory.
+    pub(crate) fn read_store<T>(&self, work: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
+        self.project().home_of(self.addressed()?.scope)?.read(work)
     }
-
-    /// The home of the addressed memory, provided that it may be written to.
-    pub(super) fn writable_home(&self) -> Result<&Home> {
-        let mount = self.addressed()?;
-        match mount.mode {
-            Mode::ReadWrite => self.home_of(mount.scope),
-            Mode::ReadOnly => Err(self.read_only(&mount.name)),
-        }
-    }
-
-    pub(super) fn home_of(&self, scope: Scope) -> Result<&Home> {
-        match scope {
-            Scope::Project => Ok(self.home()),
-            Scope::Global => self.shared.user.as_deref().ok_or_else(|| {
-                ErrorKind::NotFound.because("This user has no data folder for global memories. Set HORNBOX_HOME.")
-            }),
-        }
-    }
-
-    /// In the per-user project the two scopes are one.
-    fn effective(&self, scope: Scope) -> Scope {
-        let user = self.shared.user.as_ref();
-        match user.is_some_and(|user| user.folder == self.home().folder) {
-            true => Scope::Project,
-            false => scope,
-        }
-    }
-
-    fn existing(&self, scope: Scope) -> Result<BTreeSet<String>> {
-        let Some(home) = self.home_of(scope).ok().filter(|_| self.effective(scope) == scope) else {
-            return Ok(BTreeSet::new());
-        };
-        let mut names = BTreeSet::from_iter(home.read(|reader| reader.memory_names())?);
-        names.extend(home.memory_folder_names()?);
-        names.retain(|name| is_name(name) && name != DEFAULT_MEMORY);
-        Ok(names)
-    }
-
-    fn scope_that_has(&self, name: &str, only: Option<Scope>) -> Result<Scope> {
-        let mut known = vec![DEFAULT_MEMORY.to_owned()];
-        for scope in only.map_or(vec![Scope::Project, Scope::Global], |scope| vec![scope]) {
-            let names = self.existing(scope)?;
-            if names.contains(name) {
-                return Ok(scope);
-            }
-            known.extend(names);
-        }
-        Err(ErrorKind::NotFound.because(format!(
-            "There is no memory named {name:.80}. There are: {:.1000}. `memories` can create one.",
-            known.join(", ")
-        )))
-    }
-
-    fn widest_mode(&self, name: &str) -> Mode {
-        let listed = self.shared.configuration.read_only.iter().any(|listed| listed == name);
-        if self.shared.read_only || listed { Mode::ReadOnly } else { Mode::ReadWrite }
-    }
-
-    fn may_change_mounts(&self, name: &str) -> Result<()> {
-        if !is_name(name) {
-            return Err(Error::invalid(format!(
-                "`{name:.80}` cannot name a memory. Use a lower-case letter, then up to 63 letters, digits or _."
-            )));
-        }
-        match self.shared.read_only {
-            true => Err(self.read_only(name)),
-            false => Ok(()),
-        }
-    }
-
-    fn read_only(&self, name: &str) -> Error {
-        ErrorKind::Permission.because(match self.widest_mode(name) {
-            _ if self.shared.read_only => "Hornbox was started with --read-only, so nothing can be changed. \
-                `program` adds clauses for one call."
-                .to_owned(),
-            Mode::ReadOnly => format!("hornbox.toml makes the memory {name} read-only. Write to another one."),
-            Mode::ReadWrite => format!("The memory {name} is mounted read-only. Write to another, or mount it rw."),
-        })
-    }
-}
-
-/// Such a name is a Prolog atom without quotes, and a folder's name on any system.
-pub fn is_name(name: &str) -> bool {
-    name.len() <= 64
-        && name.starts_with(|first: char| first.is_ascii_lowercase())
-        && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
 }

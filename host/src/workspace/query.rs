@@ -1,70 +1,42 @@
 //! Running a goal, and paging through its answers.
 
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::images::Opened;
-use super::limits::check_call_text;
-use super::reading::PROLOG_FILES;
-use super::roots::Roots;
-use super::{Term, Workspace, cursors};
-use crate::error::{Error, Result};
-use crate::sandbox::{Instance, Request, Watch};
+use super::Workspace;
+use super::cursors::{self, Paused};
+use super::views::warning_of_past;
+use crate::guest::{Dialect, Reply, Request, Values};
+use crate::images::Opened;
+use crate::model::{Answer, Error, Result, Truth, WarningCode, messages};
+use crate::project::Catalogue;
+use crate::sandbox::{Instance, Watch};
 
 const DEFAULT_LIMIT: u64 = 20;
 
-/// Variable names and their values. `_constraints` lists residual goals.
-pub type Answer = serde_json::Map<String, serde_json::Value>;
-
-/// `False` only ever means that the search ended with no proof.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Truth {
-    True,
-    False,
-    /// Neither, under the well-founded semantics.
-    Undefined,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Values {
-    #[default]
-    Text,
-    Json,
-    /// Text that can stand after `X = `.
-    Toplevel,
-    /// With the variables that are unbound or start with `_` too.
-    EveryText,
-    EveryJson,
-}
-
 /// A goal, and what to run it against.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Query {
     pub(crate) goal: String,
-    /// Instead of `goal`, for a goal whose values must never be read as Prolog.
-    pub(crate) goal_data: Option<Term>,
-    /// Text in `goal` that is not a goal is this predicate's arguments.
-    pub(crate) predicate: Option<String>,
-    /// Goals to run before the program is read.
-    pub(crate) directives: Vec<Term>,
-    /// The program is this file's text, and stands alone: no memory is loaded. See `with_rules_file`.
-    pub(crate) program_label: Option<String>,
-    /// The first page is empty, and only says that the goal could be read.
-    pub(crate) paused: bool,
-    /// An unknown predicate fails, with a warning.
-    pub(crate) lenient: bool,
     pub(crate) program: Option<String>,
+    pub(crate) program_file: Option<ProgramFile>,
     pub(crate) without: Option<String>,
-    #[serde(skip)]
     pub(crate) at: Option<String>,
     pub(crate) values: Values,
     pub(crate) limit: Option<u64>,
-    #[serde(skip)]
     pub(crate) timeout: Option<Duration>,
+}
+
+/// Where a program's text came from, so that it can load the files beside it.
+#[derive(Clone, Debug)]
+pub struct ProgramFile {
+    pub path: PathBuf,
+    pub label: String,
+    /// It can load only the project's files, and none from the other roots.
+    pub is_confined: bool,
 }
 
 impl Query {
@@ -128,21 +100,48 @@ pub struct Answers {
 impl Workspace {
     /// Runs a goal in a view of its own. Nothing that it does outlasts the call.
     pub fn query(&self, query: &Query) -> Result<Answers> {
+        self.query_in(query, &Dialect::default())
+    }
+
+    pub(crate) fn query_in(&self, query: &Query, dialect: &Dialect) -> Result<Answers> {
         let time = self.time_for_page(query)?;
-        let _pass = self.shared.running.enter(&self.cancel)?;
-        let (Opened { mut view, .. }, mut fields) = self.prepare("query", query)?;
-        fields["limit"] = query.limit.unwrap_or(DEFAULT_LIMIT).into();
-        let mut page = self.run_page(&mut view, &Request::new(&fields), time)?;
+        let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        let (view, basis, mut page) = if dialect.alone {
+            let mut view = self.open_empty_view()?;
+            let reply = self.first_page((&mut view, None), query, dialect, time)?;
+            (view, None, page_of(reply, dialect)?)
+        } else {
+            let (opened, page) = self.reaching_for(query, |opened| {
+                let mut reply = self.first_page((&mut opened.view, Some(&opened.catalogue)), query, dialect, time)?;
+                reply.warnings.extend(warning_of_past(opened));
+                self.shared.images.build_indexes(&opened.indexed(), std::mem::take(&mut reply.indexes));
+                page_of(reply, dialect)
+            })?;
+            let (view, basis) = cursors::split(opened);
+            (view, Some(basis), page)
+        };
         if page.more {
-            let query = Query { program: None, ..query.clone() };
-            page.cursor = Some(self.shared.cursors.open(view, query));
+            let paused = Paused { view, basis, dialect: dialect.clone(), later_limits: Vec::new() };
+            page.cursor = Some(self.shared.cursors.open(paused, query.clone()));
         }
         Ok(page)
     }
 
+    fn first_page(
+        &self,
+        view: (&mut Instance, Option<&Catalogue>),
+        query: &Query,
+        dialect: &Dialect,
+        time: Duration,
+    ) -> Result<Reply> {
+        let question = &self.question(query, dialect)?;
+        let request = Request::Query { question, limit: query.limit.unwrap_or(DEFAULT_LIMIT) };
+        self.ask_under_program(view, (query, question), &request, &Watch::new(&self.caller.cancel, Some(time)))
+    }
+
     /// Up to the query's limit, however many pages that takes, and with no cursor.
-    pub(crate) fn answers_up_to_limit(&self, query: &Query) -> Result<Answers> {
-        let mut all = self.query(query)?;
+    pub(crate) fn answers_up_to_limit(&self, query: &Query, dialect: &Dialect) -> Result<Answers> {
+        let mut all = self.query_in(query, dialect)?;
         while let Some(cursor) = all.cursor.take() {
             let missing = query.limit.unwrap_or(DEFAULT_LIMIT).saturating_sub(all.answers.len() as u64);
             let page = (missing > 0).then(|| self.next_page_with(&cursor, &Query::default().limit(missing)));
@@ -168,33 +167,8 @@ impl Workspace {
         Ok(all)
     }
 
-    /// The file must be in the project, since `hornbox.toml` names it. It is read again at each call.
-    pub(crate) fn with_rules_file(&self, query: Query, path: &str) -> Result<Query> {
-        let project = &self.home().folder;
-        let file = Roots::only(project, project)?.read(path.as_ref(), PROLOG_FILES)?;
-        Ok(Query {
-            program: Some(crate::text::decode(&file.label, &file.bytes)?),
-            program_label: Some(file.label),
-            ..query
-        })
-    }
-
     pub(crate) fn close_cursor(&self, cursor: &str) {
         self.shared.cursors.close(cursor);
-    }
-
-    /// A view for the query, and the request that asks it.
-    pub(super) fn prepare(&self, operation: &str, query: &Query) -> Result<(Opened, Value)> {
-        check_call_text([&query.goal].into_iter().chain(&query.program).chain(&query.without))?;
-        let opened = match query.program_label {
-            Some(_) => self.open_empty_view()?,
-            None => self.open_view(query.at.as_deref(), self.shared.limits.memory)?,
-        };
-        let mut fields = json!(query);
-        fields["op"] = operation.into();
-        fields["memory"] = self.memory.clone().into();
-        fields["packs"] = self.shared.packs.clone().into();
-        Ok((opened, fields))
     }
 
     /// The page that a cursor names, from the facts as they were when its query began.
@@ -217,50 +191,95 @@ impl Workspace {
             ..Query::default()
         };
         let time = self.time_for_page(&sizes)?;
-        let _pass = self.shared.running.enter(&self.cancel)?;
+        let _pass = self.shared.running.enter(&self.caller.cancel)?;
         let is_next = number == search.next_page_number();
-        let Some(mut view) = search.view.take_if(|_| is_next) else {
+        let Some(mut paused) = search.paused.take_if(|_| is_next) else {
             return search.earlier_page(number);
         };
 
-        let request = Request::new(&json!({"limit": sizes.limit.unwrap_or(DEFAULT_LIMIT)}));
-        let mut page = self.run_page(&mut view, &request, time);
+        let mut page = self.later_page(&mut paused, &search.query, sizes.limit.unwrap_or(DEFAULT_LIMIT), time);
         if let Ok(page @ Answers { more: true, .. }) = &mut page {
             page.cursor = Some(cursors::cursor(id, number + 1));
-            search.view = Some(view);
+            search.paused = Some(paused);
         }
-        let memory = search.view.as_ref().map_or(0, Instance::size);
-        self.shared.cursors.note_memory(id, memory);
+        self.shared.cursors.note_memory(id, search.paused.as_ref().map_or(0, |paused| paused.view.size()));
         search.keep_page(&page);
         page
+    }
+
+    fn later_page(&self, paused: &mut Paused, query: &Query, limit: u64, time: Duration) -> Result<Answers> {
+        let resume = |view: &mut Instance, limit| {
+            crate::guest::ask(
+                view,
+                &self.memory,
+                &Request::Resume { limit },
+                &Watch::new(&self.caller.cancel, Some(time)),
+            )
+        };
+        let mut reply = resume(&mut paused.view, limit)?;
+        let needs = reply.error.as_ref().map(|error| error.partial.needs.clone()).unwrap_or_default();
+        let Some(basis) = paused.basis.as_ref().filter(|_| !needs.is_empty()) else {
+            paused
+                .basis
+                .iter()
+                .for_each(|basis| self.shared.images.build_indexes(&basis.indexed, std::mem::take(&mut reply.indexes)));
+            paused.later_limits.push(limit);
+            return page_of(reply, &paused.dialect);
+        };
+        // The search has reached another memory, so it starts over with that one, as of the same moment.
+        let (memory, catalogue) =
+            (self.memory(&basis.catalogue.addressed().name), Catalogue { is_past: true, ..basis.catalogue.clone() });
+        let guests = BTreeSet::from_iter(basis.held.parts.iter().map(|part| part.name.clone()).chain(needs));
+        let again = |opened: &mut Opened| {
+            let is_same = |old: &crate::images::Part| {
+                opened.held.parts.iter().any(|new| (&new.name, &new.own_seen) == (&old.name, &old.own_seen))
+            };
+            if !basis.held.parts.iter().all(is_same) {
+                return Err(cursors::expired());
+            }
+            let mut reply =
+                memory.first_page((&mut opened.view, Some(&opened.catalogue)), query, &paused.dialect, time)?;
+            for limit in paused.later_limits.iter().chain([&limit]) {
+                if !reply.finished()?.paused {
+                    return Err(cursors::expired());
+                }
+                reply = resume(&mut opened.view, *limit)?;
+            }
+            page_of(reply, &paused.dialect)
+        };
+        let (opened, page) =
+            memory.reaching(&|| Ok(catalogue.clone()), (guests, self.project().limits.memory), again)?;
+        let (view, basis) = cursors::split(opened);
+        (paused.view, paused.basis) = (view, Some(basis));
+        paused.later_limits.push(limit);
+        Ok(page)
     }
 
     fn time_for_page(&self, query: &Query) -> Result<Duration> {
         if query.limit == Some(0) {
             return Err(Error::invalid("limit must be at least 1."));
         }
-        self.shared.limits.time_for(query.timeout)
+        self.project().limits.time_for(query.timeout)
     }
+}
 
-    fn run_page(&self, view: &mut Instance, request: &Request, time: Duration) -> Result<Answers> {
-        let mut reply = view.run(request, &Watch::new(&self.cancel, Some(time)))?;
-        let answers = reply.take("answer")?;
-        self.build_indexes(reply.take("index")?);
-        match reply.finished() {
-            Ok(mut reply) => Ok(Answers {
-                status: reply.take_one("status")?,
-                answers,
-                more: reply.paused,
-                cursor: None,
-                output: reply.output,
-                warnings: reply.warnings,
-            }),
-            Err(mut error) => {
-                if error.kind.is_stop() || !answers.is_empty() {
-                    error.partial.answers = Some(answers);
-                }
-                Err(error)
+fn page_of(mut reply: Reply, dialect: &Dialect) -> Result<Answers> {
+    let answers = std::mem::take(&mut reply.answers);
+    reply.warnings.retain(|warning| !dialect.terse || matches!(warning.code, WarningCode::Cut | WarningCode::Skipped));
+    match reply.finished() {
+        Ok(reply) => Ok(Answers {
+            status: reply.status()?,
+            answers,
+            more: reply.paused,
+            cursor: None,
+            output: reply.output,
+            warnings: messages(reply.warnings),
+        }),
+        Err(mut error) => {
+            if error.kind.is_stop() || !answers.is_empty() {
+                error.partial.answers = Some(answers);
             }
+            Err(error)
         }
     }
 }

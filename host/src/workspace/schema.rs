@@ -1,12 +1,12 @@
 //! What a memory holds, for an agent that is new to it.
 
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Serialize;
 
-use super::images::Opened;
-use super::replay::Mounted;
 use super::{Workspace, cursors};
-use crate::error::Result;
+use crate::guest::{ClauseListed, Reply, Request};
+use crate::images::Opened;
+use crate::model::{Result, messages};
+use crate::project::{Moment, Mounted};
 use crate::store::Support;
 
 const PAGE_BYTES: usize = 14_000;
@@ -41,6 +41,9 @@ pub struct Schema {
 pub struct Predicate {
     pub name: String,
     pub arity: u32,
+    /// The loaded module that defines it, unless it is the memory's own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub module: Option<String>,
     /// `fact`, `rule` or `both`.
     #[serde(rename = "type")]
     pub kind: String,
@@ -65,23 +68,6 @@ pub struct Clause {
     pub assumptions: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct GuestPredicate {
-    name: String,
-    arity: u32,
-    r#type: String,
-    count: u64,
-    rules: u64,
-    doc: Option<String>,
-    examples: Vec<GuestClause>,
-}
-
-#[derive(Deserialize)]
-pub struct GuestClause {
-    canonical: String,
-    readable: String,
-}
-
 /// A clause's text as written, and all that supports it.
 #[derive(Default)]
 pub struct Provenance {
@@ -98,116 +84,109 @@ impl Workspace {
             };
             let offset = offset.parse().map_err(|_| cursors::not_a_cursor())?;
             let predicate = Some(predicate).filter(|predicate| !predicate.is_empty());
-            return self.memory(memory).schema_page(predicate, Some(revision), offset);
+            return self.memory(memory).schema_page(predicate, Moment::Pinned(revision), offset);
         }
-        self.schema_page(predicate, None, 0)
+        self.schema_page(predicate, Moment::Now, 0)
     }
 
-    fn schema_page(&self, predicate: Option<&str>, at: Option<&str>, offset: usize) -> Result<Schema> {
-        let mut opened = self.open_view(at, self.shared.limits.memory)?;
-        let mut schema = Schema::default();
-        let (shown, more) = if predicate.is_some() {
-            schema.predicates = self.list_predicates(&mut opened, predicate, 0, MOST_ON_A_PAGE, 0)?.0;
-            let request =
-                json!({"op": "clauses", "predicate": predicate, "offset": offset, "limit": MOST_ON_A_PAGE + 1});
-            for clause in self.ask(&mut opened.view, request, &self.untimed())?.take("clause")? {
-                schema.clauses.push(self.described(opened.addressed(), clause, PAGE_BYTES)?);
+    fn schema_page(&self, predicate: Option<&str>, moment: Moment, offset: usize) -> Result<Schema> {
+        let mut opened = self.open_view(moment)?;
+        let (memory, mut schema) = (opened.catalogue.addressed().clone(), Schema::default());
+        let (shown, more) = if let Some(named) = predicate {
+            let request = Request::Predicates { predicate, offset: 0, limit: MOST_ON_A_PAGE, examples: 0 };
+            schema.predicates = self.list_predicates(&mut opened, &request)?.0;
+            let request = Request::Clauses { predicate: named, offset, limit: MOST_ON_A_PAGE + 1 };
+            for clause in self.ask(&mut opened.view, &request)?.clauses {
+                schema.clauses.push(described(&memory, clause, PAGE_BYTES)?);
             }
             fit_page(&mut schema.clauses)
         } else {
-            (schema.predicates, schema.declarations) =
-                self.list_predicates(&mut opened, None, offset, MOST_ON_A_PAGE + 1, EXAMPLES)?;
+            let request = Request::Predicates { predicate, offset, limit: MOST_ON_A_PAGE + 1, examples: EXAMPLES };
+            let (predicates, reply) = self.list_predicates(&mut opened, &request)?;
+            schema.predicates = predicates;
+            if offset == 0 {
+                (schema.declarations, schema.warnings) = (reply.declarations, messages(reply.warnings));
+                schema.sources = self.source_names(&memory)?;
+                schema.assumptions = memory.home.read(|reader| reader.assumptions(&memory.name))?;
+                [&mut schema.declarations, &mut schema.sources, &mut schema.assumptions].into_iter().for_each(cut_list);
+            }
             fit_page(&mut schema.predicates)
         };
-        let memory = opened.addressed();
         if more {
-            let (revision, next) = (memory.state.head.revision, offset + shown);
+            let (revision, next) = (memory.head.revision, offset + shown);
             schema.cursor = Some(format!("{}:{revision}:{next}:{}", self.memory, predicate.unwrap_or_default()));
-        }
-        if offset == 0 && predicate.is_none() {
-            schema.warnings = memory.knowledge.warnings.clone();
-            (schema.sources, schema.assumptions) =
-                self.read_store(|reader| Ok((reader.sources(&self.memory)?, reader.assumptions(&self.memory)?)))?;
-            [&mut schema.declarations, &mut schema.sources, &mut schema.assumptions].into_iter().for_each(cut_list);
-        } else {
-            schema.declarations.clear();
         }
         Ok(schema)
     }
 
-    /// All of them, on no page.
-    pub(crate) fn predicates(&self, examples: usize) -> Result<Vec<Predicate>> {
-        let mut opened = self.open_view(None, self.shared.limits.memory)?;
-        Ok(self.list_predicates(&mut opened, None, 0, u32::MAX as usize, examples)?.0)
+    /// What `forget` takes as a source: the paths that were loaded, and the labels.
+    pub(super) fn source_names(&self, memory: &Mounted) -> Result<Vec<String>> {
+        memory.home.read(|reader| {
+            let loaded =
+                reader.sources(&memory.name, memory.head.revision)?.list.into_iter().map(|source| source.loaded);
+            let mut names = Vec::from_iter(loaded.chain(reader.labels(&memory.name)?));
+            let mut seen = std::collections::HashSet::new();
+            names.retain(|name| seen.insert(name.clone()));
+            Ok(names)
+        })
     }
 
-    /// Also returns the declarations.
-    pub(super) fn list_predicates(
-        &self,
-        opened: &mut Opened,
-        predicate: Option<&str>,
-        offset: usize,
-        limit: usize,
-        examples: usize,
-    ) -> Result<(Vec<Predicate>, Vec<String>)> {
-        let request =
-            json!({"op": "predicates", "predicate": predicate, "offset": offset, "limit": limit, "examples": examples});
-        let mut reply = self.ask(&mut opened.view, request, &self.untimed())?;
-        let mut predicates = Vec::new();
-        for found in reply.take::<GuestPredicate>("predicate")? {
-            let examples = found.examples.into_iter();
-            let examples = examples.map(|clause| Ok(self.described(opened.addressed(), clause, EXAMPLE_LENGTH)?.text));
+    /// All of them, on no page.
+    pub(crate) fn predicates(&self, examples: usize) -> Result<Vec<Predicate>> {
+        let request = Request::Predicates { predicate: None, offset: 0, limit: u32::MAX as usize, examples };
+        Ok(self.list_predicates(&mut self.open_view(Moment::Now)?, &request)?.0)
+    }
+
+    fn list_predicates(&self, opened: &mut Opened, request: &Request) -> Result<(Vec<Predicate>, Reply)> {
+        let (mut reply, mut predicates) = (self.ask(&mut opened.view, request)?, Vec::new());
+        for found in reply.predicates.drain(..) {
+            let example = |clause| Ok(described(opened.catalogue.addressed(), clause, EXAMPLE_LENGTH)?.text);
             predicates.push(Predicate {
                 name: found.name,
                 arity: found.arity,
+                module: found.module,
                 kind: found.r#type,
                 count: found.count,
                 facts: found.count.saturating_sub(found.rules),
                 doc: found.doc,
-                examples: examples.collect::<Result<_>>()?,
+                examples: found.examples.into_iter().map(example).collect::<Result<_>>()?,
             });
         }
-        Ok((predicates, reply.take("declaration")?))
+        Ok((predicates, reply))
     }
+}
 
-    fn described(&self, memory: &Mounted, clause: GuestClause, longest: usize) -> Result<Clause> {
-        let provenance = self.provenance(memory, &clause.canonical)?;
-        let mut text = provenance.text.unwrap_or(clause.readable);
-        if let Some((end, _)) = text.char_indices().nth(longest) {
-            text.replace_range(end.., "…");
-        }
-        let supports = provenance.supports.iter();
-        let mut sources: Vec<_> = supports.clone().filter_map(|support| support.source.clone()).collect();
-        let mut assumptions: Vec<_> = supports.filter_map(|support| support.assumption.clone()).collect();
-        [&mut sources, &mut assumptions].into_iter().for_each(cut_list);
-        Ok(Clause { text, sources, assumptions })
+fn described(memory: &Mounted, clause: ClauseListed, longest: usize) -> Result<Clause> {
+    let provenance = provenance(memory, &clause.canonical)?;
+    let mut text = provenance.text.filter(|_| clause.source.is_none()).unwrap_or(clause.readable);
+    if let Some((end, _)) = text.char_indices().nth(longest) {
+        text.replace_range(end.., "…");
     }
+    let supports = provenance.supports.iter();
+    let mut sources =
+        Vec::from_iter(clause.source.into_iter().chain(supports.clone().filter_map(|support| support.source.clone())));
+    let mut assumptions: Vec<_> = supports.filter_map(|support| support.assumption.clone()).collect();
+    [&mut sources, &mut assumptions].into_iter().for_each(cut_list);
+    Ok(Clause { text, sources, assumptions })
+}
 
-    pub(super) fn provenance(&self, memory: &Mounted, canonical: &str) -> Result<Provenance> {
-        let mut provenance = Provenance::default();
-        if let Some((file, clause)) = memory.knowledge.find(canonical) {
-            provenance.text = clause.text.clone();
-            provenance.supports.push(Support {
-                source: Some(format!("{file}:{}", clause.line.unwrap_or_default())),
-                assumption: None,
-            });
+/// Of a remembered clause.
+pub fn provenance(memory: &Mounted, canonical: &str) -> Result<Provenance> {
+    let (mut provenance, revision) = (Provenance::default(), memory.head.revision);
+    memory.home.read(|reader| {
+        for copy in reader.copies(&memory.name, canonical, revision)?.into_iter().take(LISTED_NAMES) {
+            provenance.text = provenance.text.take().or(copy.text);
+            provenance.supports.extend(reader.supports(copy.id, revision)?);
         }
-        let (name, revision) = (&memory.state.name, memory.state.head.revision);
-        self.home_of(memory.state.scope)?.read(|reader| {
-            for copy in reader.copies(name, canonical, revision)?.into_iter().take(LISTED_NAMES) {
-                provenance.text = provenance.text.take().or(copy.text);
-                provenance.supports.extend(reader.supports(copy.id, revision)?);
-            }
-            Ok(provenance)
-        })
-    }
+        Ok(provenance)
+    })
 }
 
 /// Returns how many items are left, and whether any were dropped.
 fn fit_page(items: &mut Vec<impl Serialize>) -> (usize, bool) {
     let mut bytes = 0;
     let fitting = items.iter().take(MOST_ON_A_PAGE).take_while(|item| {
-        bytes += json!(item).to_string().len();
+        bytes += serde_json::json!(item).to_string().len();
         bytes <= PAGE_BYTES
     });
     let (kept, found) = (fitting.count().max(1), items.len());

@@ -1,22 +1,19 @@
-//! What all writes share: one transaction and one revision, committed once the guest has accepted it.
+//! What all writes share. A write is checked with no lock held, and committed if its memory has not moved since.
 
-use std::sync::mpsc;
-use std::thread;
-use std::time::Instant;
+use std::collections::{BTreeMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::Workspace;
-use super::images::{Opened, settle};
-use super::reading::{Reading, Run};
-use crate::error::{Error, ErrorKind, Result};
-use crate::sandbox::{Reply, Watch};
-use crate::store::{Group, Head, NewRevision, Origin, Repeats};
+use crate::images::{Draft, Opened, Tried};
+use crate::ingest::{SourceChange, would_not_load};
+use crate::model::{Error, ErrorKind, Group, Result, Warning, messages};
+use crate::project::{Catalogue, Moment};
+use crate::store::{Edit, Head, NewRevision, Reader, Writer};
 
-/// From this many new clauses, copying the view is quicker than replaying them.
-const WORTH_ADOPTING: u64 = 10_000;
 const DETAIL_LENGTH: usize = 120;
+/// Past this many, what a write takes away is not tried out first.
+const MOST_TRIED_REMOVALS: usize = 50_000;
 
 /// What a write did. When it changed nothing, `revision` is the memory's latest one.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -30,170 +27,220 @@ pub struct Written {
     /// New declarations, such as `:- table p/2`.
     pub declared: u64,
     pub revision: u64,
+    /// What a loaded file's directives printed.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
     pub warnings: Vec<String>,
 }
 
-#[derive(Deserialize)]
-struct Matches {
-    group: Group,
-    texts: Vec<String>,
+/// A write that has been checked against the memories of its catalogue.
+pub struct Proposal {
+    pub catalogue: Catalogue,
+    pub detail: String,
+    pub edits: Vec<Edit>,
+    /// For other memories of the same store.
+    pub elsewhere: BTreeMap<String, Vec<Edit>>,
+    pub warnings: Vec<Warning>,
+    pub output: String,
+    /// An image of the memory as the edits leave it.
+    pub tried: Option<Tried>,
+    /// `tried` is right only if each clause turns out to be new.
+    pub expects_appending: bool,
+    /// What it takes away needs no trial.
+    pub is_safe: bool,
+    /// What loading each memory read of its own folder.
+    own_paths: BTreeMap<String, Vec<String>>,
+    observed_until: i64,
 }
 
-/// How the clauses of one write are stored.
-pub struct Intake<'a> {
-    pub action: &'a str,
-    pub detail: &'a str,
-    pub origin: Origin,
-    pub repeats: Repeats,
-    /// A `match` request for what to remove first, and whether it must find something.
-    pub replace: Option<(Value, bool)>,
+impl Proposal {
+    pub fn new(catalogue: Catalogue, detail: &str, edits: Vec<Edit>) -> Self {
+        Self {
+            catalogue,
+            detail: summary(detail),
+            edits,
+            elsewhere: BTreeMap::new(),
+            warnings: Vec::new(),
+            output: String::new(),
+            tried: None,
+            expects_appending: false,
+            is_safe: false,
+            own_paths: BTreeMap::new(),
+            observed_until: 0,
+        }
+    }
+
+    pub fn checked_in(opened: &Opened, detail: &str, edits: Vec<Edit>) -> Self {
+        Self {
+            own_paths: opened.held.parts.iter().map(|part| (part.name.clone(), part.own_paths())).collect(),
+            observed_until: opened.held.addressed().observed_until,
+            ..Self::new(opened.catalogue.clone(), detail, edits)
+        }
+    }
+
+    pub(super) fn of_sources(catalogue: Catalogue, detail: &str, change: SourceChange) -> Self {
+        Self {
+            own_paths: change.tried.iter().map(|tried| (tried.part().name.clone(), tried.part().own_paths())).collect(),
+            warnings: change.warnings,
+            output: change.output,
+            tried: change.tried,
+            is_safe: true,
+            ..Self::new(catalogue, detail, change.edits)
+        }
+    }
+}
+
+/// Why a transaction was rolled back.
+enum Setback {
+    Moved,
+    /// The memory's files may need what it takes away.
+    Untried(Box<Draft>),
+}
+
+struct Committed {
+    written: Written,
+    head: Head,
+    /// The id of its last clause, if it did nothing but add them.
+    appended_until: Option<i64>,
 }
 
 impl Workspace {
-    /// `work` returns warnings.
-    pub(super) fn revise(
-        &self,
-        action: &str,
-        detail: &str,
-        work: impl FnOnce(&mut NewRevision) -> Result<Vec<String>>,
-    ) -> Result<(Written, Head, bool)> {
-        self.writable_home()?.write(|writer| {
-            let mut revision = NewRevision::begin(writer, &self.memory)?;
-            let warnings = work(&mut revision)?;
-            let head = revision.finish(&self.memory, action, &summary(detail))?;
-            if self.cancel.is_cancelled() {
-                return Err(ErrorKind::Cancelled.because("The call was cancelled, and changed nothing."));
-            }
-            let counts = revision.counts;
-            let written = Written {
-                added: counts.added,
-                already: counts.already,
-                removed: counts.removed,
-                declared: counts.declared,
-                revision: head.revision,
-                warnings,
-            };
-            Ok((written, head, revision.only_appended))
-        })
-    }
-
-    /// The guest reads on one thread while the store writes on another.
-    pub(super) fn take_in(
-        &self,
-        intake: Intake,
-        read: impl FnOnce(&mut Reading) -> Result<()> + Send,
-    ) -> Result<Written> {
-        // Outside the write lock, so that other processes need not wait for a first compile.
-        self.writable_home()?;
-        self.warm_up_sandbox()?;
-        let began = Instant::now();
-        let mut adoptable = None;
-        let (written, head, only_appended) = self.revise(intake.action, intake.detail, |revision| {
-            let mut opened = self.open_view(None, self.shared.limits.memory_for_writing()).map_err(too_large)?;
-            let mut warnings = Vec::new();
-            if let Some((request, must_match)) = &intake.replace {
-                warnings = self.remove_matches(&mut opened, revision, request.clone())?;
-                if *must_match && revision.counts.removed == 0 {
-                    return Err(ErrorKind::NotFound.because("No clause matches what was to be replaced."));
+    /// `propose` may be called again. Writers that have collided take turns, so each gets through.
+    pub(crate) fn revise(&self, action: &str, mut propose: impl FnMut() -> Result<Proposal>) -> Result<Written> {
+        let home = self.project().writable_home(&self.memory)?;
+        let take_turn = |create| home.turn_file(&self.memory, create).filter(|file| file.lock().is_ok());
+        let (mut proposal, mut turn) = (propose()?, take_turn(false));
+        loop {
+            let mut setback = None;
+            let committed = home.write(|writer| self.commit(writer, action, &proposal, &mut setback));
+            match setback {
+                None => {
+                    drop(turn);
+                    return committed.map(|committed| self.conclude(proposal, committed));
+                }
+                Some(Setback::Moved) => {
+                    turn = turn.or_else(|| take_turn(true));
+                    proposal = propose()?;
+                }
+                Some(Setback::Untried(draft)) => {
+                    match self.shared.images.try_out(&proposal.catalogue, *draft, &self.caller) {
+                        Err(error) if !self.is_unloadable() => return Err(would_not_load(error)),
+                        _ => proposal.is_safe = true,
+                    }
                 }
             }
-            if let Some(loaded) = &intake.origin.loaded {
-                revision.replace_file(loaded)?;
-            }
-            let knowledge = opened.addressed().knowledge.clone();
-            let mut also_in_knowledge = 0;
-            let (sender, runs) = mpsc::sync_channel::<Run>(8);
-            let (stored, read) = thread::scope(|scope| {
-                let reading = scope.spawn(|| self.read_in(&mut opened, sender, read));
-                let stored = runs.into_iter().try_for_each(|run| {
-                    let fraction = run.fraction;
-                    let is_known = |canonical| knowledge.find(canonical).is_some();
-                    let known = run.clauses.iter().filter(|clause| is_known(&clause.canonical)).count();
-                    also_in_knowledge += known;
-                    store_run(revision, &intake, run, known as u64)?;
-                    self.progress.iter().for_each(|report| report(fraction));
-                    Ok(())
-                });
-                (stored, reading.join().expect("reading does not panic"))
-            });
-            let (more_warnings, ran_goals) = stored.and(read.map_err(too_large))?;
-            warnings.extend(more_warnings);
-            if !ran_goals && also_in_knowledge == 0 && revision.counts.added >= WORTH_ADOPTING {
-                adoptable = Some(opened);
-            }
-            Ok(warnings)
-        })?;
-        if let Some(mut opened) = adoptable.filter(|_| only_appended) {
-            opened.advance_to(head);
-            self.adopt(&opened, began.elapsed());
         }
-        Ok(written)
     }
 
-    fn read_in(
+    pub(super) fn is_unloadable(&self) -> bool {
+        self.open_view(Moment::Now).is_err_and(|error| !matches!(error.kind, ErrorKind::Storage | ErrorKind::Cancelled))
+    }
+
+    fn commit(
         &self,
-        opened: &mut Opened,
-        runs: mpsc::SyncSender<Run>,
-        read: impl FnOnce(&mut Reading) -> Result<()>,
-    ) -> Result<(Vec<String>, bool)> {
-        let mut clauses = 0;
-        let mut pass_on = |run: Run| {
-            clauses += run.clauses.len() as u64;
-            runs.send(run).map_err(|_| ErrorKind::Storage.because("The store stopped taking clauses."))
+        writer: &Writer,
+        action: &str,
+        proposal: &Proposal,
+        setback: &mut Option<Setback>,
+    ) -> Result<Committed> {
+        let mut roll_back = |why| {
+            *setback = Some(why);
+            Err(ErrorKind::Storage.because("The write is tried again."))
         };
-        let watch = Watch::new(&self.cancel, Some(self.shared.limits.longest_time));
-        let mut reading = Reading::new(&mut opened.view, &self.memory, "store", watch, &mut pass_on);
-        read(&mut reading)?;
-        let outcome = (reading.warnings, reading.ran_goals);
-        drop(runs);
-        // The indexes must fit as well.
-        if clauses >= WORTH_ADOPTING {
-            settle(&mut opened.view, json!({"tidy": true}))?;
-        }
-        Ok(outcome)
-    }
-
-    /// Returns warnings.
-    pub(super) fn remove_matches(
-        &self,
-        opened: &mut Opened,
-        revision: &mut NewRevision,
-        mut request: Value,
-    ) -> Result<Vec<String>> {
-        request["op"] = "match".into();
-        let mut reply: Reply = self.ask(&mut opened.view, request, &self.untimed())?;
-        for matches in reply.take::<Matches>("matches")? {
-            for canonical in &matches.texts {
-                revision.remove(&matches.group, canonical)?;
+        let reader = writer.reader();
+        for memory in &proposal.catalogue.memories {
+            let is_written = memory.name == self.memory || proposal.elsewhere.contains_key(&memory.name);
+            if is_written && reader.head(&memory.name, None)? != memory.head {
+                return roll_back(Setback::Moved);
             }
         }
-        self.build_indexes(reply.take("index")?);
-        Ok(reply.warnings)
+        let write = |memory, edits: &[Edit]| {
+            let mut revision = NewRevision::begin(writer, memory)?;
+            edits.iter().try_for_each(|edit| revision.apply(edit))?;
+            if revision.changed {
+                record_knowledge(&revision, &proposal.catalogue, &proposal.own_paths)?;
+            }
+            Ok::<_, Error>((revision.finish(action, &proposal.detail)?, revision.counts, revision.only_appended))
+        };
+        let (head, counts, only_appended) = write(&self.memory, &proposal.edits)?;
+        for (memory, edits) in &proposal.elsewhere {
+            write(memory, edits)?;
+        }
+        if !proposal.is_safe
+            && !only_appended
+            && let Some(draft) = untried_draft(reader, proposal, head)?
+        {
+            return roll_back(Setback::Untried(Box::new(draft)));
+        }
+        if self.caller.cancel.is_cancelled() {
+            return Err(ErrorKind::Cancelled.because("The call was cancelled, and changed nothing."));
+        }
+        let written = Written {
+            added: counts.added,
+            already: counts.already,
+            removed: counts.removed,
+            declared: counts.declared,
+            revision: head.revision,
+            ..Written::default()
+        };
+        let appended_until =
+            (proposal.expects_appending && only_appended).then(|| reader.last_clause_id()).transpose()?;
+        Ok(Committed { written, head, appended_until })
+    }
+
+    fn conclude(&self, proposal: Proposal, committed: Committed) -> Written {
+        if let Some(tried) =
+            proposal.tried.filter(|_| !proposal.expects_appending || committed.appended_until.is_some())
+        {
+            // The write is on disk, and an image is only a cache.
+            let _ = self.shared.images.adopt(&proposal.catalogue, tried, committed.head, committed.appended_until);
+        }
+        Written { output: proposal.output, warnings: messages(proposal.warnings), ..committed.written }
     }
 }
 
-/// A clause of knowledge.pl is stored too, so that it outlives an edit there, but it is not news.
-fn store_run(revision: &mut NewRevision, intake: &Intake, mut run: Run, in_knowledge: u64) -> Result<()> {
-    let mut origin = intake.origin.clone();
-    match &origin.loaded {
-        Some(_) => origin.source = Some(run.source),
-        None => run.clauses.iter_mut().for_each(|clause| clause.line = None),
+/// Any memory of the store can be asked as of this revision. Returns whether a record changed.
+pub(super) fn record_knowledge(
+    revision: &NewRevision,
+    catalogue: &Catalogue,
+    own_paths: &BTreeMap<String, Vec<String>>,
+) -> Result<bool> {
+    let mut has_changed = false;
+    for memory in catalogue.memories.iter().filter(|memory| memory.scope == catalogue.addressed().scope) {
+        let read = own_paths.get(&memory.name).map_or(&[][..], Vec::as_slice);
+        if let Some(record) = memory.new_record(revision.reader(), read)? {
+            revision.set_knowledge(&record.memory, &record.files, &record.contents)?;
+            has_changed = true;
+        }
     }
-    let before = revision.counts;
-    // Two copies of a declaration or a doc would mean no more than one.
-    let repeats = match intake.repeats {
-        Repeats::Keep if !run.group.is_predicate() => Repeats::Skip,
-        repeats => repeats,
+    Ok(has_changed)
+}
+
+/// A file may not even be readable without an operator, or without a clause that its directives saw.
+fn untried_draft(reader: Reader, proposal: &Proposal, head: Head) -> Result<Option<Draft>> {
+    let memory = proposal.catalogue.addressed();
+    let sources = reader.sources(&memory.name, head.revision)?;
+    let Some(last) = sources.list.iter().rfind(|source| source.table.is_none()) else {
+        return Ok(None);
     };
-    revision.add(&run.group, &origin, repeats, run.clauses)?;
-    let counts = &mut revision.counts;
-    let not_news = in_knowledge.saturating_sub(counts.already - before.already).min(counts.added - before.added);
-    counts.added -= not_news;
-    counts.already += not_news;
-    Ok(())
+    let changed =
+        reader.changed_clauses(&memory.name, (memory.head.revision, head.revision), last.place, MOST_TRIED_REMOVALS)?;
+    let lost = Vec::from_iter(changed.into_iter().flatten().filter(|clause| !clause.is_gained));
+    let hidden_declarations = Vec::from_iter(proposal.edits.iter().filter_map(|edit| match edit {
+        Edit::Hide { group: Group::HideDeclaration, canonical, .. } => Some(canonical.clone()),
+        _ => None,
+    }));
+    let matters = lost.iter().any(|clause| clause.group == Group::Declaration || clause.id <= proposal.observed_until);
+    let without = HashSet::from_iter(lost.iter().map(|clause| clause.id));
+    Ok((matters || !hidden_declarations.is_empty()).then(|| Draft {
+        sources,
+        without,
+        hidden_declarations,
+        ..Draft::default()
+    }))
 }
 
-fn too_large(error: Error) -> Error {
+pub(super) fn too_large(error: Error) -> Error {
     match error.kind {
         ErrorKind::MemoryLimit => error.kind.because(
             "This write would fill more than three quarters of the sandbox's memory, so nothing was \

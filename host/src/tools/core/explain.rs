@@ -26,7 +26,7 @@ pub fn explain() -> Tool {
                 _ => Format::Text,
             })
         };
-        let found = addressed(call, arguments).explain(&question(arguments), &how)?;
+        let found = addressed(call, arguments).explain(&question(call, arguments), &how)?;
         let shown = found.explanation.clone().unwrap_or_else(|| format!("{:#}", json!(found.tree)));
         Ok(Reply::structured(&found).printed(ended_line(&found.output) + &shown).exit_code(exit_code(found.status)))
     })
@@ -36,7 +36,7 @@ pub fn check() -> Tool {
     let description = "Check a memory: each solution of integrity_violation/1 with its reason, and problems \
         in the rules, such as undefined calls and left recursion.";
     Tool::new("check", Effect::Reads, description, [program(), memory()], |call, arguments| {
-        Ok(match addressed(call, arguments).check(arguments.text("program")) {
+        Ok(match addressed(call, arguments).check_under(question(call, arguments)) {
             Ok(checked) => Reply::ok(&checked).printed(printed(&checked)).exit_code(u8::from(!checked.passed())),
             Err(error) => Reply::from_error(error).exit_code(1),
         })

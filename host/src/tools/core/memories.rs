@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::error::{Error, Result};
+use crate::model::{Error, Result};
 use crate::store::{Mode, Scope};
 use crate::tools::{Arguments, Call, Effect, Kind, Parameter, Reply, Tool};
 

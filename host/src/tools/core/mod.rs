@@ -11,7 +11,7 @@ use std::time::Duration;
 pub use browse::printed_schema;
 
 use super::{Arguments, Call, Kind, OnCommandLine, Parameter, Tool};
-use crate::workspace::{Query, Workspace};
+use crate::workspace::{ProgramFile, Query, Workspace};
 
 pub fn tools() -> Vec<Tool> {
     vec![
@@ -55,10 +55,15 @@ fn what_if() -> [Parameter; 5] {
     ]
 }
 
-fn question(arguments: &Arguments) -> Query {
+fn question(call: &Call, arguments: &Arguments) -> Query {
     Query {
         goal: arguments.owned("goal").unwrap_or_default(),
         program: arguments.owned("program"),
+        program_file: call.file.clone().map(|path| ProgramFile {
+            path,
+            label: "program".to_owned(),
+            is_confined: false,
+        }),
         without: arguments.owned("without"),
         at: arguments.owned("at"),
         timeout: arguments.count("timeout_ms").map(Duration::from_millis),

@@ -3,9 +3,10 @@
 use serde_json::Value;
 
 use super::{addressed, cursor, question, what_if};
-use crate::error::{Error, Result};
+use crate::guest::{Dialect, Values};
+use crate::model::{Answer, Error, Result, Truth};
 use crate::tools::{Arguments, Call, Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
-use crate::workspace::{Answer, Answers, Query, Truth, Values};
+use crate::workspace::{Answers, Query};
 
 pub fn tool() -> Tool {
     let goal = Parameter::text("goal", "One goal, such as: parent(X, bob), age(X, A), A > 40");
@@ -28,7 +29,7 @@ fn run(call: &Call, arguments: &Arguments) -> Result<Reply> {
             _ if call.for_terminal => Values::Toplevel,
             _ => Values::Text,
         },
-        ..question(arguments)
+        ..question(call, arguments)
     };
     let workspace = addressed(call, arguments);
     let page = match arguments.text("cursor") {
@@ -36,7 +37,7 @@ fn run(call: &Call, arguments: &Arguments) -> Result<Reply> {
         None if query.goal.is_empty() => Err(Error::invalid(
             "`query` needs a `goal`, such as member(X, [a,b]), or the `cursor` of an earlier reply.",
         )),
-        None if call.on_command_line => workspace.answers_up_to_limit(&query),
+        None if call.on_command_line => workspace.answers_up_to_limit(&query, &Dialect::default()),
         None => workspace.query(&query),
     };
     Ok(match page {

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 
+use super::query::ended_line;
 use super::{addressed, memory};
-use crate::error::Error;
+use crate::model::Error;
 use crate::tools::{Effect, Parameter, Reply, Tool};
 use crate::workspace::{Forget, Remember, Written};
 
@@ -16,7 +17,9 @@ fn reply(written: &Written, counts: &[&str]) -> Reply {
     let counted = fields.iter().filter(|(name, value)| *name != "revision" && value.is_u64());
     let counted = counted.map(|(name, count)| format!("{count} {}", name.replace("already", "already there")));
     let summary = counted.reduce(|all, next| all + ", " + &next).map(|all| format!(": {all}"));
-    Reply::ok(&fields).printed(format!("Revision {}{}.", written.revision, summary.unwrap_or_default()))
+    let printed =
+        format!("{}Revision {}{}.", ended_line(&written.output), written.revision, summary.unwrap_or_default());
+    Reply::ok(&fields).printed(printed)
 }
 
 pub fn remember() -> Tool {
@@ -66,11 +69,13 @@ pub fn forget() -> Tool {
 
 pub fn load() -> Tool {
     let parameters = [
-        Parameter::text("path", "A .pl, .csv, .tsv, .json or .jsonl file in the project").positional(),
+        Parameter::text("path", "A .pl, .csv, .tsv, .json or .jsonl file in the project, or a folder or glob")
+            .positional(),
         Parameter::text("predicate", "Name for a table's facts (default: the file's name)"),
         memory(),
     ];
-    let description = "Store a Prolog file, or a table as one fact per row. Loading a path again replaces its clauses.";
+    let description = "Store Prolog files, with their modules and directives, or tables as one fact per row. \
+        Loading a path again replaces its clauses.";
     Tool::new("load", Effect::Removes, description, parameters, |call, arguments| {
         let written = addressed(call, arguments).load(arguments.required("path"), arguments.text("predicate"))?;
         Ok(reply(&written, &["added", "removed"]))

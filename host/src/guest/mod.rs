@@ -1,0 +1,25 @@
+//! The protocol of the guest, as types. docs/guest.md describes it, and `prolog/protocol` is the other side.
+
+mod event;
+mod reply;
+mod request;
+mod stops;
+
+pub use event::{
+    ClauseListed, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, Place, PredicateListed,
+    Reference, Rewrite, Rows,
+};
+pub use reply::{Next, Reply};
+pub use request::{
+    Change, Citation, Count, Dialect, Explaining, Patterns, Purpose, Question, Request, Step, StoppedDirective, Values,
+    Widening, to_json,
+};
+
+use crate::model::Result;
+use crate::sandbox::{Instance, Watch};
+
+/// Sends a request about a memory. An error of the guest's is part of the reply.
+pub fn ask(view: &mut Instance, memory: &str, request: &Request, watch: &Watch) -> Result<Reply> {
+    let output = view.run(&request.to_json(memory), request.attachment(), watch)?;
+    Reply::read(output, view.memory_limit())
+}

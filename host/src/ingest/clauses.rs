@@ -1,0 +1,180 @@
+//! Has a view read Prolog text, and turns its clauses into edits.
+
+use std::collections::HashMap;
+
+use crate::guest::{self, Next, Purpose, Reply, Request};
+use crate::images::Opened;
+use crate::model::progress::Progress;
+use crate::model::{ErrorKind, Group, NewClause, Result, Warning, WarningCode};
+use crate::sandbox::Watch;
+use crate::store::{Edit, Origin, Repeats};
+
+pub struct Reading<'a> {
+    opened: &'a mut Opened,
+    /// Each request gets the whole time: only a condition that never ends can reach it.
+    watch: Watch,
+    progress: Option<Progress>,
+    pub clauses: Vec<(Group, Repeats, NewClause)>,
+    pub warnings: Vec<Warning>,
+    /// What the new rules put before a colon.
+    pub names: Vec<String>,
+    /// The view ran a condition of the text's, so it may hold more than the clauses.
+    pub ran_goals: bool,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(opened: &'a mut Opened, watch: Watch, progress: Option<Progress>) -> Self {
+        Self { opened, watch, progress, clauses: Vec::new(), warnings: Vec::new(), names: Vec::new(), ran_goals: false }
+    }
+
+    /// Text from a call, which cannot name files.
+    pub fn text(&mut self, source: &str, text: &str, purpose: Purpose) -> Result<()> {
+        self.ask(&Request::BeginReading { source, text, purpose, report_present: self.observed_until() > 0 })?;
+        let mut excerpts = Excerpts::of(text);
+        loop {
+            let mut reply = self.ask(&Request::ReadBatch)?;
+            let next = reply.next.take();
+            self.take(reply, &mut excerpts)?;
+            self.progress.iter().for_each(|report| report(excerpts.bytes as f64 / text.len().max(1) as f64));
+            match next {
+                Some(Next::More) => {}
+                Some(Next::Include { line }) => {
+                    let skipped = format!("{source}:{line}: the directive is skipped; `load` reads files.");
+                    self.warnings.push(WarningCode::Advice.saying(skipped));
+                }
+                Some(Next::End) | None => return Ok(()),
+            }
+        }
+    }
+
+    /// `rows` is a JSON array of rows, each a line number and then the fact's arguments.
+    pub fn facts(&mut self, source: &str, name: &str, rows: &[u8]) -> Result<()> {
+        let reply = self.ask(&Request::ReadRows { source, name, report_present: self.observed_until() > 0, rows })?;
+        self.take(reply, &mut Excerpts::of(""))
+    }
+
+    /// With `keep_repeats`, a clause that is there already is added again, as `assertz/1` does.
+    pub fn edits(&mut self, origin: &Origin, keep_repeats: bool) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        for (group, repeats, clause) in self.clauses.drain(..) {
+            // Two copies of a declaration or a doc would mean no more than one.
+            let repeats = if keep_repeats && group.is_predicate() { Repeats::Keep } else { repeats };
+            let clause = NewClause { line: None, ..clause };
+            match edits.last_mut() {
+                Some(Edit::Add { group: last, repeats: same, clauses, .. }) if (&*last, *same) == (&group, repeats) => {
+                    clauses.push(clause);
+                }
+                _ => edits.push(Edit::Add { group, origin: origin.clone(), repeats, clauses: vec![clause] }),
+            }
+        }
+        edits
+    }
+
+    fn observed_until(&self) -> i64 {
+        self.opened.held.addressed().observed_until
+    }
+
+    fn ask(&mut self, request: &Request) -> Result<Reply> {
+        let memory = &self.opened.catalogue.addressed().name;
+        let mut reply = guest::ask(&mut self.opened.view, memory, request, &self.watch.restarted())?.finished()?;
+        self.warnings.append(&mut reply.warnings);
+        self.names.append(&mut reply.names);
+        self.ran_goals |= reply.ran_goals;
+        Ok(reply)
+    }
+
+    fn take(&mut self, reply: Reply, excerpts: &mut Excerpts) -> Result<()> {
+        let mut present: HashMap<&String, usize> = HashMap::new();
+        reply.present.iter().for_each(|canonical| *present.entry(canonical).or_default() += 1);
+        let in_source = std::collections::HashSet::<&String>::from_iter(&reply.in_source);
+        for rows in &reply.rows {
+            for line in rows.lines.split_terminator('\n') {
+                let clause = parse_row(line, excerpts).ok_or_else(|| {
+                    ErrorKind::Exception.because("The sandbox gave a malformed clause. Nothing was changed.")
+                })?;
+                let is_present =
+                    present.get_mut(&clause.canonical).filter(|count| **count > 0).map(|count| *count -= 1);
+                let repeats = match () {
+                    () if in_source.contains(&clause.canonical) => Repeats::InSource,
+                    () if is_present.is_none() && rows.group.is_predicate() && self.was_observed(&clause)? => {
+                        Repeats::Revive
+                    }
+                    () => Repeats::Skip,
+                };
+                self.clauses.push((rows.group.clone(), repeats, clause));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the store has the clause from before a directive, which could have retracted it.
+    fn was_observed(&self, clause: &NewClause) -> Result<bool> {
+        let (memory, until) = (self.opened.catalogue.addressed(), self.observed_until());
+        let copies = || memory.home.read(|reader| reader.copies(&memory.name, &clause.canonical, memory.head.revision));
+        Ok(until > 0 && copies()?.first().is_some_and(|copy| copy.id <= until))
+    }
+}
+
+/// The edits that take out of the store what a `Match` took out of its view.
+pub fn removals(reply: &mut Reply) -> Vec<Edit> {
+    let counted = reply.matches.drain(..).map(|found| (found, true));
+    let removed = counted.chain(reply.unneeded.drain(..).map(|found| (found, false)));
+    let removed = removed.filter(|(found, _)| !found.texts.is_empty());
+    let removed =
+        removed.map(|(found, is_counted)| Edit::Remove { group: found.group, texts: found.texts, is_counted });
+    let hidden = reply.hidings.drain(..).map(|hiding| Edit::Hide {
+        group: hiding.group,
+        label: hiding.label,
+        canonical: hiding.canonical,
+        fingerprints: hiding.fingerprints,
+    });
+    removed.chain(hidden).collect()
+}
+
+fn parse_row(row: &str, excerpts: &mut Excerpts) -> Option<NewClause> {
+    let mut fields = row.splitn(3, ' ');
+    let mut number = || fields.next()?.parse::<usize>().ok();
+    let (line, text) = match (number()?, number()?) {
+        (line, 0) => (line, None),
+        (start, end) => {
+            excerpts.advance(start);
+            (excerpts.line, Some(excerpts.up_to(end)))
+        }
+    };
+    Some(NewClause { canonical: fields.next()?.to_owned(), text, line: line.try_into().ok().filter(|&line| line > 0) })
+}
+
+/// Cuts a text by the guest's offsets, which count characters and only grow.
+struct Excerpts<'a> {
+    text: &'a str,
+    characters: usize,
+    bytes: usize,
+    line: usize,
+}
+
+impl<'a> Excerpts<'a> {
+    fn of(text: &'a str) -> Self {
+        Self { text, characters: 0, bytes: 0, line: 1 }
+    }
+
+    fn advance(&mut self, to: usize) -> usize {
+        let mut rest = self.text[self.bytes..].char_indices();
+        let step = rest.nth(to.saturating_sub(self.characters));
+        let end = step.map_or(self.text.len(), |(offset, _)| self.bytes + offset);
+        self.line += self.text[self.bytes..end].matches('\n').count();
+        self.bytes = end;
+        self.characters = self.characters.max(to);
+        self.bytes
+    }
+
+    fn up_to(&mut self, end: usize) -> String {
+        let range = self.bytes..self.advance(end);
+        let written = self.text[range].trim_end().trim_end_matches('`').trim_end().replace("\r\n", "\n");
+        // The last clause of a call may lack its stop; the reader is then past the end of the text.
+        match written.ends_with('.') {
+            true => written,
+            false if written.lines().last().is_some_and(|line| line.contains('%')) => written + "\n.",
+            false => written + ".",
+        }
+    }
+}

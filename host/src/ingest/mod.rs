@@ -1,0 +1,10 @@
+//! From a user's text and files to the edits of a revision. Nothing here writes to a store.
+
+mod clauses;
+mod members;
+mod order;
+mod sources;
+mod table;
+
+pub use clauses::{Reading, removals};
+pub use sources::{Changing, SourceChange, would_not_load};

@@ -1,0 +1,257 @@
+//! Adding files to a memory's sources, and taking them away. Each change is tried in the sandbox first.
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use super::members::{Members, is_table};
+use super::{order, table};
+use crate::images::{Caller, Draft, Images, Report, Tried};
+use crate::model::{Code, Error, ErrorKind, Group, Result, Warning, WarningCode};
+use crate::project::{Catalogue, Project, RootsTree, Seen, Tree, check_size, extension, tree_path};
+use crate::store::{Contents, Edit, FileTree, Reader, Scope, Source, Sources, StoredFile};
+use crate::tables::TABLE_FILES;
+
+pub struct Changing<'a> {
+    pub project: &'a Project,
+    pub images: &'a Images,
+    pub catalogue: &'a Catalogue,
+    pub caller: &'a Caller,
+}
+
+#[derive(Default)]
+pub struct SourceChange {
+    pub label: String,
+    pub edits: Vec<Edit>,
+    pub warnings: Vec<Warning>,
+    pub output: String,
+    pub tried: Option<Tried>,
+}
+
+impl Changing<'_> {
+    pub fn sources(&self) -> Result<Sources> {
+        let memory = self.catalogue.addressed();
+        self.read(|reader| reader.sources(&memory.name, memory.head.revision))
+    }
+
+    /// Loading a path again replaces what it gave before.
+    pub fn load(&self, path: &Path, predicate: Option<&str>) -> Result<SourceChange> {
+        let members = Members::of(&self.project.roots, path)?;
+        let mut draft = Draft { sources: self.sources()?, ..Draft::default() };
+        if draft.sources.list.is_empty() {
+            // Another project may have a file of the same name, so a global memory knows its files by their whole paths.
+            let is_global = self.catalogue.addressed().scope == Scope::Global;
+            draft.sources.anchor = if is_global { String::new() } else { tree_path(&self.project.home.folder) };
+        }
+        let tree = Arc::new(self.roots_tree(&draft.sources));
+        let given = tree.path_of(&members.given);
+        let label = if given == draft.sources.anchor { "." } else { draft.sources.label(&given) };
+        let mut change = SourceChange { label: label.to_owned(), ..SourceChange::default() };
+        let (sources, rows) = self.new_sources(&members, predicate, &mut draft, &mut change)?;
+
+        let is_gone = |old: &mut Source| old.loaded == change.label && sources.iter().all(|new| new.path != old.path);
+        let mut withdrawn = BTreeSet::from_iter(draft.sources.list.extract_if(.., is_gone).map(|source| source.path));
+        if sources.is_empty() && withdrawn.is_empty() {
+            return Err(nothing_to_load(&change.label));
+        }
+        let is_reload = sources.iter().any(|new| draft.sources.list.iter().any(|old| old.path == new.path));
+        withdrawn.extend(sources.iter().map(|source| source.path.clone()));
+        draft.fresh.extend(sources.iter().filter(|source| source.table.is_none()).map(|source| source.path.clone()));
+        let mut list = std::mem::take(&mut draft.sources.list);
+        order::merge(&mut list, sources, |path| Ok(self.clauses_of(&draft.sources, [path])?.1.map(|first| first - 1)))?;
+        (draft.sources.list, draft.refreshed, draft.roots) = (list, draft.fresh.clone(), Some(tree));
+
+        let (tried, report) = self.try_until_settled(&mut draft, &mut withdrawn, is_reload)?;
+        let counted = report.uses.iter().filter_map(|path| report.fingerprints.get(path));
+        let given = rows + counted.map(|numbers| numbers.clauses.len() as u64).sum::<u64>();
+        Ok(change.completed(draft, &withdrawn, (tried, report), given))
+    }
+
+    /// A memory that `is_broken` already may lose a source even if the rest still cannot be loaded.
+    pub fn drop_sources(
+        &self,
+        is_meant: impl Fn(&Source) -> bool,
+        is_broken: impl Fn() -> bool,
+    ) -> Result<SourceChange> {
+        let mut draft = Draft { sources: self.sources()?, ..Draft::default() };
+        let dropped = draft.sources.list.extract_if(.., |source| is_meant(source));
+        let withdrawn = BTreeSet::from_iter(dropped.map(|source| source.path));
+        let mut change = SourceChange::default();
+        if draft.sources.list.iter().all(|source| source.table.is_some()) {
+            draft.sources.files.clear();
+        } else {
+            draft.without = self.clauses_of(&draft.sources, withdrawn.iter().map(String::as_str))?.0;
+            match self.images.try_out(self.catalogue, draft.clone(), self.caller) {
+                Ok(mut tried) => {
+                    let report = tried.take_report();
+                    return Ok(change.completed(draft, &withdrawn, (tried, report), 0));
+                }
+                Err(error) if !is_broken() => return Err(would_not_load(error)),
+                Err(_) => {}
+            }
+        }
+        change.edits = withdrawals(&draft.sources, &withdrawn);
+        change.edits.push(Edit::SetSources { sources: draft.sources, contents: Contents::default(), given: 0 });
+        Ok(change)
+    }
+
+    /// Tables come first, so that a directive can use their facts. Also returns the number of rows.
+    fn new_sources(
+        &self,
+        members: &Members,
+        predicate: Option<&str>,
+        draft: &mut Draft,
+        change: &mut SourceChange,
+    ) -> Result<(Vec<Source>, u64)> {
+        let (tree, place) = (self.roots_tree(&draft.sources), self.read(|reader| reader.last_clause_id())?);
+        let old = |path: &str| draft.sources.list.iter().find(|source| source.path == path);
+        let source = |path: String, table| {
+            let kept = old(&path).filter(|_| members.is_one_file);
+            Source { loaded: kept.map_or(&change.label, |old| &old.loaded).clone(), path, place, table }
+        };
+        let (tables, programs): (Vec<_>, Vec<_>) = members.files.iter().partition(|file| is_table(file));
+        if predicate.is_some() && tables.is_empty() && !programs.is_empty() {
+            return Err(Error::invalid("`predicate` is for tables; a Prolog file names its own predicates."));
+        }
+        let sizes = members.files.iter().filter_map(|file| tree.size(&tree.path_of(file)));
+        check_size(&change.label, sizes.sum::<usize>() as u64)?;
+        let (mut sources, mut rows) = (Vec::new(), 0);
+        for file in tables {
+            let mut read = match table::read(self.project.roots.read(file, TABLE_FILES)?, predicate) {
+                // A project's folder has settings in JSON too.
+                Err(error) if !programs.is_empty() && extension(file) == "json" => {
+                    change.warnings.push(WarningCode::Skipped.saying(format!("A file is left out. {error}")));
+                    continue;
+                }
+                read => read?,
+            };
+            let path = tree.path_of(file);
+            let same = old(&path).and_then(|old| old.table.as_ref());
+            let same = same.filter(|old| (&old.predicate, &old.chunks) == (&read.table.predicate, &read.table.chunks));
+            read.table.fingerprints = same.and_then(|old| old.fingerprints);
+            sources.push(source(path, Some(read.table)));
+            rows += read.rows;
+            draft.contents.extend(read.contents);
+            change.warnings.extend(read.warnings);
+        }
+        let mut paths = Vec::from_iter(programs.iter().map(|file| tree.path_of(file)));
+        order::entries_first(&mut paths, tree, self.images, &self.project.limits, self.caller)?;
+        sources.extend(paths.into_iter().map(|path| source(path, None)));
+        Ok((sources, rows))
+    }
+
+    /// Only loading shows which files a source uses. Those that have changed must be new for every
+    /// source, and lose what was laid over them, so that may take another try.
+    fn try_until_settled(
+        &self,
+        draft: &mut Draft,
+        withdrawn: &mut BTreeSet<String>,
+        is_reload: bool,
+    ) -> Result<(Tried, Report)> {
+        let roots = self.roots_tree(&draft.sources);
+        let lost = |draft: &Draft, withdrawn: &BTreeSet<String>| {
+            self.clauses_of(&draft.sources, withdrawn.iter().map(String::as_str)).map(|(ids, _)| ids)
+        };
+        draft.without = lost(draft, withdrawn)?;
+        loop {
+            let mut tried = self.images.try_out(self.catalogue, draft.clone(), self.caller)?;
+            let (report, mut is_settled) = (tried.take_report(), true);
+            for path in &report.uses {
+                let stored = draft.sources.files.get(path).and_then(|file| file.digest).map(Seen::File);
+                let is_read = report.from_roots.contains(path);
+                let now = if is_read { tried.part().files_seen.get(path).copied() } else { roots.seen(path).ok() };
+                let has_changed = matches!(now, Some(Seen::File(_))) && now != stored;
+                is_settled &= !(has_changed && !is_read && draft.refreshed.insert(path.clone()));
+                withdrawn.extend((has_changed || is_reload).then(|| path.clone()));
+            }
+            let without = lost(draft, withdrawn)?;
+            if is_settled && without == draft.without {
+                return Ok((tried, report));
+            }
+            draft.without = without;
+        }
+    }
+
+    fn clauses_of<'p>(
+        &self,
+        sources: &'p Sources,
+        paths: impl IntoIterator<Item = &'p str>,
+    ) -> Result<(HashSet<i64>, Option<i64>)> {
+        let labels = Vec::from_iter(paths.into_iter().map(|path| sources.label(path)));
+        let (ids, first) = self.read(|reader| reader.clauses_of_files(&self.catalogue.addressed().name, &labels))?;
+        Ok((ids.into_iter().collect(), first))
+    }
+
+    fn roots_tree(&self, sources: &Sources) -> RootsTree {
+        let project = self.project.home.folder.clone();
+        RootsTree { roots: self.project.roots.clone(), anchor: sources.anchor.clone(), project }
+    }
+
+    fn read<T>(&self, work: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
+        self.catalogue.addressed().home.read(work)
+    }
+}
+
+impl SourceChange {
+    fn completed(
+        mut self,
+        draft: Draft,
+        withdrawn: &BTreeSet<String>,
+        (tried, mut report): (Tried, Report),
+        given: u64,
+    ) -> Self {
+        let files = stored_files(&draft, &tried, &mut report);
+        let (mut sources, mut contents) = (Sources { files, ..draft.sources }, draft.contents);
+        for source in &mut sources.list {
+            if let Some((table, numbers)) = source.table.as_mut().zip(report.table_fingerprints.get(&source.path)) {
+                table.fingerprints = Some(contents.add(numbers.to_bytes()));
+            }
+        }
+        contents.extend(report.contents);
+        let known = report.defined.into_iter().map(|found| Group::Clauses { name: found.name, arity: found.arity });
+        self.edits = withdrawals(&sources, withdrawn);
+        self.edits.extend([Edit::SetSources { sources, contents, given }, Edit::KeepKnown(known.collect())]);
+        self.warnings.extend(report.warnings);
+        Self { output: report.output, tried: Some(tried), ..self }
+    }
+}
+
+/// All that loading looked at and found.
+fn stored_files(draft: &Draft, tried: &Tried, report: &mut Report) -> FileTree {
+    let mut files = FileTree::new();
+    for (path, seen) in &tried.part().files_seen {
+        let mut file = StoredFile::default();
+        match *seen {
+            Seen::File(digest) => file.digest = Some(digest),
+            Seen::Folder => {}
+            _ => continue,
+        }
+        let old = draft.sources.files.get(path).filter(|old| old.digest == file.digest);
+        if tried.part().loaded.contains(path) {
+            let counted = report.fingerprints.get(path).map(|numbers| report.contents.add(numbers.to_bytes()));
+            file.fingerprints = counted.or(old.and_then(|old| old.fingerprints));
+        }
+        file.stopped
+            .extend(old.filter(|_| !draft.refreshed.contains(path)).into_iter().flat_map(|old| old.stopped.clone()));
+        file.stopped.extend(report.stopped.iter().filter(|(stopped, _)| stopped == path).map(|(_, stop)| stop.clone()));
+        files.insert(path.clone(), file);
+    }
+    files
+}
+
+fn withdrawals(sources: &Sources, paths: &BTreeSet<String>) -> Vec<Edit> {
+    paths.iter().map(|path| Edit::WithdrawFile(sources.label(path).to_owned())).collect()
+}
+
+fn nothing_to_load(label: &str) -> Error {
+    let error = Error::invalid(format!("{label:.300} has no Prolog file and no table, so nothing was changed."));
+    error.coded(Code::NotAFile)
+}
+
+pub fn would_not_load(error: Error) -> Error {
+    if matches!(error.kind, ErrorKind::Storage | ErrorKind::Cancelled) {
+        return error;
+    }
+    let message = format!("A loaded file needs what this would take away, so nothing was changed. Without it: {error}");
+    error.reworded(message)
+}

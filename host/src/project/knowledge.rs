@@ -1,0 +1,79 @@
+//! Recording a memory's `knowledge.pl` with a revision, so that the past can be asked as it was.
+
+use std::collections::BTreeSet;
+
+use super::{Mounted, OwnFolder, PROLOG_FILES, Seen, Tree, extension};
+use crate::model::{ErrorKind, Result};
+use crate::store::{Contents, FileTree, Reader, StoredFile};
+
+pub const KNOWLEDGE_FILE: &str = "/knowledge.pl";
+/// Bounds the search for Prolog files in a folder that is mostly data.
+const MOST_ENTRIES: usize = 20_000;
+
+pub struct Record {
+    pub memory: String,
+    pub files: FileTree,
+    pub contents: Contents,
+}
+
+impl Mounted {
+    pub fn own_folder(&self) -> OwnFolder {
+        OwnFolder { home: self.home.clone(), memory: self.name.clone() }
+    }
+
+    /// `None` when the store has the files as they are. `read` is what loading the memory looked at,
+    /// where the call has loaded it. Otherwise the folder's Prolog files stand in for that.
+    pub fn new_record(&self, reader: Reader, read: &[String]) -> Result<Option<Record>> {
+        let (folder, recorded) = (self.own_folder(), reader.knowledge(&self.name, i64::MAX as u64)?);
+        let mut paths: BTreeSet<String> = recorded.keys().chain(read).cloned().collect();
+        paths.insert(KNOWLEDGE_FILE.to_owned());
+        if files_at(&folder, &paths)? == recorded {
+            return Ok(None);
+        }
+        paths.extend(prolog_files(&folder)?);
+        let (mut files, mut contents) = (files_at(&folder, &paths)?, Contents::default());
+        for (path, file) in
+            files.iter_mut().filter(|(path, file)| file.digest.is_some() && recorded.get(*path) != Some(file))
+        {
+            let content = folder.read(path)?;
+            file.digest = Some(content.digest);
+            contents.insert(content.digest, content.bytes);
+        }
+        Ok(Some(Record { memory: self.name.clone(), files, contents }))
+    }
+}
+
+/// What may not be read is left out, as it is from the memory.
+fn seen(folder: &OwnFolder, path: &str) -> Result<Seen> {
+    folder.seen(path).or_else(|error| if error.kind == ErrorKind::Storage { Err(error) } else { Ok(Seen::Denied) })
+}
+
+fn files_at(folder: &OwnFolder, paths: &BTreeSet<String>) -> Result<FileTree> {
+    let mut files = FileTree::new();
+    for path in paths {
+        match seen(folder, path)? {
+            Seen::File(digest) => {
+                files.insert(path.clone(), StoredFile { digest: Some(digest), ..StoredFile::default() })
+            }
+            Seen::Folder => files.insert(path.clone(), StoredFile::default()),
+            _ => None,
+        };
+    }
+    Ok(files)
+}
+
+fn prolog_files(folder: &OwnFolder) -> Result<Vec<String>> {
+    let (mut found, mut waiting, mut entries) = (Vec::new(), vec![String::new()], 0);
+    while let Some(parent) = waiting.pop().filter(|_| entries < MOST_ENTRIES) {
+        for name in folder.names(&parent).unwrap_or_default().into_iter().filter(|name| !name.starts_with('.')) {
+            let path = format!("{parent}/{name}");
+            entries += 1;
+            if PROLOG_FILES.contains(&&*extension(name.as_ref())) {
+                found.push(path);
+            } else if folder.metadata(&path).is_ok_and(|metadata| metadata.is_some_and(|metadata| metadata.is_dir())) {
+                waiting.push(path);
+            }
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,55 @@
+//! What the operator decides when opening a workspace. Neither a tool nor `hornbox.toml` can lift it.
+
+use std::path::{Path, PathBuf};
+
+use super::limits::ChosenLimits;
+
+/// How to open a `Workspace`.
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub(crate) project: PathBuf,
+    pub(crate) roots: Vec<PathBuf>,
+    /// A root too, unless it is the home folder or above it.
+    pub(crate) working_directory: Option<PathBuf>,
+    pub(crate) read_only: bool,
+    /// Rule packs of `prolog/compat` that goals can reach in the default memory.
+    pub(crate) packs: Vec<&'static str>,
+    pub(crate) limits: ChosenLimits,
+}
+
+impl Options {
+    /// `project` is the folder that has, or will have, `.hornbox/`.
+    pub fn new(project: impl Into<PathBuf>) -> Self {
+        Self {
+            project: project.into(),
+            roots: Vec::new(),
+            working_directory: None,
+            read_only: false,
+            packs: Vec::new(),
+            limits: ChosenLimits::default(),
+        }
+    }
+
+    /// Another folder that `load` may read, besides the project's.
+    pub fn root(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.roots.push(folder.into());
+        self
+    }
+
+    /// Refuses every write.
+    pub fn read_only(mut self) -> Self {
+        self.read_only = true;
+        self
+    }
+
+    /// The nearest project at or above `folder`, or else the per-user one.
+    pub(crate) fn nearest_project(folder: &Path) -> Option<PathBuf> {
+        let is_project = |at: &&Path| at.join(".hornbox").exists() || at.join("hornbox.toml").exists();
+        folder.ancestors().find(is_project).map(Path::to_owned).or_else(user_project)
+    }
+}
+
+pub fn user_project() -> Option<PathBuf> {
+    let chosen = std::env::var_os("HORNBOX_HOME").filter(|path| !path.is_empty());
+    chosen.map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("hornbox")))
+}

@@ -1,0 +1,235 @@
+//! The only folders from which the host reads a file for a caller.
+
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+
+use cap_std::fs::Dir;
+
+use super::Options;
+use super::folders::resolved;
+use super::limits::LOADED_BYTES;
+use crate::model::{Code, Error, ErrorKind, Result};
+
+pub const PROLOG_FILES: &[&str] = &["pl", "plt", "pro", "prolog"];
+
+pub struct Roots {
+    /// In the order in which a relative path is tried.
+    roots: Vec<Root>,
+    /// Files below this folder are named relative to it.
+    labels_from: PathBuf,
+}
+
+struct Root {
+    path: PathBuf,
+    /// As the operator spelled it, perhaps through a link.
+    given: PathBuf,
+}
+
+pub struct SourceFile {
+    pub path: PathBuf,
+    pub label: String,
+    pub bytes: Vec<u8>,
+}
+
+/// With links resolved.
+pub enum Located {
+    File(PathBuf),
+    Folder(PathBuf),
+}
+
+impl Root {
+    fn at(given: &Path) -> Result<Self> {
+        let both = std::path::absolute(given).and_then(|given| Ok((resolved(&given)?, given)));
+        let (path, given) = both.map_err(|error| Error::invalid(format!("{}: {error}", given.display())))?;
+        Ok(Self { path, given })
+    }
+}
+
+impl Roots {
+    pub fn for_project(project: &Path, options: &Options) -> Result<Self> {
+        let home = dirs::home_dir().and_then(|home| resolved(&home).ok()).unwrap_or_default();
+        let mut roots = vec![Root::at(&options.project)?];
+        if let Some(working) = &options.working_directory {
+            let working = Root::at(working)?;
+            // In a subfolder of the project, a person means the file that they see.
+            let position = usize::from(!working.path.starts_with(project));
+            roots.insert(position, working);
+        }
+        roots.retain(|root| root.path.parent().is_some() && !home.starts_with(&root.path));
+        for folder in &options.roots {
+            if !folder.is_dir() {
+                return Err(Error::invalid(format!("The root {} is not a folder.", folder.display())));
+            }
+            roots.push(Root::at(folder)?);
+        }
+        roots.dedup_by(|a, b| a.given == b.given);
+        Ok(Self { roots, labels_from: project.to_owned() })
+    }
+
+    pub fn only(folder: &Path, labels_from: &Path) -> Result<Self> {
+        Ok(Self { roots: vec![Root::at(folder)?], labels_from: labels_from.to_owned() })
+    }
+
+    pub fn folders(&self) -> Vec<&Path> {
+        let mut folders: Vec<&Path> = self.roots.iter().map(|root| &*root.path).collect();
+        folders.dedup();
+        folders
+    }
+
+    /// A relative path is tried in each root.
+    pub fn locate(&self, path: &Path) -> Result<Located> {
+        let mut outcomes = self.roots.iter().map(|root| self.locate_absolute(&root.path.join(path)));
+        match outcomes.next().unwrap_or_else(|| Err(self.outside(path))) {
+            Err(missing) if missing.kind == ErrorKind::NotFound => outcomes.find(Result::is_ok).unwrap_or(Err(missing)),
+            first => first,
+        }
+    }
+
+    pub(super) fn locate_absolute(&self, path: &Path) -> Result<Located> {
+        self.within(path, |folder, root, relative| {
+            let real = folder.canonicalize(relative)?;
+            let path = without_dots(&root.join(&real));
+            Ok(if folder.metadata(&real)?.is_dir() { Located::Folder(path) } else { Located::File(path) })
+        })
+    }
+
+    /// Whether a root lies below this folder, which must then exist for a path to be followed.
+    pub(super) fn lead_through(&self, folder: &Path) -> bool {
+        self.roots
+            .iter()
+            .any(|root| root.path != folder && (root.path.starts_with(folder) || root.given.starts_with(folder)))
+    }
+
+    /// `kinds` are the extensions that may be read.
+    pub fn read(&self, path: &Path, kinds: &[&str]) -> Result<SourceFile> {
+        let (Located::File(path) | Located::Folder(path)) = self.locate(path)?;
+        self.check_file(&path, kinds)?;
+        let (label, mut bytes) = (self.label(&path), Vec::new());
+        self.within(&path, |folder, _, relative| {
+            folder.open(relative)?.take(LOADED_BYTES + 1).read_to_end(&mut bytes)
+        })?;
+        check_size(&label, bytes.len() as u64)?;
+        Ok(SourceFile { label, path, bytes })
+    }
+
+    /// Whether `read` would take a path that was located.
+    pub fn check_file(&self, path: &Path, kinds: &[&str]) -> Result<()> {
+        let label = self.label(path);
+        let metadata = self.within(path, |folder, _, relative| folder.metadata(relative))?;
+        if !metadata.is_file() {
+            return Err(Error::invalid(format!("{label} is a folder or a device, not a file.")).coded(Code::NotAFile));
+        }
+        if !kinds.contains(&&*extension(path)) {
+            return Err(Error::invalid(format!(
+                "{label} is not a kind of file that can be loaded here: .{}.",
+                kinds.join(", .")
+            )));
+        }
+        check_size(&label, metadata.len())
+    }
+
+    /// The names in a folder, in order and without the hidden ones, and whether each is a real folder.
+    pub fn entries(&self, path: &Path) -> Result<Vec<(String, bool)>> {
+        let mut entries = self.within(path, |folder, _, relative| {
+            let describe = |entry: io::Result<cap_std::fs::DirEntry>| {
+                let entry = entry?;
+                Ok((entry.file_name().to_string_lossy().into_owned(), entry.file_type()?.is_dir()))
+            };
+            folder.read_dir(relative)?.map(describe).collect::<io::Result<Vec<_>>>()
+        })?;
+        entries.retain(|(name, _)| !name.starts_with('.'));
+        entries.sort();
+        Ok(entries)
+    }
+
+    /// `work` gets the root that has the path, open and by name, and the path from there.
+    fn within<T>(&self, path: &Path, work: impl FnOnce(&Dir, &Path, &Path) -> io::Result<T>) -> Result<T> {
+        let path = without_dots(path);
+        let inside = self.roots.iter().filter_map(|root| {
+            let relative = path.strip_prefix(&root.path).or_else(|_| path.strip_prefix(&root.given));
+            Some((root, relative.ok()?))
+        });
+        // The widest root gives a link the most room to stay inside.
+        let (root, relative) =
+            inside.min_by_key(|(root, _)| root.path.as_os_str().len()).ok_or_else(|| self.outside(&path))?;
+        let folder = Dir::open_ambient_dir(&root.path, cap_std::ambient_authority());
+        folder.and_then(|folder| work(&folder, &root.path, &Path::new(".").join(relative))).map_err(|error| {
+            let label = self.label(&root.path.join(relative));
+            match error.kind() {
+                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ErrorKind::NotFound
+                    .because(format!("There is no file {label:.300}. Paths start from: {}.", self.listed())),
+                _ if is_refusal(&error) => ErrorKind::Permission.because(format!(
+                    "Cannot read {label:.300}: {error}. A link may not lead out of: {}.",
+                    self.listed()
+                )),
+                _ => ErrorKind::Storage.because(format!("Cannot read {label:.300}: {error}. Nothing was changed.")),
+            }
+        })
+    }
+
+    /// The names that a path may have been stored under, whether or not the file still exists.
+    pub fn possible_labels(&self, path: &str) -> Vec<String> {
+        let paths = self.roots.iter().filter_map(|root| resolved(&without_dots(&root.path.join(path))).ok());
+        paths.flat_map(|path| [self.label(&path), path.display().to_string()]).collect()
+    }
+
+    pub fn label(&self, path: &Path) -> String {
+        let shown = path.strip_prefix(&self.labels_from).unwrap_or(path).to_string_lossy();
+        shown.replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
+    fn listed(&self) -> String {
+        let folders: Vec<_> = self.folders().into_iter().map(Path::to_string_lossy).collect();
+        if folders.is_empty() { "no folder".to_owned() } else { folders.join(", ") }
+    }
+
+    fn outside(&self, path: &Path) -> Error {
+        ErrorKind::Permission
+            .because(format!(
+                "{:.300} is outside the folders that may be read: {}. Copy it there, or start Hornbox \
+             with --root FOLDER.",
+                path.display().to_string(),
+                self.listed()
+            ))
+            .coded(Code::OutsideRoots)
+    }
+}
+
+/// The path itself is at fault. Other errors, such as having no descriptor left, say nothing about the file.
+pub(super) fn is_refusal(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if error.raw_os_error() == Some(rustix::io::Errno::LOOP.raw_os_error()) {
+        return true;
+    }
+    matches!(
+        error.kind(),
+        io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename | io::ErrorKind::InvalidInput
+    )
+}
+
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+pub fn check_size(label: &str, bytes: u64) -> Result<()> {
+    if bytes <= LOADED_BYTES {
+        return Ok(());
+    }
+    Err(ErrorKind::SizeLimit.because(format!(
+        "{label} makes this load larger than the limit of {} MiB. Split it, and load the parts. \
+         Nothing was changed.",
+        LOADED_BYTES >> 20
+    )))
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(plain.pop()),
+            Component::CurDir => {}
+            other => plain.push(other),
+        }
+    }
+    plain
+}

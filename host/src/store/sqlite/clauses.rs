@@ -1,0 +1,159 @@
+//! The remembered clauses of a memory at a revision, and what supports them.
+
+use std::ops::RangeInclusive;
+
+use super::{Reader, group_of, holds_at, key_of};
+use crate::model::{Group, Result};
+use crate::store::{StoredClause, Support};
+
+pub(super) fn hash(canonical: &str) -> i32 {
+    crc32fast::hash(canonical.as_bytes()) as i32
+}
+
+impl Reader<'_> {
+    /// The predicates that ever had a clause, after the one with this id; and the id of the last.
+    pub fn predicates_after(&self, memory: &str, after: i64) -> Result<(Vec<Group>, i64)> {
+        let rows = self.rows(
+            "SELECT id, name, arity FROM predicates WHERE id > ? AND +memory = ? AND arity >= 0 ORDER BY id",
+            (after, self.memory_id(memory)?),
+            |row| Ok((row.get(0)?, group_of(row.get(1)?, row.get(2)?))),
+        )?;
+        let last = rows.last().map_or(after, |(id, _)| *id);
+        Ok((rows.into_iter().map(|(_, group)| group).collect(), last))
+    }
+
+    pub(super) fn group_id(&self, memory: i64, group: &Group) -> Result<Option<i64>> {
+        let (name, arity) = key_of(group);
+        let sql = "SELECT id FROM predicates WHERE memory = ? AND name = ? AND arity = ?";
+        self.first(sql, (memory, name, arity))
+    }
+
+    /// The id that every later clause of any memory will be above.
+    pub fn last_clause_id(&self) -> Result<i64> {
+        Ok(self.first("SELECT id FROM clauses ORDER BY id DESC LIMIT 1", [])?.unwrap_or_default())
+    }
+
+    /// Visits the id, canonical text and `repeats` of each clause of one group, or else of all the
+    /// predicates, each in its order.
+    pub fn each_clause<E: From<crate::model::Error>>(
+        &self,
+        memory: &str,
+        group: Option<&Group>,
+        ids: &RangeInclusive<i64>,
+        at: u64,
+        mut visit: impl FnMut(i64, &str, bool) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let memory = self.memory_id(memory)?;
+        let groups = match group {
+            Some(group) => Vec::from_iter(self.group_id(memory, group)?),
+            None => {
+                self.rows("SELECT id FROM predicates WHERE memory = ? AND arity >= 0", [memory], |row| row.get(0))?
+            }
+        };
+        let sql = concat!(
+            "SELECT id, canonical, repeats FROM clauses WHERE predicate = ?1 AND id BETWEEN ?2 AND ?3 AND died > ?4
+             AND EXISTS (SELECT 1 FROM supports WHERE clause = id AND ",
+            holds_at!("?4"),
+            ") ORDER BY id"
+        );
+        let failed = |error: rusqlite::Error| E::from(error.into());
+        let mut statement = self.0.prepare_cached(sql).map_err(failed)?;
+        for group in groups {
+            let mut rows = statement.query((group, ids.start(), ids.end(), at)).map_err(failed)?;
+            while let Some(row) = rows.next().map_err(failed)? {
+                let read = || Ok((row.get(0)?, row.get_ref(1)?.as_str()?, row.get(2)?));
+                let (id, canonical, repeats) = read().map_err(failed)?;
+                visit(id, canonical, repeats)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// In order. A clause that was appended as assertz/1 does may be there more than once.
+    pub fn copies(&self, memory: &str, canonical: &str, at: u64) -> Result<Vec<StoredClause>> {
+        self.rows(
+            concat!(
+                "SELECT clauses.id, text FROM clauses CROSS JOIN predicates ON predicates.id = +predicate
+                 WHERE hash = ?1 AND died > ?4 AND canonical = ?2 AND memory = ?3 AND EXISTS
+                 (SELECT 1 FROM supports WHERE clause = clauses.id AND ",
+                holds_at!("?4"),
+                ") ORDER BY +clauses.id"
+            ),
+            (hash(canonical), canonical, self.memory_id(memory)?, at),
+            |row| Ok(StoredClause { id: row.get(0)?, text: row.get(1)? }),
+        )
+    }
+
+    /// The clauses that `Edit::WithdrawFile` of these files would take away, and the first that they support.
+    pub fn clauses_of_files(&self, memory: &str, labels: &[&str]) -> Result<(Vec<i64>, Option<i64>)> {
+        let rows: Vec<(i64, bool, bool)> = self.rows(
+            "WITH chosen AS (SELECT id FROM origins WHERE memory = ?1 AND loaded IS NOT NULL
+                 AND (loaded IN (SELECT value FROM json_each(?2)) OR source IN (SELECT value FROM json_each(?2))))
+             SELECT clause, line IS NOT NULL, NOT EXISTS (SELECT 1 FROM supports AS other
+                 WHERE other.clause = own.clause AND removed IS NULL AND +origin NOT IN chosen)
+             FROM supports AS own WHERE origin IN chosen AND removed IS NULL",
+            (self.memory_id(memory)?, serde_json::json!(labels).to_string()),
+            |row| Ok((row.get(0)?, row.get(1)?, row.get(2)?)),
+        )?;
+        let first = rows.iter().filter(|(_, has_line, _)| *has_line).map(|(id, ..)| *id).min();
+        Ok((rows.into_iter().filter(|(.., is_lost)| *is_lost).map(|(id, ..)| id).collect(), first))
+    }
+
+    pub fn supports(&self, clause: i64, at: u64) -> Result<Vec<Support>> {
+        self.rows(
+            concat!(
+                "SELECT source || coalesce(':' || line, ''), assumption
+                 FROM supports JOIN origins ON origins.id = origin WHERE clause = ?1 AND ",
+                holds_at!("?2"),
+                " ORDER BY added, origin"
+            ),
+            (clause, at),
+            |row| Ok(Support { source: row.get(0)?, assumption: row.get(1)? }),
+        )
+    }
+
+    /// The assumptions that support a clause now, in order of first use.
+    pub fn assumptions(&self, memory: &str) -> Result<Vec<String>> {
+        self.rows(
+            "SELECT assumption FROM origins WHERE memory = ? AND assumption IS NOT NULL AND EXISTS
+             (SELECT 1 FROM supports WHERE origin = origins.id AND removed IS NULL)
+             GROUP BY assumption ORDER BY min(id)",
+            [self.memory_id(memory)?],
+            |row| row.get(0),
+        )
+    }
+
+    /// The clauses that an assumption supports now, as written.
+    pub fn assumed(&self, memory: &str, assumption: &str) -> Result<Vec<(Group, String)>> {
+        self.rows(
+            "SELECT name, arity, coalesce(text, canonical) FROM origins CROSS JOIN supports ON origin = origins.id
+             CROSS JOIN clauses ON clauses.id = clause CROSS JOIN predicates ON predicates.id = predicate
+             WHERE origins.memory = ? AND assumption = ? AND removed IS NULL AND arity >= 0
+             GROUP BY clauses.id ORDER BY clauses.id",
+            (self.memory_id(memory)?, assumption),
+            |row| Ok((group_of(row.get(0)?, row.get(1)?), row.get(2)?)),
+        )
+    }
+
+    pub fn ever_assumed(&self, memory: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM origins WHERE memory = ? AND assumption IS NOT NULL LIMIT 1";
+        Ok(self.first::<i64>(sql, [self.memory_id(memory)?])?.is_some())
+    }
+
+    /// The labels that support a clause now, in order of first use. Format 1 kept files this way too.
+    pub fn labels(&self, memory: &str) -> Result<Vec<String>> {
+        self.rows(
+            "SELECT coalesce(loaded, source) FROM origins WHERE memory = ? AND source IS NOT NULL AND EXISTS
+             (SELECT 1 FROM supports WHERE origin = origins.id AND removed IS NULL)
+             GROUP BY 1 ORDER BY min(id)",
+            [self.memory_id(memory)?],
+            |row| row.get(0),
+        )
+    }
+
+    pub fn has_label(&self, memory: &str, label: &str) -> Result<bool> {
+        let sql = "SELECT 1 FROM origins WHERE memory = ? AND source IS NOT NULL AND ? IN (source, loaded)
+                   AND EXISTS (SELECT 1 FROM supports WHERE origin = origins.id AND removed IS NULL)";
+        Ok(self.first::<i64>(sql, (self.memory_id(memory)?, label))?.is_some())
+    }
+}

@@ -1,0 +1,80 @@
+//! Opening a view with the memories that a call turns out to use.
+
+use std::collections::BTreeSet;
+
+use super::Workspace;
+use crate::guest::{self, Reply, Request};
+use crate::images::{Opened, Wanted};
+use crate::model::{Result, Warning, WarningCode};
+use crate::project::{Catalogue, Moment};
+use crate::sandbox::{Instance, Watch};
+
+/// A goal that goes through the memories one by one gets them all after this many tries.
+const MOST_TRIES: usize = 3;
+
+impl Workspace {
+    pub(crate) fn catalogue(&self, moment: Moment) -> Result<Catalogue> {
+        self.project().catalogue(&self.memory, moment)
+    }
+
+    /// Does now what the first call would have to wait for.
+    pub(crate) fn warm_up(&self) -> Result<()> {
+        self.open_view(Moment::Now).map(drop)
+    }
+
+    pub(crate) fn open_view(&self, moment: Moment) -> Result<Opened> {
+        self.open_with(&|| self.catalogue(moment), &BTreeSet::new(), self.project().limits.memory)
+    }
+
+    pub(crate) fn open_empty_view(&self) -> Result<Instance> {
+        self.shared.images.open_empty()
+    }
+
+    pub(crate) fn open_with(
+        &self,
+        catalogue: &dyn Fn() -> Result<Catalogue>,
+        guests: &BTreeSet<String>,
+        memory: usize,
+    ) -> Result<Opened> {
+        self.shared.images.open(&Wanted { catalogue, guests, memory, caller: &self.caller })
+    }
+
+    /// Does `work` in a view, and again in a larger one for as long as it reaches a memory that the view lacks.
+    pub(super) fn reaching<T>(
+        &self,
+        catalogue: &dyn Fn() -> Result<Catalogue>,
+        (mut guests, memory): (BTreeSet<String>, usize),
+        mut work: impl FnMut(&mut Opened) -> Result<T>,
+    ) -> Result<(Opened, T)> {
+        for tries in 1.. {
+            let mut opened = self.open_with(catalogue, &guests, memory)?;
+            let error = match work(&mut opened) {
+                Ok(outcome) => return Ok((opened, outcome)),
+                Err(error) => error,
+            };
+            let known = guests.len();
+            guests.extend(error.partial.needs.iter().cloned());
+            if guests.len() == known {
+                return Err(error);
+            }
+            if tries == MOST_TRIES {
+                guests.extend(opened.catalogue.mounted);
+            }
+        }
+        unreachable!("there are only so many memories")
+    }
+
+    /// For our own code, which takes as long as the data is large.
+    pub(crate) fn ask(&self, view: &mut Instance, request: &Request) -> Result<Reply> {
+        guest::ask(view, &self.memory, request, &Watch::new(&self.caller.cancel, None))?.finished()
+    }
+}
+
+/// Where the past is asked for, and an answer may rest on a `knowledge.pl` that was not the same then.
+pub fn warning_of_past(opened: &Opened) -> Option<Warning> {
+    let revision = opened.catalogue.unrecorded.filter(|_| opened.held.parts.iter().any(|part| part.has_knowledge()))?;
+    Some(
+        WarningCode::Skipped
+            .saying(format!("Revision {revision} has no record of knowledge.pl, so today's file is used.")),
+    )
+}

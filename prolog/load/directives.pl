@@ -1,0 +1,98 @@
+/** <module> Running the directives of a file or a `program` */
+
+:- module(hornbox_directives,
+          [ run_directive/3,            % +Module:Goal, +File, +Line
+            loads_files/1               % @Directive
+          ]).
+:- use_module('../memory/declarations', [declared_predicates/2]).
+:- use_module('../protocol/interception', [intercept/3]).
+:- use_module('../memory/memories', [loading/2]).
+:- use_module('../protocol/messages', [brief_text/3]).
+:- use_module(mishaps).
+:- use_module('../memory/origins', [is_own_file/1]).
+:- use_module('../solve/position', [call_noting_errors/1]).
+:- use_module(progress, [was_stopped/3, watched_directive/3]).
+:- use_module('../memory/writes', [in_directive/2]).
+
+%!  run_directive(+Goal, +File, +Line) is det.
+run_directive(Module:Goal, File, Line) :-
+    (   only_declares(Goal)
+    ->  attempt(( '$pattr_directive'(Goal, Module) -> true ; Module:Goal ), Module:Goal, File, Line)
+    ;   loading(_, program)
+    ->  attempt(with_own_messages(call_noting_errors(Module:Goal)), Module:Goal, File, Line)
+    ;   was_stopped(File, Line, Why)
+    ->  brief_text(Module, Goal, Text),
+        mishap(skipped, File, Line, "the directive ~w is skipped. ~w", [Text, Why])
+    ;   attempt(watched_directive(File, Line, in_directive(file(File, Line), call_noting_errors(Module:Goal))),
+                Module:Goal, File, Line)
+    ).
+
+%   These run none of the user's goals.
+only_declares(Goal) :-
+    callable(Goal),
+    (   loads_files(Goal)
+    ;   functor(Goal, Name, _, _),
+        memberchk(Name, [ dynamic, discontiguous, multifile, thread_local, volatile, non_terminal, op, style_check,
+                          set_prolog_flag, create_prolog_flag, export, import ])
+    ;   declared_predicates(Goal, _)
+    ;   Goal = initialization(_)
+    ;   Goal = initialization(_, _)
+    ),
+    !.
+
+%!  loads_files(@Directive) is semidet.
+loads_files(Directive) :-
+    compound(Directive),
+    compound_name_arity(Directive, Name, _),
+    memberchk(Name, [use_module, ensure_loaded, consult, '[|]', load_files, reexport, autoload, include]).
+
+:- meta_predicate attempt(0, +, +, +).
+
+attempt(Run, Module:Goal, File, Line) :-
+    (   catch(Run, Exception, true)
+    ->  (   var(Exception)
+        ->  rethrow_if_ended
+        ;   subsumes_term(error(permission_error(call, sandboxed, halt/1), _), Exception)
+        ->  mishap(loading, File, Line, "halt ended this directive, and nothing else.", [])
+        ;   brief_text(Module, Goal, Text),
+            format(string(What), "the directive ~w", [Text]),
+            skip_after(What, File, Line, Exception)
+        )
+    ;   rethrow_if_ended,
+        brief_text(Module, Goal, Text),
+        (   loading(_, program)
+        ->  mishap(loading, File, Line, "the directive ~w failed.", [Text])
+        ;   mishap(skipped, File, Line, "the directive ~w failed, so the rest of it is skipped.", [Text])
+        )
+    ).
+
+is_ours(File) :-
+    loading(_, _),
+    is_own_file(File).
+
+directive_here(Goal, File, Line) :-
+    '$current_source_module'(Module),
+    run_directive(Module:Goal, File, Line).
+
+%   A `table` directive comes as such a goal, which is the engine's own.
+initialise(Goal, File, Line) :-
+    strip_module(user:Goal, Module, Plain),
+    note_place(File, Line),
+    (   subsumes_term('$wrap_tabled'(_, _), Plain)
+    ->  attempt(Module:Plain, Module:Plain, File, Line)
+    ;   run_directive(Module:Plain, File, Line)
+    ).
+
+:- intercept('$execute_directive_3'(Goal), Original,
+             (   source_location(File, Line),
+                 hornbox_directives:is_ours(File)
+             ->  hornbox_directives:directive_here(Goal, File, Line)
+             ;   Original
+             )).
+:- intercept('$run_init_goal'(Goal, Context), Original,
+             (   nonvar(Context),
+                 Context = File:Line,
+                 hornbox_directives:is_ours(File)
+             ->  hornbox_directives:initialise(Goal, File, Line)
+             ;   Original
+             )).

@@ -1,0 +1,163 @@
+/** <module> Compiled arithmetic
+
+With the `optimise` flag, is/2 and the comparisons become instructions, and run about twice as fast.
+That must not show. So a rule keeps that form only if it reads back as it was written, an error
+still names the built-in, and the rules are compiled again as soon as a goal traces or counts calls.
+*/
+
+:- module(hornbox_arithmetic,
+          [ compile_clause/4,           % +Module, +Clause, :Add, -Reference
+            compile_again/1,            % +Module:Head
+            as_compiled/2,              % +Clause, -Compiled
+            check_arithmetic_errors/0
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- use_module(goals, [adapt_rule/3]).
+:- use_module('../protocol/interception', [intercept/3]).
+:- use_module(origins, [clause_file/3, clause_origin/2, erase_clause/1, note_origin/2]).
+% Its exception hook must come first, since ours ends the search for one.
+:- use_module('../solve/position', []).
+
+:- meta_predicate
+    compile_clause(+, +, 2, -).
+
+:- dynamic
+    calls_are_watched/0,
+    has_optimised/3.                    % Name, Arity, Module
+
+:- set_module(hornbox_trial:base(system)).
+
+%!  compile_clause(+Module, +Clause, :Add, -Reference) is det.
+%   Calls Add(Module:Clause, Reference), with the flag set where that is worth it and cannot show.
+compile_clause(Module, Clause, Add, Reference) :-
+    (   Clause = (Head :- Body),
+        Head \= _:_,
+        once(( body_goal(Body, Goal), calculates(Goal) )),
+        \+ ( body_goal(Body, Other), watches_calls(Other) ),
+        \+ calls_are_watched,
+        current_prolog_flag(optimise, false),
+        reads_back(Clause)
+    ->  optimised(call(Add, Module:Clause, Reference)),
+        note_optimised(Module:Head, Reference)
+    ;   call(Add, Module:Clause, Reference)
+    ).
+
+:- meta_predicate optimised(0).
+
+optimised(Goal) :-
+    setup_call_cleanup(set_prolog_flag(optimise, true), once(Goal), set_prolog_flag(optimise, false)).
+
+body_goal(Body, Goal) :-
+    callable(Body),
+    (   memberchk(Body, [(_, _), (_ ; _), (_ -> _), (_ *-> _), (\+ _)])
+    ->  arg(_, Body, Part),
+        body_goal(Part, Goal)
+    ;   Goal = Body
+    ).
+
+calculates(Goal) :-
+    functor(Goal, Name, 2, _),
+    instruction(_, Name).
+
+%   A clause that is running cannot be compiled again, so one that calls these never is optimised.
+watches_calls(trace).
+watches_calls(spy(_)).
+
+instruction(a_is, is).
+instruction(a_firstvar_is, is).
+instruction(a_lt, <).
+instruction(a_le, =<).
+instruction(a_gt, >).
+instruction(a_ge, >=).
+instruction(a_eq, =:=).
+instruction(a_ne, =\=).
+
+reads_back(Rule) :-
+    catch(optimised(as_compiled(Rule, Compiled)), error(_, _), fail),
+    (   Rule =@= Compiled
+    ->  true
+    ;   mapsubterms(as_addition, Rule-Compiled, Written-Read),
+        Written =@= Read
+    ).
+
+%!  as_compiled(+Clause, -Compiled) is det.
+%   Compiled is what rule/3 gives back for Clause.
+as_compiled(Clause, Compiled) :-
+    assertz(hornbox_trial:Clause, Reference),
+    call_cleanup(once(rule(hornbox_trial:_, Compiled, Reference)), erase(Reference)).
+
+%   The compiler makes this change with the flag and without it.
+as_addition(Result is Variable - Integer, Result is Variable + Negative) :-
+    var(Variable),
+    integer(Integer),
+    Negative is -Integer.
+
+note_optimised(Module:Head, Reference) :-
+    note_origin(Reference, optimised),
+    functor(Head, Name, Arity, _),
+    (   has_optimised(Name, Arity, Module)
+    ->  true
+    ;   assertz(has_optimised(Name, Arity, Module))
+    ).
+
+watch_calls :-
+    (   calls_are_watched
+    ->  true
+    ;   assertz(calls_are_watched),
+        forall(( retract(has_optimised(Name, Arity, Module)), functor(Head, Name, Arity) ), compile_again(Module:Head))
+    ).
+
+:- forall(member(Head, [trace, '$spy'(_), call_with_depth_limit(_, _, _), call_with_inference_limit(_, _, _)]),
+          intercept(Head, Original, ( hornbox_arithmetic:watch_calls, Original ))).
+
+%!  compile_again(+Head) is det.
+%   With the flags and the names of now.
+compile_again(Module:Head) :-
+    findall(Old-Rule, rule(Module:Head, Rule, Old), Rules),
+    forall(member(Old-Rule, Rules),
+           ( adapt_rule(Module, Rule, Adapted),
+             assertz(Module:Adapted, New),
+             forall(clause_file(Old, File, Line), note_origin(New, file(File, Line))),
+             forall(( clause_origin(Old, Origin), Origin \= file(_, _) ), note_origin(New, Origin)),
+             erase_clause(Old)
+           )).
+
+:- multifile prolog:prolog_exception_hook/5.
+:- dynamic prolog:prolog_exception_hook/5.
+
+prolog:prolog_exception_hook(Error, error(Formal, context(system:Name/2, Message)), Frame, _, _) :-
+    subsumes_term(error(_, context(_, _)), Error),
+    Error = error(Formal, context(Blamed, Message)),
+    prolog_frame_attribute(Frame, clause, Clause),
+    clause_origin(Clause, optimised),
+    prolog_frame_attribute(Frame, predicate_indicator, Indicator),
+    strip_module(Indicator, Module, Running),
+    ( Blamed == Module:Running ; Module == user, Blamed == Running ),
+    !,
+    hornbox_shim:error_offset(Offset),
+    calculating(Clause, 0, Offset, Name).
+
+%   The instruction that ends at or after Offset is a part of a call of Name/2.
+calculating(Clause, At, Offset, Name) :-
+    '$fetch_vm'(Clause, At, Next, Instruction),
+    functor(Instruction, Kind, _),
+    (   Next < Offset
+    ->  calculating(Clause, Next, Offset, Name)
+    ;   instruction(Kind, Found)
+    ->  Name = Found
+    ;   Kind \== a_add_fc,
+        sub_atom(Kind, 0, _, _, a_),
+        calculating(Clause, Next, Offset, Name)
+    ).
+
+%!  check_arithmetic_errors is semidet.
+%   Fails where the shim no longer knows the engine's structures.
+check_arithmetic_errors :-
+    Module = hornbox_sample_arithmetic,
+    set_module(Module:base(system)),
+    compile_clause(Module, (sample(X, Y) :- X > 0, 1 is X * Y, X =< Y), assertz, Reference),
+    retract(has_optimised(_, _, Module)),
+    forall(member(Arguments-Name, [[_, 1]-(>), [1, _]-(is)]),
+           catch(( apply(Module:sample, Arguments), fail ), error(_, Context), Context =@= context(system:Name/2, _))),
+    erase_clause(Reference).

@@ -1,0 +1,78 @@
+/** <module> What a call of an undefined predicate does before it is an error */
+
+:- module(hornbox_last_resort,
+          [ import_named/2              % +Home, +Goal
+          ]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module('../memory/goals', [database_argument/4]).
+:- use_module('../protocol/interception', [call_original/2, intercept/4]).
+:- use_module('../memory/memories', [loading/2, module_home/2]).
+:- use_module('../memory/predicates').
+:- use_module('../memory/reach', [alias/2, alias_home/2, is_mounted/1, must_reach/1]).
+
+%   For a toolset that has its own idea of an unknown predicate.
+:- multifile define_unknown/2.          % Module, Indicator
+
+%   An unmounted memory is left to the usual error, whose advice names it.
+before_autoloading(Module) :-
+    forall(( alias(Name, Module), is_mounted(Name) ), must_reach(Module)).
+
+is_unreached(Module) :-
+    alias(_, Module),
+    \+ alias_home(Module, _).
+
+%   What a stored source sees must not depend on what came after it.
+defines(Module, Indicator) :-
+    \+ loading(_, stored),
+    (   ( alias_home(Module, Home) ; module_home(Module, Home) )
+    ->  (   ( Module == Home ; alias(_, Module) ),
+            private_predicate(Home, Indicator, Owner)
+        ->  import_private(Home, Owner, Indicator)
+        ;   emptied_predicate(Home, Indicator)
+        ->  dynamic(Home:Indicator)
+        ;   define_unknown(Module, Indicator)
+        )
+    ;   define_unknown(Module, Indicator)
+    ),
+    Indicator = Name/Arity,
+    functor(Head, Name, Arity),
+    predicate_property(Module:Head, defined).
+
+import_private(Home, Owner, Indicator) :-
+    export(Owner:Indicator),
+    Home:import(Owner:Indicator).
+
+%!  import_named(+Home, +Goal) is det.
+%   Goal may assert, retract or inspect a private predicate by its plain name, which is no call of it.
+import_named(Home, Goal) :-
+    forall(( module_home(Other, Home), Other \== Home -> true ),
+           forall(( sub_term(Part, Goal), database_argument(Part, Subject, _, _), named(Subject, Indicator),
+                    \+ defining_module(Home, Indicator, _),
+                    \+ shadowed_definition(Home, Indicator, _),
+                    private_predicate(Home, Indicator, Owner)
+                  ),
+                  import_private(Home, Owner, Indicator))).
+
+named((Head :- _), Indicator) =>
+    named(Head, Indicator).
+named(Name/Arity, Indicator), atom(Name), integer(Arity) =>
+    Indicator = Name/Arity.
+named(Head, Indicator) =>
+    callable(Head),
+    functor(Head, Name, Arity, _),
+    Indicator = Name/Arity.
+
+undefined(Closure, Module, Name/Arity, Action) :-
+    before_autoloading(Module),
+    (   is_unreached(Module)
+    ->  Action = error
+    ;   call_original(Closure, [Module, Name, Arity, Usual]),
+        (   Usual == error,
+            defines(Module, Name/Arity)
+        ->  Action = retry
+        ;   Action = Usual
+        )
+    ).
+
+:- intercept('$undefined_procedure'(Module, Name, Arity, Action), Closure, _,
+             hornbox_last_resort:undefined(Closure, Module, Name/Arity, Action)).
