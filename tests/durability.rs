@@ -123,18 +123,3 @@ fn a_server_notices_that_its_store_was_replaced() {
     assert_eq!(server.values("n(X)"), ["new", "later"]);
     assert_eq!(project.serve().values("n(X)"), ["new", "later"]);
 }
-
-/// The stored form of clauses is part of the format: a new engine must still write these texts.
-#[test]
-fn format_1_opens_and_its_canonical_texts_still_match() {
-    let project = Project::new();
-    let store = rusqlite::Connection::open(project.path(".hornbox/store.db")).unwrap();
-    store.execute_batch(include_str!("format_1.sql")).unwrap();
-    drop(store);
-    let mut server = project.serve();
-    assert_eq!(server.values("ann likes X"), ["'Thé'-[1.5,\"s\"|_]", "{x}"]);
-    assert_eq!(server.values_of(json!({"goal": "gone(X)", "at": "before"})), ["1"]);
-    let again = "ann likes 'Thé'-[1.5, \"s\"|_].\nWho likes {x} :- \\+ gone(Who), Who \\== [].";
-    assert_eq!(server.remember(again)["already"], 2);
-    assert_eq!(server.call("forget", json!({"assumption": "guess"}))["removed"], 0);
-}

@@ -120,8 +120,13 @@ fn text_in_a_call() {
 #[test]
 fn goals_past_the_number_that_may_run_wait_their_turn() {
     let mut server = Project::new().serve();
-    let calls: Vec<u64> = (0..40).map(|_| server.begin("query", json!({"goal": "sleep(0.1)"}))).collect();
-    for call in calls {
-        assert_eq!(server.wait(call)["structuredContent"]["status"], "true");
-    }
+    let goal = "get_time(Start), sleep(1), get_time(End)";
+    let calls: Vec<u64> = (0..40).map(|_| server.begin("query", json!({"goal": goal, "values": "json"}))).collect();
+    let span = |call| {
+        let answer = server.wait(call)["structuredContent"]["answers"][0].take();
+        answer["Start"].as_f64().unwrap()..answer["End"].as_f64().unwrap()
+    };
+    let spans: Vec<_> = calls.into_iter().map(span).collect();
+    let at_once = spans.iter().map(|one| spans.iter().filter(|other| other.contains(&one.start)).count()).max();
+    assert!(at_once <= Some(32), "{at_once:?} goals ran at once");
 }

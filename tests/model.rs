@@ -3,110 +3,156 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::Project;
 
-/// The clauses `n(Number)` in order, each with its supports: "" for plain, a file, or an assumption.
-type State = Vec<(u32, BTreeSet<&'static str>)>;
+const MEMORIES: [&str; 2] = ["default", "team"];
+const FILES: [&str; 3] = ["a.pl", "b.pl", "c.pl"];
+/// c.pl is a module, so its `n/1` is another predicate.
+const MODULE: &str = "c.pl";
 
-fn support(state: &mut State, number: u32, by: &'static str) {
-    match state.iter_mut().find(|(known, _)| *known == number) {
-        Some((_, supports)) => _ = supports.insert(by),
-        None => state.push((number, BTreeSet::from([by]))),
-    }
+#[derive(Clone)]
+enum Part {
+    /// With its supports: "" for plain, or an assumption.
+    Remembered(u32, BTreeSet<&'static str>),
+    File(&'static str, Vec<u32>),
 }
 
-fn withdraw(state: &mut State, by: &str) -> bool {
-    let found = state.iter_mut().map(|(_, supports)| supports.remove(by)).filter(|&had| had).count();
-    state.retain(|(_, supports)| !supports.is_empty());
-    found > 0
-}
+/// What gives a memory its clauses `n(Number)`, in order.
+#[derive(Clone, Default)]
+struct State(Vec<Part>);
 
-/// A file's clauses end up in its order: one that stood too early moves to the end.
-fn reload(state: &mut State, numbers: &[u32]) {
-    state.iter_mut().for_each(|(_, supports)| _ = supports.remove("file"));
-    let mut last = None;
-    for &number in numbers {
-        let position = state.iter().position(|(known, _)| *known == number);
-        if let Some(early) = position.filter(|&position| Some(position) < last) {
-            let moved = state.remove(early);
-            state.push(moved);
+impl State {
+    fn support(&mut self, number: u32, by: &'static str) {
+        match self.0.iter_mut().find(|part| matches!(part, Part::Remembered(known, _) if *known == number)) {
+            Some(Part::Remembered(_, supports)) => _ = supports.insert(by),
+            _ => self.0.push(Part::Remembered(number, BTreeSet::from([by]))),
         }
-        support(state, number, "file");
-        last = state.iter().position(|(known, _)| *known == number);
     }
-    state.retain(|(_, supports)| !supports.is_empty());
+
+    fn forget(&mut self, number: u32) {
+        self.0.retain_mut(|part| match part {
+            Part::Remembered(known, _) => *known != number,
+            Part::File(name, numbers) => {
+                numbers.retain(|known| *known != number || *name == MODULE);
+                true
+            }
+        });
+    }
+
+    /// Takes away an assumption or a file, and says whether there was one.
+    fn withdraw(&mut self, what: &str) -> bool {
+        let mut found = false;
+        self.0.retain_mut(|part| match part {
+            Part::Remembered(_, supports) => {
+                found |= supports.remove(what);
+                !supports.is_empty()
+            }
+            Part::File(name, _) => {
+                found |= *name == what;
+                *name != what
+            }
+        });
+        found
+    }
+
+    fn load(&mut self, file: &'static str, numbers: Vec<u32>) {
+        match self.0.iter_mut().find(|part| matches!(part, Part::File(name, _) if *name == file)) {
+            Some(part) => *part = Part::File(file, numbers),
+            None => self.0.push(Part::File(file, numbers)),
+        }
+    }
+
+    /// The memory's own, and then the module's. A remembered clause adds nothing to an earlier file that has it.
+    fn numbers(&self) -> Vec<String> {
+        let (mut own, mut private) = (Vec::new(), Vec::new());
+        for part in &self.0 {
+            match part {
+                Part::Remembered(number, _) => own.extend((!own.contains(number)).then_some(number)),
+                Part::File(name, numbers) => if *name == MODULE { &mut private } else { &mut own }.extend(numbers),
+            }
+        }
+        own.into_iter().chain(private).map(|number: u32| number.to_string()).collect()
+    }
 }
 
-fn numbers(state: &State) -> Vec<String> {
-    state.iter().map(|(number, _)| number.to_string()).collect()
+fn file_text(file: &str, numbers: &[u32]) -> String {
+    let header = if file == MODULE { ":- module(c, []).\n:- dynamic n/1.\n" } else { "" };
+    let hook = if file == MODULE { ":- multifile user:private/1.\nuser:private(X) :- n(X).\n" } else { "" };
+    [header, hook].concat() + &numbers.iter().map(|number| format!("n({number}).\n")).collect::<String>()
+}
+
+/// Does one random thing to the memory and to its model. `None` when that was no write.
+fn step(random: &mut Rng, project: &Project, state: &mut State, then: (&str, &State)) -> Option<(&'static str, Value)> {
+    let (number, other) = (random.u32(..6), random.u32(..6));
+    let (assumption, file) = (random.choice(["x", "y"]).unwrap(), random.choice(FILES).unwrap());
+    Some(match random.u8(..11) {
+        0 => {
+            state.support(number, "");
+            ("remember", json!({"clauses": format!("n({number})")}))
+        }
+        1 | 2 => {
+            state.support(number, assumption);
+            ("remember", json!({"clauses": format!("n({number})"), "assumption": assumption}))
+        }
+        3 => {
+            state.forget(other);
+            state.support(number, "");
+            ("remember", json!({"clauses": format!("n({number})"), "replace": format!("n({other})")}))
+        }
+        4 => {
+            state.forget(number);
+            ("forget", json!({"pattern": format!("n({number})")}))
+        }
+        5 if state.withdraw(assumption) => ("forget", json!({"assumption": assumption})),
+        6 if state.withdraw(file) => ("forget", json!({"source": file})),
+        7 | 8 => {
+            let numbers: Vec<u32> = (0..random.usize(..4)).map(|_| random.u32(..6)).collect();
+            project.write(file, file_text(file, &numbers));
+            state.load(file, numbers);
+            ("load", json!({"path": file}))
+        }
+        9 => {
+            *state = then.1.clone();
+            ("restore", json!({"to": then.0}))
+        }
+        _ => return None,
+    })
 }
 
 #[test]
-fn random_histories_agree_with_the_model() {
-    for seed in 0..4 {
-        let mut random = Rng::with_seed(seed);
-        let project = Project::new();
+fn random_histories_agree_with_the_model_in_a_live_server_and_in_a_fresh_one() {
+    let goal = "n(X) ; private(X) ; team:n(X) ; team:private(X)";
+    let numbers = |states: &[State; 2]| states.iter().flat_map(State::numbers).collect::<Vec<_>>();
+    for seed in 0..3 {
+        let (mut random, project) = (Rng::with_seed(seed), Project::new());
         let mut servers = [project.serve(), project.serve()];
-        servers[0].remember(":- dynamic n/1.");
-        let mut state = State::new();
-        let mut past = vec![("1".to_owned(), state.clone())];
-        for step in 0..150 {
-            let server = &mut servers[random.usize(..2)];
-            let (number, other) = (random.u32(..8), random.u32(..8));
-            let assumption = random.choice(["a", "b"]).unwrap();
-            let (name, then) = random.choice(&past).unwrap().clone();
-            let reply = match random.u8(..10) {
-                0 => {
-                    support(&mut state, number, "");
-                    server.remember(&format!("n({number})."))
-                }
-                1 | 2 => {
-                    support(&mut state, number, assumption);
-                    server.call("remember", json!({"clauses": format!("n({number})"), "assumption": assumption}))
-                }
-                3 => {
-                    state.retain(|(known, _)| *known != other);
-                    support(&mut state, number, "");
-                    server
-                        .call("remember", json!({"clauses": format!("n({number})"), "replace": format!("n({other})")}))
-                }
-                4 => {
-                    state.retain(|(known, _)| *known != number);
-                    server.call("forget", json!({"pattern": format!("n({number})")}))
-                }
-                5 if withdraw(&mut state, assumption) => server.call("forget", json!({"assumption": assumption})),
-                6 => {
-                    let mut listed: Vec<u32> = (0..8).filter(|_| random.bool()).collect();
-                    random.shuffle(&mut listed);
-                    reload(&mut state, &listed);
-                    project.write("a.pl", listed.iter().map(|number| format!("n({number}).\n")).collect::<String>());
-                    server.call("load", json!({"path": "a.pl"}))
-                }
-                7 => {
-                    state = then.clone();
-                    server.call("restore", json!({"to": name}))
-                }
-                8 => {
-                    // An open cursor makes later views replay the changes by themselves.
-                    server.call("query", json!({"goal": "repeat", "limit": 1}));
-                    past.push((format!("s{step}"), state.clone()));
-                    server.call("snapshot", json!({"name": format!("s{step}")}))
-                }
-                _ => {
-                    *server = project.serve();
-                    continue;
-                }
+        servers[0].call("memories", json!({"action": "create", "name": "team"}));
+        for memory in MEMORIES {
+            servers[0].call("remember", json!({"clauses": ":- dynamic n/1, private/1.", "memory": memory}));
+        }
+        let mut states = [State::default(), State::default()];
+        let mut past = vec![("2".to_owned(), states.clone())];
+        for count in 0..80 {
+            let (server, which) = (&mut servers[random.usize(..2)], random.usize(..2));
+            let (revision, then) = random.choice(&past).unwrap().clone();
+            let Some((tool, mut arguments)) =
+                step(&mut random, &project, &mut states[which], (&revision, &then[which]))
+            else {
+                // An open cursor makes later views replay the changes by themselves.
+                server.call("query", json!({"goal": "repeat", "limit": 1}));
+                continue;
             };
-            past.push((reply["revision"].to_string(), state.clone()));
-            let reader = &mut servers[random.usize(..2)];
-            assert_eq!(reader.values("n(X)"), numbers(&state), "seed {seed}, step {step}");
-            assert_eq!(
-                reader.values_of(json!({"goal": "n(X)", "at": name})),
-                numbers(&then),
-                "seed {seed}, step {step}"
-            );
+            arguments["memory"] = MEMORIES[which].into();
+            let context = format!("seed {seed}, step {count}: {tool} {arguments}");
+            server.call(tool, arguments);
+            past.push((server.call("snapshot", json!({"name": "latest"}))["revision"].to_string(), states.clone()));
+            for reader in [&mut servers[random.usize(..2)], &mut project.serve()] {
+                assert_eq!(reader.values_of(json!({"goal": goal, "limit": 99})), numbers(&states), "{context}");
+                let at = json!({"goal": goal, "limit": 99, "at": revision});
+                assert_eq!(reader.values_of(at), numbers(&then), "{context}, at {revision}");
+            }
         }
     }
 }
@@ -181,6 +227,7 @@ fn any_term_comes_back_equal_after_a_restart_and_can_be_forgotten() {
     assert_eq!(server.values_of(json!({"goal": differing, "program": named("given")})), [""; 0]);
     assert_eq!(server.remember(&named("stored"))["already"], 400);
     project.write("copy.pl", project.run(&["export"]).stdout);
-    assert_eq!(server.call("load", json!({"path": "copy.pl"}))["already"], 400);
     assert_eq!(server.call("forget", json!({"pattern": "stored(_, _)"}))["removed"], 400);
+    assert_eq!(server.call("load", json!({"path": "copy.pl"}))["added"], 400);
+    assert_eq!(server.values_of(json!({"goal": differing, "program": named("given")})), [""; 0]);
 }

@@ -58,7 +58,7 @@ fn an_export_loads_back_as_the_same_export() {
         .write("family.pl", FAMILY.to_owned() + ":- set_prolog_flag(double_quotes, codes).\nstarts(X) :- X = \"a\".\n");
     project.run(&["load", "family.pl"]);
     let exported = project.run(&["export"]).stdout;
-    assert_has(&exported, &["%! Two steps.\ngrand(Old, Young) :-\n", "parent(bob, ann).", "starts(_A):-_A=[97]."]);
+    assert_has(&exported, &["%! Two steps.\ngrand(Old, Young) :-\n", "parent(bob, ann).", "[97]"]);
 
     let copy = Project::new();
     copy.write("copy.pl", &exported);

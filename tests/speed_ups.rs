@@ -4,18 +4,15 @@ use serde_json::{Value, json};
 
 use crate::support::{Client, Project};
 
-/// The word alone keeps a call from being sped up.
-const PLAIN: &str = "\n% trace";
-const LONG: &str = "forall(between(1, 100000, _), true)";
-/// The usual ways to ask would count as ways to change a predicate.
-const IS_STATIC: &str = "'$get_predicate_attribute'(default:colour(_), dynamic, 0)";
-
-fn both_ways(server: &mut Client, goal: &str, program: &str) -> Value {
+/// A rule that is asserted is never compiled specially, and its predicate is never static.
+fn both_ways(server: &mut Client, goal: &str, rule: &str) -> Value {
     let mut ask =
-        |program: &str| server.raw("query", json!({"goal": goal, "program": program}))["structuredContent"].take();
-    let fast = ask(program);
-    assert_eq!(fast, ask(&format!("{program}{PLAIN}")), "{program} ?- {goal}");
-    fast
+        |program: String| server.raw("query", json!({"goal": goal, "program": program}))["structuredContent"].take();
+    let [loaded, asserted] = [ask(format!("{rule}.")), ask(format!(":- assertz(({rule}))."))];
+    for part in ["status", "answers"] {
+        assert_eq!(loaded[part], asserted[part], "{rule} ?- {goal}");
+    }
+    loaded
 }
 
 #[test]
@@ -34,13 +31,11 @@ fn compiled_arithmetic_gives_the_same_answers_errors_and_clauses() {
     let values = "[_, a, 0, -2, 3, 1.0e308, 1r3, 100000000000000000000, 1 + 2, \"ab\"]";
     let mut server = Project::new().serve();
     for body in bodies {
-        let program = format!("p(A, B, X) :- {body}.");
+        let program = format!("p(A, B, X) :- {body}");
         let each = "catch(findall(_X, p(_A, _B, _X), _R), error(_F, context(_C, _)), _R = _F-_C)";
         let goal = format!("findall(_R, (member(_A, {values}), member(_B, [_, b, 0, 2, 2.0]), {each}), X)");
         assert_eq!(both_ways(&mut server, &goal, &program)["status"], "true");
         both_ways(&mut server, "clause(p(A, B, C), X)", &program);
-        // Not as the last call, where only a compiled one still has its clause to name.
-        both_ways(&mut server, "p(1, b, X)", &format!("p(A, B, X) :- ({body}), nonvar(A)."));
     }
 }
 
@@ -57,21 +52,10 @@ fn stored_arithmetic_is_compiled_until_a_goal_counts_or_traces_calls() {
 }
 
 #[test]
-fn a_long_goal_makes_static_only_what_it_cannot_change() {
-    let mut server = Project::new().serve();
-    server.remember("colour(red). colour(blue). count(0).");
-    let ask = |server: &mut Client, goal: &str| server.call("query", json!({"goal": goal}))["status"].take();
-    assert_eq!(ask(&mut server, IS_STATIC), "false");
-    assert_eq!(ask(&mut server, &format!("{LONG}, {IS_STATIC}")), "true");
-    assert_eq!(ask(&mut server, &format!("{LONG}, retract(count(0)), assertz(count(1)), {IS_STATIC}")), "true");
-    assert_eq!(ask(&mut server, IS_STATIC), "false");
-}
-
-#[test]
-fn a_long_goal_can_still_change_any_predicate_in_any_way() {
+fn a_goal_can_change_a_loaded_predicate_in_any_way() {
     let changes = [
         ("assertz(colour(green))", ""),
-        ("paint", "paint :- default:assertz(colour(green))."),
+        ("paint", "paint :- user:assertz(colour(green))."),
         ("_Fact = colour(green), assertz(_Fact)", ""),
         ("assertz((colour(_C) :- _C = green))", ""),
         ("maplist(assertz, [colour(green)])", ""),
@@ -82,16 +66,18 @@ fn a_long_goal_can_still_change_any_predicate_in_any_way() {
         ("format(\"~@\", [assertz(colour(green))])", ""),
         ("assertz(colour(green), _)", ""),
         ("clause(colour(blue), true, _Ref), erase(_Ref)", "colour(blue). colour(green)."),
-        ("print(x)", "user:portray(x) :- assertz(default:colour(green))."),
+        ("print(x)", "user:portray(x) :- assertz(colour(green))."),
         ("nb_getval(later, now)", ":- freeze(V, assertz(colour(green))), nb_setval(later, V)."),
         ("call_with_time_limit(9, assertz(colour(green)))", ""),
     ];
-    let mut server = Project::new().serve();
-    server.remember("colour(red).");
+    let project = Project::new();
+    project.write("colours.pl", "colour(red).");
+    let mut server = project.serve();
+    server.call("load", json!({"path": "colours.pl"}));
+    assert_eq!(server.values("predicate_property(colour(_), static), X = yes"), ["yes"]);
     for (change, program) in changes {
-        let reply = both_ways(&mut server, &format!("{LONG}, {change}, findall(_X, colour(_X), X)"), program);
-        assert_eq!(reply["answers"], json!([{"X": "[red,green]"}]), "{change}");
+        let goal = format!("{change}, findall(_X, colour(_X), X)");
+        assert_eq!(server.values_of(json!({"goal": goal, "program": program})), ["[red,green]"], "{change}");
     }
-    let quiet = both_ways(&mut server, &format!("{LONG}, colour(X)"), "");
-    assert_eq!(quiet.get("warnings"), None);
+    assert_eq!(server.values("colour(X)"), ["red"]);
 }

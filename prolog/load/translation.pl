@@ -134,3 +134,10 @@ is_ours :-
              ->  hornbox_translation:start_module(Closure, Name, Public, State, Options)
              ;   Original
              )).
+% Natively this is an error, and the file's predicates would be missing from every answer.
+:- intercept('$start_non_module'(File, Term, State, Options), Closure, Original,
+             (   hornbox_translation:is_ours,
+                 lists:selectchk(must_be_module(true), Options, Others)
+             ->  hornbox_interception:call_original(Closure, [File, Term, State, Others])
+             ;   Original
+             )).

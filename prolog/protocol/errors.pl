@@ -5,6 +5,7 @@
             describe_error/4,           % +Exception, -Kind, -Message, -Place
             refuse_at_line/3            % +Label, +Line, +Exception
           ]).
+:- use_module(library(lists), [append/3]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(host, [emit/2]).
 :- use_module('../memory/memories', [addressed_module/1, loading/2]).
@@ -15,7 +16,18 @@
 %!  report_error(+Exception) is det.
 report_error(Exception) :-
     describe_error(Exception, Kind, Message, Place),
-    emit(error, object([kind-Kind, message-Message|Place])).
+    findall(unknown-Group, unknown_group(Exception, Group), Unknown),
+    append(Place, Unknown, Details),
+    emit(error, object([kind-Kind, message-Message|Details])).
+
+%   Only the host knows the memories that are not in this image, and whether one has the predicate.
+unknown_group(Exception, object([clauses-object([name-Name, arity-Arity])])) :-
+    nb_current(hornbox_coded, true),
+    subsumes_term(error(existence_error(procedure, _), _), Exception),
+    Exception = error(existence_error(_, Called), _),
+    strip_module(Called, _, Name/Arity),
+    atom(Name),
+    integer(Arity).
 
 %!  refuse_at_line(+Label, +Line, +Exception) is erroneous.
 refuse_at_line(Label, Line, Exception) :-

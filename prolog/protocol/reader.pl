@@ -97,7 +97,7 @@ next_term(Source, Module, Options, Term) :-
           true),
     (   nonvar(What)
     ->  must_be_spare_stop(Source, Start, What, Where, Module),
-        Term = end_of_file
+        read_term(Stream, Term, Options)
     ;   Read == end_of_file,
         \+ only_layout_left(Stream)
     ->  source_label(Source, Label),

@@ -7,7 +7,7 @@
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../memory/clauses', [compilable/3]).
-:- use_module('../protocol/host', [atom_field/3, field/3, refuse/3, warn/2]).
+:- use_module('../protocol/host', [atom_field/3, field/3, field/4, refuse/3, warn/2]).
 :- use_module('../protocol/json_values', [data_term/4]).
 :- use_module(last_resort, [import_named/2]).
 :- use_module('../load/loader', [load_program/4, name_files/1]).

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Answer;
+use super::{Answer, Group};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -35,7 +35,15 @@ impl ErrorKind {
     }
 
     pub(crate) fn because(self, message: impl Into<String>) -> Error {
-        Error { kind: self, message: message.into(), line: None, column: None, code: None, partial: Box::default() }
+        Error {
+            kind: self,
+            message: message.into(),
+            line: None,
+            column: None,
+            code: None,
+            unknown: None,
+            partial: Box::default(),
+        }
     }
 }
 
@@ -64,6 +72,9 @@ pub struct Error {
     pub column: Option<u32>,
     #[serde(default, skip_serializing)]
     pub(crate) code: Option<Code>,
+    /// The predicate that was not found.
+    #[serde(default, skip_serializing)]
+    pub(crate) unknown: Option<Box<Group>>,
     #[serde(skip)]
     pub(crate) partial: Box<Partial>,
 }

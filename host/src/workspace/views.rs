@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::Workspace;
 use crate::guest::{self, Reply, Request};
 use crate::images::{Opened, Wanted};
-use crate::model::{Result, Warning, WarningCode};
-use crate::project::{Catalogue, Moment};
+use crate::model::{Error, Group, Result, Warning, WarningCode};
+use crate::project::{Catalogue, Moment, Mounted};
 use crate::sandbox::{Instance, Watch};
 
 /// A goal that goes through the memories one by one gets them all after this many tries.
@@ -55,7 +55,7 @@ impl Workspace {
             let known = guests.len();
             guests.extend(error.partial.needs.iter().cloned());
             if guests.len() == known {
-                return Err(error);
+                return Err(with_other_memories(error, &opened.catalogue));
             }
             if tries == MOST_TRIES {
                 guests.extend(opened.catalogue.mounted);
@@ -77,4 +77,16 @@ pub fn warning_of_past(opened: &Opened) -> Option<Warning> {
         WarningCode::Skipped
             .saying(format!("Revision {revision} has no record of knowledge.pl, so today's file is used.")),
     )
+}
+
+/// The predicate may be another memory's.
+fn with_other_memories(mut error: Error, catalogue: &Catalogue) -> Error {
+    if let Some(group @ Group::Clauses { name, .. }) = error.unknown.as_deref() {
+        let has_it =
+            |memory: &&Mounted| memory.home.read(|reader| reader.ever_had(&memory.name, group)).unwrap_or_default();
+        for memory in catalogue.memories[1..].iter().filter(has_it).take(3) {
+            error.message += &format!(" The memory {0} has it: call {0}:{name}(…).", memory.name);
+        }
+    }
+    error
 }

@@ -28,6 +28,10 @@ impl Reader<'_> {
         self.first(sql, (memory, name, arity))
     }
 
+    pub fn ever_had(&self, memory: &str, group: &Group) -> Result<bool> {
+        Ok(self.group_id(self.memory_id(memory)?, group)?.is_some())
+    }
+
     /// The id that every later clause of any memory will be above.
     pub fn last_clause_id(&self) -> Result<i64> {
         Ok(self.first("SELECT id FROM clauses ORDER BY id DESC LIMIT 1", [])?.unwrap_or_default())

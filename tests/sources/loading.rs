@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Project, assert_has};
+use crate::support::{Project, assert_has, shared_cache};
 
 #[test]
 fn a_real_file_loads_with_its_header_operators_grammar_and_tables() {
@@ -16,7 +16,7 @@ fn a_real_file_loads_with_its_header_operators_grammar_and_tables() {
          a to b. b to a.\n:- if(fail).\na to never.\n:- endif.\ntext(\"ab\").",
     );
     let loaded = project.serve().call("load", json!({"path": "main.pl"}));
-    assert_has(&loaded["warnings"], &["main.pl:5", "skipped"]);
+    assert_has(&loaded["warnings"], &["main.pl:5", "halt"]);
     let goal = "setof(_Y, reach(a, _Y), X) ; word(X) ; text(X) ; phrase(greeting, X) ; town(X) ; a to X";
     assert_eq!(project.serve().values(goal), ["[a,b]", "[97,98]", "\"ab\"", "[104,105]", "'Zürich'", "b"]);
 }
@@ -106,7 +106,9 @@ fn a_file_may_have_64_mib_and_no_more() {
 #[test]
 fn a_long_load_reports_progress_and_its_cached_image_is_never_stale() {
     let project = Project::new();
-    project.write("big.pl", (0..60_000).map(|number| format!("edge(n{number}, m{number}).\n")).collect::<String>());
+    let edges: String = (0..60_000).map(|number| format!("edge(n{number}, m{number}).\n")).collect();
+    // However fast the machine is, the load is then worth reporting and caching.
+    project.write("big.pl", ":- sleep(0.6).\n".to_owned() + &edges);
     let mut server = project.serve();
     server.request(
         "tools/call",
@@ -119,6 +121,10 @@ fn a_long_load_reports_progress_and_its_cached_image_is_never_stale() {
         assert_eq!(server.values("edge(X, m59999)"), ["n59999"]);
     }
     server.close_input_and_wait();
+    let folder = project.path("").canonicalize().unwrap();
+    let mark = format!("-project-{:08x}-", crc32fast::hash(folder.as_os_str().as_encoded_bytes()));
+    let mut cached = std::fs::read_dir(shared_cache()).unwrap().flatten();
+    assert!(cached.any(|entry| entry.file_name().to_string_lossy().contains(&mark)), "no image was cached");
 
     project.run(&["remember", "edge(new, m7).", "--replace", "edge(n7, _)"]);
     assert_eq!(project.run(&["query", "edge(X, m7)"]).stdout.lines().next().map(|line| &line[..7]), Some("X = new"));

@@ -1,0 +1,109 @@
+//! Stores as each release wrote them open whole, and copies of a store can be put back.
+
+use std::fs;
+
+use serde_json::json;
+
+use crate::support::{Project, assert_has};
+
+/// What release 7c96f9a answered at revisions 1 to 11 of `format_1_files.sql`.
+const HISTORY: [&str; 11] = [
+    "[0]-[]",
+    "[0,1,2,3]-[]",
+    "[0,1,2,3]-[2,2]",
+    "[0,1,2,3,9]-[2,2]",
+    "[0,1,3,9]-[2,2]",
+    "[0,1,3,4,9]-[2,2]",
+    "[0,1,3,4,9]-[2,2]",
+    "[0,1,3,4,9,7]-[2,2]",
+    "[0,1,3,4,9,7]-[]",
+    "[0,1,2,3,9]-[2,2]",
+    "[1,2,3,9,8]-[2,2]",
+];
+const EVERYTHING: &str = "findall(_N, n(_N), _Ns), findall(_P, sale(_, _P), _Ps), X = _Ns-_Ps";
+
+fn project_with(dump: &str) -> Project {
+    let project = Project::new();
+    store(&project).execute_batch(dump).unwrap();
+    project
+}
+
+fn store(project: &Project) -> rusqlite::Connection {
+    rusqlite::Connection::open(project.path(".hornbox/store.db")).unwrap()
+}
+
+fn format_of(project: &Project) -> u32 {
+    store(project).pragma_query_value(None, "user_version", |row| row.get(0)).unwrap()
+}
+
+fn history(project: &Project) -> Vec<String> {
+    let mut server = project.serve();
+    (1..=HISTORY.len()).flat_map(|at| server.values_of(json!({"goal": EVERYTHING, "at": at}))).collect()
+}
+
+/// The stored form of clauses is part of the format: a new engine must still write these texts.
+#[test]
+fn format_1_opens_and_its_canonical_texts_still_match() {
+    let mut server = project_with(include_str!("format_1.sql")).serve();
+    assert_eq!(server.values("ann likes X"), ["'Thé'-[1.5,\"s\"|_]", "{x}"]);
+    assert_eq!(server.values_of(json!({"goal": "gone(X)", "at": "before"})), ["1"]);
+    let again = "ann likes 'Thé'-[1.5, \"s\"|_].\nWho likes {x} :- \\+ gone(Who), Who \\== [].";
+    assert_eq!(server.remember(again)["already"], 2);
+    assert_eq!(server.call("forget", json!({"assumption": "guess"}))["removed"], 0);
+}
+
+#[test]
+fn every_format_answers_as_before_at_every_revision_and_its_files_can_be_loaded_again() {
+    for (dump, format) in [(include_str!("format_1_files.sql"), 1), (include_str!("format_2.sql"), 2)] {
+        let project = project_with(dump);
+        assert_eq!(history(&project), HISTORY);
+        assert_eq!(format_of(&project), format, "reading changes nothing");
+
+        project.write("main.pl", ":- include(part).\nn(10).\nn(X) :- m(X).\n");
+        project.write("part.pl", "m(20).");
+        project.write("sale.csv", "item,price\ntea,5\n");
+        let mut server = project.serve();
+        for path in ["main.pl", "sale.csv"] {
+            server.call("load", json!({"path": path}));
+        }
+        assert_eq!(server.values(EVERYTHING), ["[10,20,9,8]-[5]"]);
+        assert_eq!((history(&project), format_of(&project)), (HISTORY.map(String::from).to_vec(), 2));
+    }
+}
+
+#[test]
+fn a_revision_of_format_1_says_that_it_uses_todays_knowledge() {
+    let project = project_with(include_str!("format_1_files.sql"));
+    project.write(".hornbox/memories/default/knowledge.pl", "k(1).");
+    let reply = project.serve().call("query", json!({"goal": "k(X)", "at": "middle"}));
+    assert_has(&reply["warnings"], &["today's file"]);
+}
+
+#[test]
+fn sqlite_is_past_the_wal_reset_bug() {
+    assert!(rusqlite::version_number() >= 3_051_003, "{}", rusqlite::version());
+}
+
+#[test]
+fn a_backup_is_put_back_whatever_log_was_left_beside_the_store() {
+    let project = Project::new();
+    let (store, log) = (project.path(".hornbox/store.db"), project.path(".hornbox/store.db-wal"));
+    let mut server = project.serve();
+    server.remember("n(1).");
+    assert_eq!(project.run(&["backup", "copy.db"]).code, 0);
+    server.remember("n(2).");
+    let leftover = fs::read(&log).unwrap();
+    drop(server);
+
+    fs::copy(project.path("copy.db"), &store).unwrap();
+    fs::write(&log, &leftover).unwrap();
+    assert_eq!(project.serve().values("n(X)"), ["1"]);
+
+    fs::remove_file(&store).unwrap();
+    fs::write(&log, &leftover).unwrap();
+    project.run(&["remember", "n(3)."]);
+    assert_eq!(project.serve().values("n(X)"), ["3"]);
+
+    project.write("notes.txt", "mine");
+    assert_has(project.run(&["backup", "notes.txt"]).stderr, &["is not a backup"]);
+}

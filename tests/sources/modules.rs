@@ -1,0 +1,68 @@
+//! A module keeps its private predicates, and calls can still reach them.
+
+use serde_json::json;
+
+use super::{load, loaded};
+use crate::support::{Project, assert_has};
+
+const SHOP: [(&str, &str); 3] = [
+    ("main.pl", ":- use_module(tax).\n:- use_module(tip).\nends(X) :- last([1, 2], X)."),
+    ("tax.pl", ":- module(tax, [tax/1]).\ntax(X) :- rate(X).\nrate(20).\nlast(_, mine).\nzone(north)."),
+    (
+        "tip.pl",
+        ":- module(tip, [tip/1, extras/1]).\n:- dynamic extra/1.\ntip(X) :- rate(X).\nrate(5).\nextras(X) :- extra(X).",
+    ),
+];
+
+#[test]
+fn private_predicates_stay_apart_and_hide_no_library() {
+    let (_project, mut server, _) = loaded(&SHOP);
+    assert_eq!(server.values("tax(X) ; tip(X) ; ends(X) ; zone(X) ; tax:rate(X)"), ["20", "5", "2", "north", "20"]);
+    assert_has(server.refused("query", json!({"goal": "rate(X)"})).message, &["tax:rate", "tip:rate"]);
+    assert_has(&server.call("explain", json!({"goal": "tip(5)"}))["explanation"], &["tip.pl:3", "tip.pl:4"]);
+    assert_eq!(server.call("schema", json!({"predicate": "zone"}))["predicates"][0]["module"], "tax");
+}
+
+#[test]
+fn a_clause_joins_a_module_only_where_that_is_meant() {
+    let (project, mut server, _) = loaded(&SHOP);
+    server.remember("extra(1). tax:rate(7).");
+    assert_has(&server.remember("rate(0).")["warnings"], &[":rate("]);
+    server.call("remember", json!({"clauses": "zone(south).", "replace": "zone(_)"}));
+    let goal = "extras(X) ; tax(X) ; tip(X) ; rate(X) ; tax:zone(X)";
+    for mut server in [server, project.serve()] {
+        assert_eq!(server.values(goal), ["1", "20", "7", "5", "0", "south"]);
+    }
+}
+
+#[test]
+fn a_forgotten_clause_stays_away_until_its_own_file_is_loaded_again() {
+    let (project, mut server, _) = loaded(&SHOP);
+    assert_eq!(server.call("forget", json!({"pattern": "tax:rate(20)"}))["removed"], 1);
+    project.write("other.pl", ":- use_module(tax).");
+    load(&mut server, "other.pl");
+    assert_eq!(project.serve().values("tax(X)"), [""; 0]);
+    load(&mut server, "tax.pl");
+    assert_eq!(server.values("tax(X)"), ["20"]);
+    server.call("forget", json!({"source": "tip.pl"}));
+    assert_eq!(server.values("tip:rate(X) ; tax(X)"), ["20"]);
+}
+
+#[test]
+fn a_program_from_a_file_loads_its_neighbours_but_its_goal_cannot_read_them() {
+    let project = Project::new();
+    project.write("rules/main.pl", ":- include(parts/facts).");
+    project.write("rules/parts/facts.pl", "n(1).\nhere(File) :- source_file(n(_), File).");
+    project.write("../secret.pl", "n(2).");
+    project.write("rules/greedy.pl", ":- include('../../secret').");
+    let ask = |goal, program| project.run(&["query", goal, "--program", program]);
+    assert_eq!(ask("n(X)", "rules/main.pl").stdout, "X = 1.\n");
+    assert_eq!(ask("here(_File), exists_file(_File)", "rules/main.pl").stdout, "false.\n");
+    assert_has(ask("n(X)", "rules/greedy.pl").stderr, &["secret", "outside"]);
+
+    project.write(
+        "hornbox.toml",
+        "[[tool]]\nname = \"n\"\ndescription = \"\"\nrules_file = \"rules/main.pl\"\npredicate = \"n\"",
+    );
+    assert_eq!(project.serve().raw("n", json!({"tool_input": "X"}))["content"][0]["text"], "[{\"X\":1}]");
+}
