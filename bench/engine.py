@@ -16,12 +16,9 @@ HERE = Path(__file__).resolve().parent
 GOAL = (
     'get_time(_Start), once(run(_Result)), get_time(_End), _Time is _End - _Start, format("~w ~q~n", [_Time, _Result])'
 )
-# The word keeps Hornbox from compiling arithmetic, and from making predicates static.
-UNOPTIMISED = "\n% trace"
 # A heading, the engine, and the native run that it is divided by.
 COLUMNS = [
     ("As shipped", "shipped", "native"),
-    ("Neither optimised", "unoptimised", "native"),
     ("Both optimised", "shipped", "native -O"),
     ("Under Node", "node", "native"),
 ]
@@ -36,7 +33,6 @@ def one_round(server: Server, package: str, file: Path) -> dict[str, float]:
     outputs = {
         "native": printed("swipl", "-g", GOAL, "-t", "halt", file),
         "shipped": server.prove(GOAL, program=program)["output"],
-        "unoptimised": server.prove(GOAL, program=program + UNOPTIMISED)["output"],
         "native -O": printed("swipl", "-O", "-g", GOAL, "-t", "halt", file),
         "node": printed("node", HERE / "in_node.mjs", package, program, GOAL),
     }

@@ -66,6 +66,8 @@ def measure(size: int, folder: Path) -> dict[str, str]:
             for number in range(100):
                 other.call("remember", clauses=f"edge(other{number}, n0, 0).")
         caught_up = seconds(lambda: server.prove("edge(other99, _, _)"))
+        before = server.call("forget", pattern="edge(n7, _, _)")["revision"] - 1
+        past = [seconds(lambda: server.prove("edge(n7, _, _)", at=str(before))) for _ in range(2)]
         peak = resident_mb(server.process.pid, "VmHWM")
     cached = reopen(project, env)
     for image in cache.glob("*project*"):
@@ -79,6 +81,8 @@ def measure(size: int, folder: Path) -> dict[str, str]:
         "the same, with no cached image": f"{uncached:.2f} s",
         **{name: f"{cost:.2f} ms" for name, cost in costs.items()},
         "a query after 100 writes by another process": f"{1000 * caught_up:.1f} ms",
+        "`at`, across one forgotten fact": f"{1000 * past[0]:.1f} ms",
+        "the same again": f"{1000 * past[1]:.1f} ms",
         "peak resident": f"{peak:.0f} MB",
     }
 

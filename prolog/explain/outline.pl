@@ -82,11 +82,11 @@ node(tabled(Module, Goal), Depth, Layout, Node) =>
         plain_node(rule, undefined, Module:Goal, none, Note, Layout, Node)
     ;   plain_node(rule, true, Module:Goal, none, "its table combined several answers", Layout, Node)
     ).
+node(combined(Module, Goal, Steps, Unlisted), Depth, Layout, Node) =>
+    with_unlisted(Steps, Unlisted, Listed),
+    proof_node(rule, Module:Goal, none, Listed, Depth, Layout, Node).
 node(through(Module, Goal, Steps, Unlisted), Depth, Layout, Node) =>
-    (   Unlisted > 0
-    ->  append(Steps, [unlisted(Unlisted, cases)], Listed)
-    ;   Listed = Steps
-    ),
+    with_unlisted(Steps, Unlisted, Listed),
     proof_node(built_in, Module:Goal, none, Listed, Depth, Layout, Node).
 node(fold(Module, Goal), _, Layout, Node) =>
     plain_node(folded, true, Module:Goal, none, "", Layout, Node).
@@ -155,6 +155,12 @@ proof_node(Kind, Goal, Citation, Steps, Depth, Layout, Node) :-
         Node = node(Kind, true, Text, Citation, "", Children, [])
     ).
 
+with_unlisted(Steps, Unlisted, Listed) :-
+    (   Unlisted > 0
+    ->  append(Steps, [unlisted(Unlisted, cases)], Listed)
+    ;   Listed = Steps
+    ).
+
 fact_citation(Module, Goal, Citation) :-
     (   copy_term_nat(Goal, Plain),
         clause(Module:Plain, true, Clause),
@@ -188,6 +194,8 @@ step_citations(Recorded, Visited, rule(Module, _, Clause, Steps), Found, Tail) =
     Found = [Citation|Rest],
     foldl(step_citations(Recorded, Visited), Steps, Rest, Tail).
 step_citations(Recorded, Visited, through(_, _, Steps, _), Found, Tail) =>
+    foldl(step_citations(Recorded, Visited), Steps, Found, Tail).
+step_citations(Recorded, Visited, combined(_, _, Steps, _), Found, Tail) =>
     foldl(step_citations(Recorded, Visited), Steps, Found, Tail).
 step_citations(Recorded, Visited, tabled(Module, Goal), Found, Tail),
         copy_term_nat(Goal, Answer), trie_insert(Visited, Module:Answer), justify(Module:Answer, Recorded, Step) =>

@@ -6,6 +6,7 @@ control is the engine's own, and the answers are those of the plain goal. A step
 
   - fact(Module, Goal)
   - rule(Module, Goal, Clause, Steps)
+  - combined(Module, Goal, Steps, Unlisted), for an answer that a table made of several, as with `sum`
   - tabled(Module, Goal), which justify/3 opens later
   - fold(Module, Goal), which ran without a record since it lies too deep
   - leaf(Module, Goal), for a built-in or a library
@@ -22,6 +23,7 @@ control is the engine's own, and the answers are those of the plain goal. A step
           ]).
 :- use_module(library(apply), [maplist/4]).
 :- use_module(library(lists), [append/2, append/3, member/2, reverse/2]).
+:- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../memory/goals', [extended_goal/3, meta_arguments/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../memory/predicates', [defining_module/3, private_predicate/3, shadowed_definition/3]).
@@ -358,18 +360,29 @@ justify(Module:Goal, Depth, Step) :-
     ).
 
 derive(Module:Goal, _, Step), has_modes(Module:Goal) =>
-    clause(Module:Goal, _, Clause),
-    proving_clause(Module, Clause, Head, Depth, Step, Code),
-    flag(hornbox_table_depth, Depth, Depth),
     % An aggregated argument must be unbound when the table is called.
-    Module:'$table_mode'(Head, Variant, _),
     Module:'$table_mode'(Goal, Variant, _),
-    call(Code),
-    Head =@= Goal.
+    (   contribution(Module, Variant, Head, Step),
+        Head =@= Goal
+    ->  true
+    ;   findall(Part, contribution(Module, Variant, _, Part), Parts),
+        length(Parts, Count),
+        findall(Part, limit(25, member(Part, Parts)), Listed),
+        Unlisted is max(0, Count - 25),
+        Step = combined(Module, Goal, Listed, Unlisted)
+    ).
 derive(Goal, Trie, Step) =>
     deriving_head(Goal, Deriving),
     \+ \+ call(Deriving),
     trie_lookup(Trie, Goal, Step).
+
+contribution(Module, Variant, Head, Step) :-
+    Module:'$table_mode'(General, Variant, _),
+    clause(Module:General, _, Clause),
+    flag(hornbox_table_depth, Depth, Depth),
+    proving_clause(Module, Clause, Head, Depth, Step, Code),
+    Module:'$table_mode'(Head, Variant, _),
+    call(Code).
 
 deriving_head(Module:Goal, hornbox_proved:Head) :-
     Goal =.. [Name|Arguments],

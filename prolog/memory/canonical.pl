@@ -69,7 +69,8 @@ stored_term(Module, Clause, Term) :-
     ->  Term = Head
     ;   source_clause(Module, Clause, Source, _, _)
     ->  Term = Source
-    ;   once(rule(Module:_, Term, Clause))
+    ;   once(rule(Module:_, Rule, Clause)),
+        ( subsumes_term((_ :- true), Rule) -> arg(1, Rule, Term) ; Term = Rule )
     ).
 
 %!  written_clause(+Module, +Clause, -Term) is det.

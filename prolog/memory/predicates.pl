@@ -111,7 +111,9 @@ claim_predicate(Module, Name/Arity) :-
 %   Module is left as if it had never defined Indicator.
 drop_predicate(Module, Name/Arity) :-
     retractall(claimed(Name, Arity, Module)),
-    as_system(abolish(Module:Name/Arity)).
+    as_system(abolish(Module:Name/Arity)),
+    % While it has erased clauses, a call of it is an error before any hook is asked.
+    garbage_collect_clauses.
 
 %!  thaw(+Module, +Indicator) is det.
 thaw(Module, Name/Arity) :-

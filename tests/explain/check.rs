@@ -49,3 +49,10 @@ fn sound_programs_pass() {
         assert_eq!((finished.code, &*finished.stdout), (0, "No violations and no problems.\n"));
     }
 }
+
+#[test]
+fn a_cut_in_an_integrity_rule_counts_as_it_does_in_a_query() {
+    let program = "integrity_violation(X) :- member(X, [1, 2]), !.\nintegrity_violation(unreached).";
+    let reply = Project::new().serve().call("check", json!({"program": program}));
+    assert_eq!((&reply["violations"][0]["violation"], reply["violations"].get(1)), (&json!("1"), None));
+}

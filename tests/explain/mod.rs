@@ -105,3 +105,10 @@ fn text_stays_text_in_a_diagram() {
     let node = diagram.as_str().unwrap().lines().nth(1).unwrap();
     assert_eq!((node.matches('"').count(), node.contains(['<', '>'])), (2, false), "{node}");
 }
+
+#[test]
+fn an_answer_that_a_table_summed_is_explained_by_its_parts() {
+    let mut server = Project::new().serve();
+    let program = ":- table p(_, sum).\np(a, 1).\np(a, 2).\np(b, 5).";
+    assert_eq!(explained(&mut server, "p(a, X)", program), "✓ p(a, 3)\n  ✓ p(a, 1)  [program:2]\n  ✓ p(a, 2)  [program:3]");
+}

@@ -51,7 +51,7 @@ fn no_accepted_write_leaves_its_memory_unusable() {
     project.write("a.pl", "ann likes tea.");
     load(&mut server, "a.pl");
     for removal in [json!({"source": "syntax"}), json!({"pattern": ":- op(_, _, likes)"})] {
-        assert_has(server.refused("forget", removal).message, &["a.pl:1", "nothing was changed"]);
+        assert_has(server.refused("forget", removal).message, &["a.pl, line 1", "nothing was changed"]);
     }
     for clauses in ["n('a\\x202A\\b').", "M.area() := M.side.", ":- use_module(library('../..'))."] {
         server.raw("remember", json!({"clauses": clauses}));

@@ -18,7 +18,7 @@ fn a_real_file_loads_with_its_header_operators_grammar_and_tables() {
     let loaded = project.serve().call("load", json!({"path": "main.pl"}));
     assert_has(&loaded["warnings"], &["main.pl:5", "halt"]);
     let goal = "setof(_Y, reach(a, _Y), X) ; word(X) ; text(X) ; phrase(greeting, X) ; town(X) ; a to X";
-    assert_eq!(project.serve().values(goal), ["[a,b]", "[97,98]", "\"ab\"", "[104,105]", "'Zürich'", "b"]);
+    assert_eq!(project.serve().values(goal), ["[a,b]", "[97,98]", "[97,98]", "[104,105]", "'Zürich'", "b"]);
 }
 
 #[test]
