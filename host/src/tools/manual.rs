@@ -11,6 +11,7 @@ macro_rules! pages {
 pub const PAGES: &[(&str, &str)] = &pages!(
     "query",
     "memories",
+    "loading",
     "explain",
     "declared-tools",
     "coming-from",
@@ -18,6 +19,7 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "elsewhere",
     "security",
     "store",
+    "architecture",
     "guest",
     "performance"
 );
