@@ -28,6 +28,7 @@ runs. Text is read in batches, so that no reply is large.
 :- use_module('../memory/owners', [clause_owner/3, own_module/3]).
 :- use_module('../memory/patterns', [has_equal_clause/3]).
 :- use_module('../memory/predicates', [has_source_clauses/2, own_predicate/2]).
+:- use_module('../memory/reach', [written_name/2]).
 :- use_module('../protocol/reader').
 :- use_module('../memory/stored', [add_stored/2]).
 :- use_module(tables, [attached_facts/2]).
@@ -150,7 +151,8 @@ term_rows(Term, Reading, Home, Place, Rows) =>
         ->  Group = Indicator,
             Documented = Indicator
         ;   Group = (:)/2,
-            Documented = Module:Indicator
+            Stored = Named:_,
+            Documented = Named:Indicator
         ),
         Row = Group-row(Line, Start, End, Stored),
         (   ( arg(5, Reading, Documented) ; arg(5, Reading, plain(Documented)) )
@@ -188,7 +190,8 @@ stored_form(Home, Qualifier, Plain, Indicator, Module, Stored) :-
     ),
     (   Module == Home
     ->  Stored = Plain
-    ;   Stored = Module:Plain
+    ;   written_name(Module, Name),
+        Stored = Name:Plain
     ),
     must_read_back(Stored).
 

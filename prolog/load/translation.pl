@@ -29,13 +29,13 @@ translated(Written, File, Module, Term) :-
     ->  Written = (:- Given),
         with_tree_paths(Given, File, Placed),
         eagerly(Placed, Directive),
-        (   Home == user
-        ->  Term = (:- Directive)
-        ;   mapsubterms(own_qualified(Home), (:- Directive), Term)
+        (   has_own_names(Home)
+        ->  mapsubterms(own_qualified(Home), (:- Directive), Term)
+        ;   Term = (:- Directive)
         )
-    ;   Home == user
-    ->  Term = Written
-    ;   own_head(Home, Written, Term)
+    ;   has_own_names(Home)
+    ->  own_head(Home, Written, Term)
+    ;   Term = Written
     ).
 
 check_program_term(Term, Module) :-
@@ -99,9 +99,8 @@ own_head(_, Written, Term) =>
 header(Name, Public, Module, Exports) :-
     loading(Home, Manner),
     !,
-    (   Home \== user,
-        alias(Name, Name),
-        \+ memory_module(Name, Home)
+    (   own_qualifier(Home, Name, Name),
+        is_taken(Name, Home)
     ->  rename_module(Home, Name, Module)
     ;   own_qualifier(Home, Name, Module),
         give_up_alias(Module)
@@ -113,6 +112,16 @@ header(Name, Public, Module, Exports) :-
     ->  exclude(joins_memory(Home), Public, Exports)
     ;   Exports = Public
     ).
+
+is_taken(Name, Home) :-
+    Home \== user,
+    alias(Name, Name),
+    \+ memory_module(Name, Home).
+% Every image has the common libraries, where a native process would not have loaded them.
+is_taken(Name, _) :-
+    current_module(Name),
+    module_property(Name, file(File)),
+    \+ is_own_file(File).
 
 joins_memory(Home, Export) :-
     ground(Export),

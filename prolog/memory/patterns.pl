@@ -30,6 +30,7 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module(origins).
 :- use_module(owners, [named_module/3, note_matched/2, own_module/3]).
 :- use_module(predicates, [emptied_predicate/2, memory_predicate/3, own_predicate/2]).
+:- use_module(reach, [written_name/2]).
 :- use_module('../protocol/reader', [read_terms/4]).
 :- use_module('../solve/unknown', [near_own_predicate/3, unknown_message/3]).
 
@@ -58,7 +59,8 @@ report_file_matches(Request) :-
     atom_field(Request, path, File),
     forall(( memory_predicate(Home, Module, Name/Arity), functor(Head, Name, Arity) ),
            ( findall(Clause, ( matching_clause(Module, (Head :- _), Clause), clause_file(Clause, File, _) ), Clauses),
-             forall(Clauses \== [], report_hiding(File, hide(File, Module, (Head :- _), infinite), Clauses, Module))
+             written_name(Module, Named),
+             forall(Clauses \== [], report_hiding(File, hide(File, Named, (Head :- _), infinite), Clauses, Module))
            )).
 
 list_match(Module, Clause) :-
@@ -139,7 +141,8 @@ report_loaded(Module, Pattern, Most, Clauses) =>
            ( clause_file(First, _, Line),
              written_clause(Module, First, Term),
              must_be_stored(File, Line, Module, Term),
-             report_hiding(File, hide(File, Module, Pattern, Most), [First|More], Module)
+             written_name(Module, Named),
+             report_hiding(File, hide(File, Named, Pattern, Most), [First|More], Module)
            )),
     % These were remembered too, and must not come back when the file lets go of them.
     findall(Text,

@@ -17,6 +17,8 @@ host is then told which memory is needed, and runs the request again in a larger
             qualifier_in/3,             % +Home, +Name, -Module
             own_qualifier/3,            % +Home, +Name, -Module
             rename_module/3,            % +Home, +Name, -Module
+            written_name/2,             % +Module, -Name
+            has_own_names/1,            % +Home
             qualifiers/2,               % +Term, -Names
             reach_named/1,              % +Names
             note_named/2,               % +Home, +Names
@@ -154,13 +156,13 @@ qualifier_in(Home, Name, Module) :-
 
 %!  own_qualifier(+Home, +Name, -Module) is det.
 %   A memory that is not the addressed one still means itself by `user`, and its own module by a
-%   name that another memory uses too.
-own_qualifier(user, Name, Module) =>
-    Module = Name.
+%   name that another memory uses too. So does any memory whose module has the name of a library's.
 own_qualifier(Home, user, Module) =>
     Module = Home.
 own_qualifier(Home, Name, Module), renamed(Name, Home, Renamed) =>
     Module = Renamed.
+own_qualifier(user, Name, Module) =>
+    Module = Name.
 own_qualifier(Home, Name, Module), module_home(Name, Other), Other \== Home, \+ memory_module(Name, Other) =>
     rename_module(Home, Name, Module).
 own_qualifier(_, Name, Module) =>
@@ -170,6 +172,19 @@ own_qualifier(_, Name, Module) =>
 rename_module(Home, Name, Module) :-
     format(atom(Module), '~w of ~w', [Name, Home]),
     assertz(renamed(Name, Home, Module)).
+
+%!  written_name(+Module, -Name) is det.
+%   Name is what the memory's files call Module. That is the same in every image, so it can be stored.
+written_name(Module, Name) :-
+    (   renamed(Written, _, Module)
+    ->  Name = Written
+    ;   Name = Module
+    ).
+
+%!  has_own_names(+Home) is semidet.
+%   Some qualifier does not mean the module of that name there.
+has_own_names(Home) :-
+    once(( Home \== user ; renamed(_, Home, _) )).
 
 %!  qualifiers(+Term, -Names:list) is det.
 %   The atoms that stand before a colon anywhere in Term.

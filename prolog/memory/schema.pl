@@ -17,6 +17,7 @@
 :- use_module(origins, [clause_place/2]).
 :- use_module(predicates, [emptied_predicate/2, is_generated/1, memory_predicate/3]).
 :- use_module(problems, [load_problem/5]).
+:- use_module(reach, [own_qualifier/3, written_name/2]).
 :- use_module('../protocol/reader', [read_terms/4]).
 :- use_module(source_text, [source_clause/5]).
 :- use_module('../solve/unknown', [near_own_predicate/3]).
@@ -48,8 +49,8 @@ selected(Request, Home, Predicates) :-
     (   field(Request, predicate, Text)
     ->  read_terms(predicate, Text, Home, Terms),
         (   Terms = [Term],
-            qualified(Term, Module, Wanted)
-        ->  true
+            qualified(Term, Named, Wanted)
+        ->  ignore(( atom(Named), own_qualifier(Home, Named, Module) ))
         ;   refuse(invalid_argument, "`predicate` is a name, or name/arity such as parent/2.", [])
         ),
         findall(Wanted-Module, ( memory_predicate(Home, Module, Wanted) ; emptied_predicate(Home, Wanted), Module = Home ), Found),
@@ -137,7 +138,7 @@ describe(Examples, Name/Arity-Module) :-
     ),
     findall(Clause, limit(Examples, clause_of(Name/Arity-Module, Clause)), Clauses),
     maplist(clause_json(Module), Clauses, Shown),
-    findall(module-Module, \+ module_home(Module, Module), Place),
+    findall(module-Named, ( \+ module_home(Module, Module), written_name(Module, Named) ), Place),
     emit(predicate,
          object([name-Name, arity-Arity, type-Type, count-Count, rules-Rules, doc-Doc, examples-Shown|Place])).
 

@@ -64,7 +64,7 @@ skip(Home, Term, Error) :-
 %   Term is a clause, (:- Declaration), or one of the store's own directives below. A clause that
 %   a source has given already is left out, unless it comes as again(Clause).
 add_stored(Home, (:- doc(Indicator, Text))) =>
-    strip_module(Home:Indicator, Module, Plain),
+    documented(Home, Indicator, Module, Plain),
     note_doc(Module, Plain, Text).
 add_stored(Home, (:- again(Term))) =>
     stored_module(Home, Term, Module, Plain),
@@ -94,6 +94,10 @@ add_stored(Home, Term) =>
     ->  note_unneeded(Module, Term)
     ;   add_remembered(Home, Module, Plain, Term)
     ).
+
+documented(Home, Indicator, Module, Plain) :-
+    clause_module(user, Indicator, Named, Plain),
+    own_qualifier(Home, Named, Module).
 
 add_remembered(Home, Module, Plain, Term) :-
     clause_indicator(Plain, Name/Arity),
@@ -127,7 +131,7 @@ remove_attached(Home) :-
     each_attached(Term, ( remove_stored(Term, Home) -> true ; emit(stale, @(true)) )).
 
 remove_stored((:- doc(Indicator, Text)), Home) =>
-    strip_module(Home:Indicator, Module, Plain),
+    documented(Home, Indicator, Module, Plain),
     drop_doc(Module, Plain, Text).
 remove_stored(Term, Home) =>
     stored_module(Home, Term, Module, Plain),

@@ -66,3 +66,19 @@ fn a_program_from_a_file_loads_its_neighbours_but_its_goal_cannot_read_them() {
     );
     assert_eq!(project.serve().raw("n", json!({"tool_input": "X"}))["content"][0]["text"], "[{\"X\":1}]");
 }
+
+#[test]
+fn a_module_may_have_the_name_of_a_library() {
+    let project = Project::new();
+    project.write("settings.pl", ":- module(settings, [colour/1]).\ncolour(X) :- own(X).\nown(red).\nown(blue).");
+    project.write("main.pl", ":- use_module(settings).\nfirst(X) :- once(settings:own(X)).");
+    let mut server = project.serve();
+    server.call("memories", json!({"action": "create", "name": "team"}));
+    for memory in ["default", "team"] {
+        server.call("load", json!({"path": "main.pl", "memory": memory}));
+    }
+    server
+        .call("remember", json!({"clauses": "settings:own(green).", "replace": "settings:own(red)", "memory": "team"}));
+    let goal = "first(X) ; settings:own(X) ; team:first(X) ; team:colour(X)";
+    assert_eq!(project.serve().values(goal), ["red", "red", "blue", "blue", "blue", "green"]);
+}
