@@ -59,9 +59,9 @@ store_clause(Clause, Owner, Location) :-
     clause_indicator(Plain, Name/Arity),
     loading(Home, Manner),
     target_module(Manner, Home, Source-Named, Name/Arity, Module),
-    (   Clause = Qualifier:_,
-        Qualifier == Named
-    ->  Context = Module
+    (   Clause = _:_
+    ->  strip_module(Clause, Outer, _),
+        ( Outer == Named -> Context = Module ; Context = Outer )
     ;   Named == Source,
         Manner == program,
         module_home(Source, Source)

@@ -45,6 +45,7 @@ fn module(random: &mut Rng, number: usize, project: &Project) -> String {
         text += "\nlast(_, private).";
     }
     writeln!(text, "\n:- multifile user:hook/1.\nuser:hook(m{number}-X) :- once(rate(X)).").unwrap();
+    writeln!(text, "far{number}:(user:hook(X) :- near(X)).\nfar{number}:near({value}).").unwrap();
     random.shuffle(&mut calls);
     calls.iter().for_each(|call| writeln!(text, "p{number}(X) :- {call}.").unwrap());
     text
