@@ -12,13 +12,16 @@ const SHAPE: (usize, [usize; 5]) = (5, [1, 2, 2, 6, 8]);
 
 pub fn import_sorting(wasm: &[u8]) -> Result<Vec<u8>> {
     rewrite(wasm, |module| {
-        let has_shape = |function: &LocalFunction| function.args.len() == SHAPE.0 && callee_sizes(module, function) == SHAPE.1;
-        let found = Vec::from_iter(module.funcs.iter_local().filter(|(_, function)| has_shape(function)).map(|(id, _)| id));
+        let has_shape =
+            |function: &LocalFunction| function.args.len() == SHAPE.0 && callee_sizes(module, function) == SHAPE.1;
+        let found =
+            Vec::from_iter(module.funcs.iter_local().filter(|(_, function)| has_shape(function)).map(|(id, _)| id));
         let [sorting] = found[..] else { bail!("{} functions look like qsort_r", found.len()) };
         let (func, _) = module.add_import_func("env", "qsort_r", module.funcs.get(sorting).ty());
         let function = module.funcs.get_mut(sorting).kind.unwrap_local_mut();
         let arguments = function.args.iter().map(|&local| Instr::from(LocalGet { local }));
-        let body = arguments.chain([Call { func }.into()]).map(|instruction| (instruction, Default::default())).collect();
+        let body =
+            arguments.chain([Call { func }.into()]).map(|instruction| (instruction, Default::default())).collect();
         let entry = function.entry_block();
         function.block_mut(entry).instrs = body;
         Ok(())

@@ -21,6 +21,7 @@ the files that one source loads. But the sources of a memory add to each other.
 :- use_module('../memory/owners', [clause_owner/3]).
 :- use_module('../memory/predicates').
 :- use_module('../memory/reach', [alias/2, alias_home/2, must_reach/1, note_named/2, qualifiers/2]).
+:- use_module(sharing, [note_foreign_clause/3]).
 
 :- dynamic
     joined/3.                           % Name, Arity, Module of a predicate that this source has met
@@ -43,10 +44,20 @@ join_predicate(Module, Name/Arity) :-
         ->  multifile(Module:Name/Arity),
             note_source_clauses(Module, Name/Arity)
         ;   make_room_for(Module, Name/Arity),
+            override_import(Module, Name/Arity),
             note_source_clauses(Module, Name/Arity),
             new_predicate(Module, Name/Arity)
         ),
         assertz(joined(Name, Arity, Module))
+    ).
+
+%   The engine does this at the first clause too, but that clause then claims to be the other module's.
+override_import(Module, Name/Arity) :-
+    functor(Head, Name, Arity),
+    (   '$c_current_predicate'(_, Module:Head),
+        '$get_predicate_attribute'(Module:Head, imported, _)
+    ->  discontiguous(Module:Name/Arity)
+    ;   true
     ).
 
 store(Clause, Owner, Location) :-
@@ -71,7 +82,7 @@ store_clause(Clause, Owner, Location) :-
     (   \+ is_generated(Name),
         is_memorys(Module, Home)
     ->  join_predicate(Module, Name/Arity)
-    ;   true
+    ;   forall(Manner == stored, note_foreign_clause(Home, Module, Name/Arity))
     ),
     (   is_fact(Plain)
     ->  record_clause(Owner, Location, Module:Plain, _)
@@ -127,6 +138,15 @@ is_ours(Owner) :-
              ->  hornbox_compiling:store(Clause, Owner, Location)
              ;   Original
              )).
+
+% An import with `as` is such a clause, and would wipe what the memory has under the new name.
+:- intercept('$store_admin_clause'(Clause, _, Owner, _), Original,
+             ( forall(hornbox_compiling:is_ours(Owner), hornbox_compiling:keep_earlier_clauses(Clause)), Original )).
+
+keep_earlier_clauses(Clause) :-
+    '$current_source_module'(Source),
+    clause_module(Source, Clause, Module, Plain),
+    forall(( clause_indicator(Plain, Indicator), own_predicate(Module, Indicator) ), multifile(Module:Indicator)).
 
 is_bookkeeping(Clause) :-
     member(Form, [system:'$load_context_module'(_, _, _), system:'$init_goal'(_, _, _), system:'$included'(_, _, _, _)]),

@@ -23,6 +23,7 @@ and module names, compiling.pl adds clauses, and directives.pl runs directives.
 :- use_module(progress, [begin_progress/1, note_file_read/1, was_read/1]).
 :- use_module('../memory/reach', [link_aliases/0]).
 :- use_module('../protocol/reader', [close_source/1, open_text/3, source_stream/2]).
+:- use_module(sharing, [watching_shared_state/2]).
 :- use_module('../memory/source_text', [keep_text/2]).
 :- use_module(terms, [forget_plain_facts/0, read_from/1]).
 
@@ -43,7 +44,7 @@ load_source(Request) :-
     pause_atom_collection,
     (   was_read(File)
     ->  true
-    ;   in_folder(Request, load_file(Home, File)),
+    ;   watching_shared_state(Home, in_folder(Request, load_file(Home, File))),
         assertz(earlier_source(File))
     ),
     forall(atom_field(Request, count, all), report_uses(File)).
@@ -110,7 +111,9 @@ loading_into(Home, Manner, Goal) :-
     begin_source,
     style_check(-discontiguous),
     nb_delete(hornbox_place),
-    while_loading(Home, Manner, catch(Goal, Exception, end_at_place(Exception))),
+    setup_call_cleanup(set_prolog_flag(warn_override_implicit_import, true),
+                       while_loading(Home, Manner, catch(Goal, Exception, end_at_place(Exception))),
+                       set_prolog_flag(warn_override_implicit_import, false)),
     rethrow_if_ended.
 
 end_at_place(Exception) :-

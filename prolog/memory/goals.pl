@@ -14,7 +14,7 @@
 :- use_module(library(lists), [append/3, member/2, reverse/2]).
 :- use_module(memories, [module_home/2]).
 :- use_module(predicates, [defining_module/3, own_predicate/2]).
-:- use_module(reach, [alias_home/2, qualifier_in/3, qualifiers/2]).
+:- use_module(reach, [alias_home/2, qualifier_in/3, qualifiers/2, written_name/2]).
 
 :- set_module(hornbox_probe:base(system)).
 
@@ -168,13 +168,17 @@ adapt_body(Module, Body0, Body) :-
         (   shadows_inlined(Module, _)
         ;   qualifiers(Body0, Names),
             member(Name, Names),
-            qualifier_in(Home, Name, Meant),
+            ( qualifier_in(Home, Name, Meant) ; member(Memory, Names), module_of_memory(Memory, Name, Meant) ),
             Meant \== Name
         )
     ->  map_goals(adapt_goal(Home), Module, Body0, Body)
     ;   Body = Body0
     ).
 
+adapt_goal(_, _, Memory:Name:Goal, Meant:Goal) :-
+    atom(Memory),
+    atom(Name),
+    module_of_memory(Memory, Name, Meant).
 adapt_goal(Home, _, Name:Goal, Meant:Goal) :-
     atom(Name),
     qualifier_in(Home, Name, Meant).
@@ -185,6 +189,11 @@ adapt_goal(Home, Module, Goal, Changed) :-
 adapt_goal(_, Module, Goal, call(Name, Argument)) :-
     shadows_inlined(Module, Goal),
     Goal =.. [Name, Argument].
+
+module_of_memory(Memory, Name, Module) :-
+    alias_home(Memory, Home),
+    module_home(Module, Home),
+    written_name(Module, Name).
 
 shadows_inlined(Module, Head) :-
     compiled_inline(Head),

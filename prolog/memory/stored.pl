@@ -121,8 +121,12 @@ add_remembered(Home, Module, Plain, Term) :-
 stored_module(Home, Term, Module, Plain) :-
     clause_module(user, Term, Named, Plain),
     own_qualifier(Home, Named, Module),
-    (   adopt_module(Module, Home)
+    (   module_home(Module, Home)
     ->  true
+    ;   adopt_module(Module, Home)
+    ->  format(string(Message), "no loaded file defines the module ~q now, so no rule uses the clauses that were \c
+                                 remembered for it. Forget them, or load its file.", [Named]),
+        note_problem(Home, skipped, "remembered", Message)
     ;   refuse(permission, "~q is not a module of this memory.", [Named])
     ).
 

@@ -5,17 +5,17 @@
             lay_over_for_next/1,        % +Request
             request_goal/4              % +Request, +Module, -Goal, -Bindings
           ]).
-:- use_module(library(lists), [member/2]).
 :- use_module('../memory/clauses', [compilable/3]).
-:- use_module('../protocol/host', [atom_field/3, field/3, field/4, refuse/3, warn/2]).
+:- use_module('../protocol/host', [atom_field/3, field/3, field/4, refuse/3]).
 :- use_module('../protocol/json_values', [data_term/4]).
 :- use_module(last_resort, [import_named/2]).
 :- use_module('../load/loader', [load_program/4, name_files/1]).
-:- use_module('../memory/memories', [address_memory/2, memory_module/2, module_home/2]).
+:- use_module('../memory/memories', [address_memory/2, module_home/2]).
 :- use_module('../memory/origins', [name_file/2]).
 :- use_module('../memory/patterns', [hide_matches/2]).
 :- use_module('../memory/problems', [warn_of_skipped/0]).
 :- use_module('../memory/reach', [qualifiers/2, reach_named/1, seal_unknown/1]).
+:- use_module('../load/sharing', [warn_of_sharing/0]).
 :- use_module('../protocol/reader', [read_goal/4]).
 
 %   For the toolsets of other systems.
@@ -39,7 +39,7 @@ lay_over_memory(Request, Module) :-
     '$set_typein_module'(Home),
     '$set_source_module'(Home),
     warn_of_skipped,
-    warn_of_shared_flags,
+    warn_of_sharing,
     forall(before_program(Request, Home), true),
     forall(field(Request, without, Patterns), hide_matches(Home, Patterns)),
     (   field(Request, program, Program)
@@ -65,17 +65,6 @@ lay_over_for_next(Request) :-
     nb_setval(hornbox_explaining, true),
     lay_over_memory(Request, Module),
     assertz(laid_over(Module)).
-
-%   The engine has one value of these for all modules.
-warn_of_shared_flags :-
-    forall(( once(( memory_module(_, Other), Other \== user )),
-             member(Flag-Usual, [ prefer_rationals-false, iso-false, occurs_check-false, float_overflow-error,
-                                  float_zero_div-error, float_undefined-error ]),
-             current_prolog_flag(Flag, Value),
-             Value \== Usual
-           ),
-           warn("One of the memories in this call sets the flag ~q to ~q, and that holds for the rules of all of them.",
-                [Flag, Value])).
 
 %!  request_goal(+Request, +Module, -Goal, -Bindings) is det.
 request_goal(Request, Module, Goal, Bindings) :-

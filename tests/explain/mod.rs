@@ -112,6 +112,6 @@ fn an_answer_that_a_table_summed_is_explained_by_its_parts() {
     let program = ":- table p(_, sum).\np(a, 1).\np(a, 2).\np(b, 5).";
     assert_eq!(
         explained(&mut server, "p(a, X)", program),
-        "✓ p(a, 3)\n  ✓ p(a, 1)  [program:2]\n  ✓ p(a, 2)  [program:3]"
+        "true\n✓ p(a, 3)\n  ✓ p(a, 1)  [program:2]\n  ✓ p(a, 2)  [program:3]"
     );
 }

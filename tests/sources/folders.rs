@@ -17,8 +17,9 @@ fn equal_rows_of_two_tables_both_count_and_a_file_that_has_gone_is_dropped() {
         (revision, server.values("aggregate_all(sum(_P), sale(_, _P), X)").remove(0))
     };
     assert_eq!(total(), (json!(1), "13".to_owned()));
+    project.run(&["load", "months/f*.csv", "--predicate", "sale"]);
     std::fs::remove_file(february).unwrap();
-    assert_eq!(total(), (json!(2), "10".to_owned()));
+    assert_eq!(total(), (json!(3), "10".to_owned()));
     assert_has(server.refused("load", json!({"path": "months/*.pl"})).message, &["no Prolog file"]);
 }
 

@@ -5,7 +5,7 @@ use std::thread;
 
 use serde_json::json;
 
-use crate::support::{Client, Project};
+use crate::support::{Client, Project, assert_has};
 
 fn create(server: &mut Client, name: &str, clauses: &str) {
     server.call("memories", json!({"action": "create", "name": name}));
@@ -79,5 +79,28 @@ fn many_memories_and_cursors_need_few_descriptors() {
     for _ in 0..32 {
         let page = server.call("query", json!({"goal": "exists_file('/memories/m7/data.txt'), repeat", "limit": 1}));
         assert_eq!(page["status"], "true");
+    }
+}
+
+#[test]
+fn what_two_memories_cannot_keep_apart_is_a_warning_of_the_calls_that_use_both() {
+    for (text, named) in [
+        (":- module(plug, []).\nn(MEMORY).", "module plug"),
+        (":- nb_setval(key, MEMORY).", "global variable key"),
+        (":- recordz(key, MEMORY).", "record key key"),
+        (":- multifile error:has_type/2.\nerror:has_type(colour, MEMORY).", "has_type/2"),
+    ] {
+        let project = Project::new();
+        let mut server = project.serve();
+        create(&mut server, "two", "ok.");
+        for memory in ["default", "two"] {
+            project.write(&format!("{memory}.pl"), text.replace("MEMORY", memory));
+            server.call("load", json!({"path": format!("{memory}.pl"), "memory": memory}));
+        }
+        assert_eq!(server.call("query", json!({"goal": "true"})).get("warnings"), None);
+        assert_has(&server.call("query", json!({"goal": "two:ok"}))["warnings"], &[named]);
+        if named == "module plug" {
+            assert_eq!(server.values("plug:n(X) ; two:plug:n(X)"), ["default", "two"]);
+        }
     }
 }

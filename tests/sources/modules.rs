@@ -82,3 +82,26 @@ fn a_module_may_have_the_name_of_a_library() {
     let goal = "first(X) ; settings:own(X) ; team:first(X) ; team:colour(X)";
     assert_eq!(project.serve().values(goal), ["red", "red", "blue", "blue", "blue", "green"]);
 }
+
+#[test]
+fn a_definition_that_overrides_an_import_is_reported_and_can_be_changed() {
+    let (project, mut server, reply) =
+        loaded(&[("main.pl", ":- use_module(a).\nf(over)."), ("a.pl", ":- module(a, [f/1]).\nf(a).")]);
+    assert_has(&reply["warnings"], &["main.pl:2", "overrides"]);
+    assert_has(project.run(&["export"]).stdout, &["\nf(over).", "a:f(a)."]);
+    assert_eq!(server.call("forget", json!({"pattern": "f(over)"}))["removed"], 1);
+    assert_eq!(server.values("f(X) ; a:f(X)"), ["a"]);
+}
+
+#[test]
+fn no_load_hides_a_remembered_clause_in_silence() {
+    let (project, mut server, _) = loaded(&[("a.pl", ":- module(a, [p/1]).\np(1).")]);
+    server.remember("q(mine). a:p(2).");
+    project.write("main.pl", ":- use_module(a, [p/1 as q]).");
+    load(&mut server, "main.pl");
+    assert_eq!(server.values("q(X)"), ["mine", "1", "2"]);
+    server.call("forget", json!({"source": "main.pl"}));
+    project.write("a.pl", ":- module(renamed, [p/1]).\np(1).");
+    load(&mut server, "a.pl");
+    assert_has(&server.call("query", json!({"goal": "p(X)"}))["warnings"], &["module a", "remembered"]);
+}

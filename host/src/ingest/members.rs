@@ -19,6 +19,8 @@ pub struct Members {
     /// In order of name.
     pub files: Vec<PathBuf>,
     pub is_one_file: bool,
+    folder: PathBuf,
+    glob: Option<Pattern>,
 }
 
 pub fn is_table(file: &Path) -> bool {
@@ -30,25 +32,33 @@ impl Members {
         match (roots.locate(path), split_glob(path)) {
             (Ok(Located::File(file)), _) => {
                 roots.check_file(&file, &[PROLOG_FILES, TABLE_FILES].concat())?;
-                Ok(Self { files: vec![file.clone()], given: file, is_one_file: true })
+                Ok(Self { files: vec![file.clone()], given: file.clone(), is_one_file: true, folder: file, glob: None })
             }
             (Ok(Located::Folder(folder)), _) => {
                 let files = files_below(roots, &folder, usize::MAX, |file| !file.ends_with(PACK_FILE))?;
-                Ok(Self { given: folder, files, is_one_file: false })
+                Ok(Self { given: folder.clone(), files, is_one_file: false, folder, glob: None })
             }
             (Err(missing), Some((start, rest))) if missing.kind == ErrorKind::NotFound => {
                 let Located::Folder(folder) = roots.locate(&start)? else { return Err(missing) };
                 let pattern = Pattern::new(&rest.to_string_lossy()).map_err(|error| {
                     Error::invalid(format!("{:.300} is not a glob: {}.", path.display(), error.msg))
                 })?;
-                let options = MatchOptions { require_literal_separator: true, ..MatchOptions::new() };
                 let depth = if pattern.as_str().contains("**") { usize::MAX } else { rest.components().count() };
-                let files = files_below(roots, &folder, depth, |file| pattern.matches_path_with(file, options))?;
-                Ok(Self { given: folder.join(rest), files, is_one_file: false })
+                let files = files_below(roots, &folder, depth, |file| matches(&pattern, file))?;
+                Ok(Self { given: folder.join(rest), files, is_one_file: false, folder, glob: Some(pattern) })
             }
             (Err(error), _) => Err(error),
         }
     }
+
+    /// Whether a file at this path would be found.
+    pub fn would_have(&self, file: &Path) -> bool {
+        file.strip_prefix(&self.folder).is_ok_and(|inside| self.glob.as_ref().is_none_or(|glob| matches(glob, inside)))
+    }
+}
+
+fn matches(glob: &Pattern, file: &Path) -> bool {
+    glob.matches_path_with(file, MatchOptions { require_literal_separator: true, ..MatchOptions::new() })
 }
 
 /// The folder before the first wildcard, and the rest.

@@ -49,7 +49,11 @@ impl Changing<'_> {
         let mut change = SourceChange { label: label.to_owned(), ..SourceChange::default() };
         let (sources, rows) = self.new_sources(&members, predicate, &mut draft, &mut change)?;
 
-        let is_gone = |old: &mut Source| old.loaded == change.label && sources.iter().all(|new| new.path != old.path);
+        let is_deleted =
+            |path: &str| members.would_have(&tree.file_at(path)) && matches!(tree.seen(path), Ok(Seen::Missing));
+        let is_gone = |old: &mut Source| {
+            sources.iter().all(|new| new.path != old.path) && (old.loaded == change.label || is_deleted(&old.path))
+        };
         let mut withdrawn = BTreeSet::from_iter(draft.sources.list.extract_if(.., is_gone).map(|source| source.path));
         if sources.is_empty() && withdrawn.is_empty() {
             return Err(nothing_to_load(&change.label));

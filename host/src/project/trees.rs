@@ -112,7 +112,7 @@ impl RootsTree {
         Some(self.file_at(path).metadata().ok()?.len() as usize)
     }
 
-    fn file_at(&self, path: &str) -> PathBuf {
+    pub fn file_at(&self, path: &str) -> PathBuf {
         let inside = path.strip_prefix(&self.anchor).filter(|rest| rest.is_empty() || rest.starts_with('/'));
         match inside.filter(|_| !self.anchor.is_empty()) {
             Some(inside) => self.project.join(inside.trim_start_matches('/')),

@@ -1,5 +1,7 @@
 //! Removing clauses. They are closed and not erased, so `restore` can bring them back.
 
+use std::path::Path;
+
 use super::{Proposal, Workspace, Written};
 use crate::guest::{Patterns, Request};
 use crate::images::{Area, Opened};
@@ -69,7 +71,10 @@ impl Workspace {
         let sources = changing.sources()?;
         let labels = [name.to_owned()].into_iter().chain(self.project().roots.possible_labels(name));
         for label in labels.map(|label| if label.is_empty() && !name.is_empty() { ".".to_owned() } else { label }) {
-            let is_meant = |source: &Source| source.loaded == label || sources.label(&source.path) == label;
+            let is_meant = |source: &Source| {
+                source.loaded == label
+                    || Path::new(sources.label(&source.path)).starts_with(&label) && label != "/" && !label.is_empty()
+            };
             let file = loaded_file(&sources, &label);
             let has_label = self.read_store(|reader| reader.has_label(&self.memory, &label))?;
             let mut change = match sources.list.iter().any(is_meant) {

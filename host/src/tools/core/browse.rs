@@ -38,7 +38,8 @@ pub fn printed_schema(schema: &Schema) -> String {
     for predicate in &schema.predicates {
         let noun = if predicate.kind == "both" { "clause" } else { &predicate.kind };
         let plural = if predicate.count == 1 { "" } else { "s" };
-        lines.push(format!("{}/{}: {} {noun}{plural}", predicate.name, predicate.arity, predicate.count));
+        let module = predicate.module.as_ref().map(|module| format!("{module}:")).unwrap_or_default();
+        lines.push(format!("{module}{}/{}: {} {noun}{plural}", predicate.name, predicate.arity, predicate.count));
         lines.extend(predicate.doc.iter().map(|doc| indented(&format!("% {doc}"))));
         lines.extend(predicate.examples.iter().map(|example| indented(example)));
     }
