@@ -21,6 +21,7 @@ mod memories;
 mod model;
 mod plunit;
 mod protocol;
+mod released_module;
 mod remembering;
 mod rewrites;
 mod schema;

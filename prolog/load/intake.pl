@@ -10,11 +10,9 @@ runs. Text is read in batches, so that no reply is large.
             read_batch/1,               % +Request
             read_rows/1                 % +Request
           ]).
-:- use_module(library(apply), [maplist/2]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(pairs), [group_pairs_by_key/2]).
-:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2, with_plain_flags/1]).
+:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2]).
 :- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, has_dict_access/1, is_fact/1]).
 :- use_module('../protocol/comments', [doc_comment/4]).
 :- use_module(conditions).
@@ -30,6 +28,7 @@ runs. Text is read in batches, so that no reply is large.
 :- use_module('../memory/predicates', [has_source_clauses/2, own_predicate/2]).
 :- use_module('../memory/reach', [written_name/2]).
 :- use_module('../protocol/reader').
+:- use_module(rows, [emit_rows/2]).
 :- use_module('../memory/stored', [add_stored/2]).
 :- use_module(tables, [attached_facts/2]).
 :- use_module('../memory/writes', [plain_assertz/1]).
@@ -270,7 +269,8 @@ reading_directive((First, Rest), _, _, _), ( is_declaration(First) ; is_declarat
     refuse(invalid_argument, "Write each declaration as a directive of its own.", []).
 reading_directive(Directive, Reading, Module, Line) =>
     brief_text(Module, Directive, Text),
-    skip(Reading, Line, "the directive ~w is skipped. `remember` stores only declarations; a file or a `program` runs any directive.", [Text]).
+    skip(Reading, Line, "the directive ~w is skipped. `remember` stores only declarations; \c
+                         a file or a `program` runs any directive.", [Text]).
 
 included_files(Directive, Files) :-
     (   is_list(Directive)
@@ -318,39 +318,3 @@ read_rows(Request) :-
     ;   Rows = Added
     ),
     emit_rows(Label, Rows).
-
-%   One event for each run of a predicate, with a line of text for each row.
-emit_rows(Label, Rows) :-
-    group_pairs_by_key(Rows, Runs),
-    maplist(emit_run(Label), Runs).
-
-emit_run(Label, Predicate-Rows) :-
-    with_plain_flags(with_output_to(string(Text), write_rows(Rows))),
-    warn_of_dotted_name(Label, Text, Rows),
-    (   Predicate = Name/Arity
-    ->  Group = object([clauses-object([name-Name, arity-Arity])])
-    ;   Group = Predicate
-    ),
-    emit(rows, object([source-Label, group-Group])),
-    emit_text(Text).
-
-%   report.txt reads as access to a dict. The text is searched first, since that is far quicker.
-warn_of_dotted_name(Label, Text, Rows) :-
-    (   sub_string(Text, _, _, _, "'.'("),
-        member(row(Line, _, _, Term), Rows),
-        sub_term(Part, Term),
-        compound(Part),
-        compound_name_arguments(Part, '.', [Name, Key]),
-        atom(Name)
-    ->  warn("~w:~d: ~w.~w is not one name, and no goal can ask for it. Put it in single quotes.", [Label, Line, Name, Key])
-    ;   true
-    ).
-
-%   Every character counts here: the host works a line out from the offsets, where there are any.
-write_rows([]).
-write_rows([row(Line, Start, End, Term)|Rows]) :-
-    (   End == 0
-    ->  format("~w 0 ~k~n", [Line, Term])
-    ;   format("~w ~w ~k~n", [Start, End, Term])
-    ),
-    write_rows(Rows).

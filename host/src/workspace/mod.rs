@@ -8,6 +8,7 @@ mod gate;
 mod history;
 mod load;
 mod memories;
+mod paging;
 mod query;
 mod question;
 mod remember;
