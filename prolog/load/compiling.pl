@@ -141,12 +141,13 @@ is_ours(Owner) :-
 
 % An import with `as` is such a clause, and would wipe what the memory has under the new name.
 :- intercept('$store_admin_clause'(Clause, _, Owner, _), Original,
-             ( forall(hornbox_compiling:is_ours(Owner), hornbox_compiling:keep_earlier_clauses(Clause)), Original )).
+             ( forall(hornbox_compiling:is_ours(Owner), hornbox_compiling:join_renamed_import(Clause)), Original )).
 
-keep_earlier_clauses(Clause) :-
+join_renamed_import(Clause) :-
     '$current_source_module'(Source),
     clause_module(Source, Clause, Module, Plain),
-    forall(( clause_indicator(Plain, Indicator), own_predicate(Module, Indicator) ), multifile(Module:Indicator)).
+    forall(( module_home(Module, _), clause_indicator(Plain, Name/Arity), \+ is_generated(Name) ),
+           join_predicate(Module, Name/Arity)).
 
 is_bookkeeping(Clause) :-
     member(Form, [system:'$load_context_module'(_, _, _), system:'$init_goal'(_, _, _), system:'$included'(_, _, _, _)]),

@@ -12,7 +12,7 @@ runs. Text is read in batches, so that no reply is large.
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2]).
+:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2, stored_term/3]).
 :- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, has_dict_access/1, is_fact/1]).
 :- use_module('../protocol/comments', [doc_comment/4]).
 :- use_module(conditions).
@@ -146,12 +146,11 @@ term_rows(Term, Reading, Home, Place, Rows) =>
     ;   must_be_storable(Plain, Indicator, Reading),
         stored_form(Home, Qualifier, Plain, Indicator, Module, Stored),
         take_clause(Home, Module, Plain, Stored),
-        (   Module == Home
-        ->  Group = Indicator,
-            Documented = Indicator
-        ;   Group = (:)/2,
-            Stored = Named:_,
+        (   Stored = Named:_
+        ->  Group = (:)/2,
             Documented = Named:Indicator
+        ;   Group = Indicator,
+            Documented = Indicator
         ),
         Row = Group-row(Line, Start, End, Stored),
         (   ( arg(5, Reading, Documented) ; arg(5, Reading, plain(Documented)) )
@@ -189,6 +188,10 @@ stored_form(Home, Qualifier, Plain, Indicator, Module, Stored) :-
     ),
     (   Module == Home
     ->  Stored = Plain
+    ;   own_predicate(Module, Indicator),
+        has_equal_clause(Module, Plain, Clause),
+        \+ clause_file(Clause, _, _)
+    ->  stored_term(Module, Clause, Stored)
     ;   written_name(Module, Name),
         Stored = Name:Plain
     ),

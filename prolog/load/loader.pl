@@ -31,7 +31,8 @@ and module names, compiling.pl adds clauses, and directives.pl runs directives.
     loading_into(+, +, 0).
 
 :- dynamic
-    earlier_source/1.                   % A file that was loaded as a source of its own
+    earlier_source/1,                   % A file that was loaded as a source of its own
+    loads/2.                            % File, a file that it loads
 
 %!  load_source(+Request) is det.
 %   Loads the file at `path`, with `folder` as the working directory, unless a source has loaded it.
@@ -131,13 +132,15 @@ report_uses(File) :-
 uses(File, Seen, Used) :-
     trie_insert(Seen, File),
     (   Used = File
-    ;   (   clause(system:'$load_context_module'(Next, _, _), true, Clause),
-            clause_property(Clause, file(File))
-        ;   system:'$included'(File, _, Next, _)
-        ),
+    ;   ( loads(File, Next) ; system:'$included'(File, _, Next, _) ),
         is_own_file(Next),
         uses(Next, Seen, Used)
     ).
+
+%   Without threads, the engine does not record who loaded a file first.
+note_load(File) :-
+    forall(( loading(_, stored), is_own_file(File), once(( source_location(From, _) ; current_place(From, _) )) ),
+           assertz(loads(From, File))).
 
 %   A file is one source, whether it was loaded by name or by another file.
 opening(Input, Parents) :-
@@ -158,4 +161,5 @@ opening(Input, Parents) :-
     ).
 
 :- intercept('$open_source'(Input, _, _, Parents, _), Original, ( hornbox_loader:opening(Input, Parents), Original )).
-:- intercept('$noload'(_, File, _), Original, ( hornbox_loader:earlier_source(File) -> true ; Original )).
+:- intercept('$noload'(_, File, _), Original,
+             ( hornbox_loader:note_load(File), ( hornbox_loader:earlier_source(File) -> true ; Original ) )).

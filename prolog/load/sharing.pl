@@ -7,7 +7,8 @@ memories meet in those, an answer may differ from what either gives alone, so ev
 :- module(hornbox_sharing,
           [ watching_shared_state/2,    % +Home, :Goal
             note_foreign_clause/3,      % +Home, +Module, +Indicator
-            warn_of_sharing/0
+            warn_of_sharing/0,
+            unusual_flag/2              % -Flag, -Value
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [member/2]).
@@ -73,10 +74,7 @@ warn_of_sharing :-
            warn(skipped, Format, Arguments)).
 
 sharing("One of the memories in this call sets the flag ~q to ~q, and that holds for the rules of all of them.", [Flag, Value]) :-
-    member(Flag-Usual, [ prefer_rationals-false, iso-false, occurs_check-false, float_overflow-error,
-                         float_zero_div-error, float_undefined-error ]),
-    current_prolog_flag(Flag, Value),
-    Value \== Usual.
+    unusual_flag(Flag, Value).
 sharing("The memory ~q changes the ~w ~q, which the memories in this call share. Ask each by itself to keep them apart.",
         [Memory, Kind, Key]) :-
     shared(Home, changed(Kind-Key)),
@@ -92,3 +90,11 @@ sharing("The memories ~q and ~q each have a module ~q. In this call a rule of ~q
     module_home(Name, Other),
     memory_module(First, Other),
     memory_module(Second, Home).
+
+%!  unusual_flag(-Flag, -Value) is nondet.
+%   A flag that changes answers, and has one value for all modules, is not as it starts.
+unusual_flag(Flag, Value) :-
+    member(Flag-Usual, [ prefer_rationals-false, iso-false, occurs_check-false, float_overflow-error,
+                         float_zero_div-error, float_undefined-error ]),
+    current_prolog_flag(Flag, Value),
+    Value \== Usual.

@@ -20,11 +20,13 @@ costs several times as much as reading it, and leaves a plain fact as it is.
 :- use_module('../protocol/interception', [intercept/3]).
 :- use_module('../memory/memories', [loading/2, module_home/2]).
 :- use_module(mishaps).
-:- use_module('../memory/origins', [file_label/2, is_own_file/1]).
+:- use_module('../memory/origins', [clause_file/3, file_label/2, is_own_file/1, place_text/3]).
+:- use_module('../memory/predicates', [has_clauses/2]).
+:- use_module('../memory/problems', [note_problem_while/5]).
 :- use_module(progress).
 :- use_module('../protocol/reader', [next_term/4, singleton_advice/2, source_stream/2]).
 :- use_module('../memory/source_text', [note_term_start/2]).
-:- use_module('../memory/stored', [is_hidden_declaration/2]).
+:- use_module('../memory/stored', [has_remembered/2, is_hidden_declaration/2]).
 :- use_module(translation, [translated/4]).
 
 :- dynamic
@@ -165,13 +167,38 @@ take_directive(Directive, File, Line, Module) :-
     \+ is_hidden_declaration(File, Directive),
     forall(( nonvar(Directive), memberchk(Directive, [if(_), elif(_)]) ), note_goals_ran),
     forall(( declared_in(Module, Directive, Owner, Indicator), Owner == Module, module_home(Owner, _) ),
-           join_predicate(Owner, Indicator)),
+           ( join_predicate(Owner, Indicator),
+             forall(functor(Directive, dynamic, _), warn_of_earlier_facts(Owner, Indicator, File, Line))
+           )),
     forall(is_chr_declaration(Directive), assertz(verbatim_term(Module, (:- Directive)))),
     (   is_declaration(Directive)
     ->  note_declaration(Module, Directive, file(File, Line)),
         fingerprint(Directive, Number),
         report_fingerprints(File, declarations, [Number])
     ;   true
+    ).
+
+%   Had they come after the module, they would have joined its predicate.
+warn_of_earlier_facts(Module, Indicator, File, Line) :-
+    module_home(Module, Home),
+    (   Module \== Home,
+        has_data(Home, Indicator)
+    ->  place_text(File, Line, Place),
+        format(string(Message), "the rules of module ~q do not see the facts of ~q that the memory had before this file. \c
+                                 To join them, forget those facts and add them again.", [Module, Indicator]),
+        note_problem_while(has_data(Home, Indicator), Home, disconnected, Place, Message)
+    ;   true
+    ).
+
+%   Remembered clauses, or the rows of a table.
+has_data(Home, Name/Arity) :-
+    has_clauses(Home, Name/Arity),
+    (   has_remembered(Home, Name/Arity)
+    ->  true
+    ;   functor(Head, Name, Arity),
+        once(clause(Home:Head, _, Clause)),
+        clause_file(Clause, File, _),
+        \+ was_read(File)
     ).
 
 take_clause(Term, _, _, Module, _), is_constraint_rule(Term) =>

@@ -18,8 +18,9 @@ belongs to a module is qualified, so the file needs no other.
 :- use_module(memories, [address_memory/2, module_home/2]).
 :- use_module(origins, [clause_file/3]).
 :- use_module(predicates, [own_predicate/2]).
-:- use_module(schema, [clause_text/3, listed_predicates/2]).
+:- use_module(schema, [clause_of/2, clause_text/3, listed_predicates/2]).
 :- use_module(source_text, [source_clause/5]).
+:- use_module('../load/sharing', [unusual_flag/2]).
 :- use_module('../load/terms', [verbatim_term/2]).
 
 %!  export_memory(+Request) is nondet.
@@ -40,11 +41,16 @@ line(Home, Line) :-
         last(Docs, Doc),
         string_concat("%! ", Doc, Text),
         Line = object([text-Text])
-    ;   functor(Head, Name, Arity),
-        clause(Module:Head, _, Clause),
+    ;   clause_of(Name/Arity-Module, Clause),
         clause_line(Home, Module, Clause, Line)
     ).
 
+declaration(_, (:- set_prolog_flag(Flag, Value))) :-
+    unusual_flag(Flag, Value).
+declaration(Home, (:- Operator)) :-
+    module_home(Module, Home),
+    module_property(Module, exported_operators(Operators)),
+    member(Operator, Operators).
 declaration(Home, (:- Directive)) :-
     module_home(Module, Home),
     \+ module_property(Module, class(test)),

@@ -7,6 +7,7 @@ one module defines, and a new clause joins it where that is plainly meant.
 :- module(hornbox_owners,
           [ named_module/3,             % +Home, +Indicator, -Module
             clause_owner/3,             % +Home, +Indicator, -Module
+            joined_module/3,            % +Home, +Indicator, -Module
             note_matched/2,             % +Module, +Indicator
             own_module/3                % +Home, +Qualifier, -Module
           ]).
@@ -50,11 +51,21 @@ clause_owner(Home, Name/Arity, Module) :-
     ;   visible_owner(Home, Name/Arity, Owner)
     ->  Module = Owner,
         forall(( Owner == Home, once(other_module(Home, Name/Arity, Other)) ), advise(Other, Name/Arity))
-    ;   private_predicate(Home, Name/Arity, Private),
-        was_declared_dynamic(Private, Name/Arity)
+    ;   joined_module(Home, Name/Arity, Private)
     ->  Module = Private
     ;   Module = Home,
         forall(once(other_module(Home, Name/Arity, Other)), advise(Other, Name/Arity))
+    ).
+
+%!  joined_module(+Home, +Indicator, -Module) is semidet.
+%   The memory has no such predicate of its own, and Module exports one or declares it dynamic.
+joined_module(Home, Indicator, Module) :-
+    \+ own_predicate(Home, Indicator),
+    (   visible_owner(Home, Indicator, Owner)
+    ->  module_home(Owner, Home),
+        Module = Owner
+    ;   private_predicate(Home, Indicator, Module),
+        was_declared_dynamic(Module, Indicator)
     ).
 
 other_module(Home, Indicator, Other) :-

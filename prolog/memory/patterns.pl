@@ -32,6 +32,7 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module(predicates, [emptied_predicate/2, memory_predicate/3, own_predicate/2]).
 :- use_module(reach, [written_name/2]).
 :- use_module('../protocol/reader', [read_terms/4]).
+:- use_module(source_text, [source_clause/5]).
 :- use_module('../solve/unknown', [near_own_predicate/3, unknown_message/3]).
 
 :- dynamic
@@ -57,11 +58,14 @@ report_matches(Request) :-
 report_file_matches(Request) :-
     address_memory(Request, Home),
     atom_field(Request, path, File),
-    forall(( memory_predicate(Home, Module, Name/Arity), functor(Head, Name, Arity) ),
-           ( findall(Clause, ( matching_clause(Module, (Head :- _), Clause), clause_file(Clause, File, _) ), Clauses),
-             written_name(Module, Named),
-             forall(Clauses \== [], report_hiding(File, hide(File, Named, (Head :- _), infinite), Clauses, Module))
-           )).
+    forall(setof(Clause, clause_of_file(Home, File, Module, Clause), Clauses),
+           report_hiding(File, hide(File), Clauses, Module)).
+
+clause_of_file(Home, File, Module, Clause) :-
+    memory_predicate(Home, Module, Name/Arity),
+    functor(Head, Name, Arity),
+    clause(Module:Head, _, Clause),
+    clause_file(Clause, File, _).
 
 list_match(Module, Clause) :-
     stored_term(Module, Clause, Term),
@@ -118,18 +122,16 @@ is_loaded(Clause) :-
     clause_file(Clause, _, _).
 
 report_remembered(Module, Indicator, Clauses) :-
-    with_plain_flags(findall(Text,
-                             ( member(Clause, Clauses), stored_term(Module, Clause, Term), format(string(Text), "~k", [Term]) ),
-                             Texts)),
-    group_json(Module, Indicator, Group),
-    emit(matches, object([group-Group, texts-Texts])).
+    findall(Term, ( member(Clause, Clauses), stored_term(Module, Clause, Term) ), Terms),
+    report_stored(matches, Indicator, Terms).
 
-%   A clause of a module is stored as Module:Clause.
-group_json(Module, Indicator, object([clauses-object([name-Name, arity-Arity])])) :-
-    (   module_home(Module, Module)
-    ->  Name/Arity = Indicator
-    ;   Name/Arity = (:)/2
-    ).
+%   The store keeps the clauses that name a module as one predicate.
+report_stored(Event, Indicator, Terms) :-
+    partition(subsumes_term(_:_), Terms, Qualified, Plain),
+    forall(( Name/Arity-Group = Indicator-Plain ; Qualified \== [], Name/Arity-Group = (:)/2-Qualified ),
+           ( with_plain_flags(findall(Text, ( member(Term, Group), format(string(Text), "~k", [Term]) ), Texts)),
+             emit(Event, object([group-object([clauses-object([name-Name, arity-Arity])]), texts-Texts]))
+           )).
 
 report_loaded(_, _, _, []) =>
     true.
@@ -145,17 +147,15 @@ report_loaded(Module, Pattern, Most, Clauses) =>
              report_hiding(File, hide(File, Named, Pattern, Most), [First|More], Module)
            )),
     % These were remembered too, and must not come back when the file lets go of them.
-    findall(Text,
+    findall(Stored,
             ( \+ \+ unneeded(_, Module, _),
               member(Clause, Clauses),
               written_clause(Module, Clause, Term),
-              take_unneeded(Module, Term, Stored),
-              canonical_text(Stored, Text)
+              take_unneeded(Module, Term, Stored)
             ),
-            Texts),
+            Unneeded),
     clause_indicator(Pattern, Indicator),
-    group_json(Module, Indicator, Group),
-    emit(unneeded, object([group-Group, texts-Texts])).
+    report_stored(unneeded, Indicator, Unneeded).
 
 %!  report_hiding(+File, +Change, +Clauses, +Module) is det.
 %   Asks the host to lay Change over File, which takes those Clauses away.
@@ -216,7 +216,8 @@ body_matches(Fact, Body, _, _), is_fact(Fact) =>
 body_matches((_ :- Wanted), Body, _, _), ( var(Wanted) ; \+ Wanted \= Body ) =>
     true.
 body_matches(Rule, _, Module, Clause) =>
-    written_clause(Module, Clause, Rule).
+    % A grammar rule may have been compiled to a fact.
+    once(( written_clause(Module, Clause, Rule) ; source_clause(Module, Clause, Source, _, _), Source = Rule )).
 
 %!  has_equal_clause(+Module, +Term, -Clause) is nondet.
 has_equal_clause(Module, Term, Clause) :-

@@ -12,6 +12,7 @@ something changes one; remembered ones are dynamic.
             defining_module/3,          % +Module, +Indicator, -Owner
             note_source_clauses/2,      % +Module, +Indicator
             has_source_clauses/2,       % +Module, +Indicator
+            has_clauses/2,              % +Module, +Indicator
             make_room_for/2,            % +Module, +Indicator
             claim_predicate/2,          % +Module, +Indicator
             drop_predicate/2,           % +Module, +Indicator
@@ -82,6 +83,12 @@ note_source_clauses(Module, Name/Arity) :-
 has_source_clauses(Module, Name/Arity) :-
     sourced(Name, Arity, Module),
     !.
+
+%!  has_clauses(+Module, +Indicator) is semidet.
+has_clauses(Module, Name/Arity) :-
+    claimed(Name, Arity, Module),
+    functor(Head, Name, Arity),
+    \+ \+ clause(Module:Head, _).
 
 %!  make_room_for(+Module, +Indicator) is det.
 %   Module is about to define Indicator. A module's own names hide nothing from others, so only a

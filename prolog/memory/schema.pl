@@ -4,6 +4,7 @@
           [ list_predicates/1,          % +Request
             list_clauses/1,             % +Request
             listed_predicates/2,        % +Home, -Predicates
+            clause_of/2,                % +Indicator-Module, -Clause
             clause_json/3,              % +Module, +Clause, -Json
             clause_text/3               % +Module, +Term, -Text
           ]).
@@ -14,7 +15,7 @@
 :- use_module(declarations, [is_declared/2, predicate_doc/3, stored_declaration/3]).
 :- use_module('../protocol/host').
 :- use_module(memories, [address_memory/2, module_home/2]).
-:- use_module(origins, [clause_place/2]).
+:- use_module(origins, [clause_place/2, is_own_file/1]).
 :- use_module(predicates, [emptied_predicate/2, is_generated/1, memory_predicate/3]).
 :- use_module(problems, [load_problem/5]).
 :- use_module(reach, [own_qualifier/3, written_name/2]).
@@ -117,11 +118,14 @@ counts(Module, Name/Arity, Count, Rules) :-
     ;   Count-Rules = 0-0
     ).
 
+%!  clause_of(+Predicate, -Clause) is nondet.
+%   A library may have clauses in a hook such as user:goal_expansion/2, and those are left out.
 clause_of(Name/Arity-Module, Clause) :-
     counts(Module, Name/Arity, Count, _),
     Count > 0,
     functor(Head, Name, Arity),
-    clause(Module:Head, _, Clause).
+    clause(Module:Head, _, Clause),
+    \+ ( clause_property(Clause, file(File)), \+ is_own_file(File) ).
 
 describe(Examples, Name/Arity-Module) :-
     counts(Module, Name/Arity, Count, Rules),

@@ -22,9 +22,10 @@ take in place makes it `stale`, and the host then builds it anew.
 :- use_module(memories, [adopt_module/2, module_home/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
 :- use_module(origins, [clause_file/3, erase_clause/1]).
+:- use_module(owners, [joined_module/3]).
 :- use_module(patterns, [drop_unneeded/2, has_equal_clause/3, hide_in_file/4, note_unneeded/2]).
 :- use_module(predicates).
-:- use_module(problems, [note_problem/4]).
+:- use_module(problems, [note_problem/4, note_problem_while/5]).
 :- use_module(reach, [note_named/2, own_qualifier/3, qualifiers/2, seal_unknown/1]).
 :- use_module(writes, [plain_assertz/1]).
 
@@ -72,6 +73,9 @@ add_stored(Home, (:- again(Term))) =>
 add_stored(Home, (:- hide(File, Named, Pattern, Most))) =>
     own_qualifier(Home, Named, Module),
     hide_in_file(File, Module, Pattern, Most).
+add_stored(Home, (:- hide(File))) =>
+    forall(( memory_predicate(Home, Module, Name/Arity), functor(Head, Name, Arity) ),
+           hide_in_file(File, Module, (Head :- _), infinite)).
 add_stored(_, (:- hide_declaration(File, Directive))) =>
     assertz(hidden_declaration(File, Directive)).
 add_stored(Home, (:- Directive)) =>
@@ -117,18 +121,31 @@ add_remembered(Home, Module, Plain, Term) :-
     ).
 
 %!  stored_module(+Home, +Term, -Module, -Plain) is det.
-%   The module's file may have been forgotten since, and the clause is then all that it has.
+%   A clause that names no module may be older than the module that it belongs to, as in a store of
+%   format 1. One that names a module may have outlived its file.
 stored_module(Home, Term, Module, Plain) :-
-    clause_module(user, Term, Named, Plain),
-    own_qualifier(Home, Named, Module),
+    clause_module([], Term, Named, Plain),
+    (   Named == []
+    ->  clause_indicator(Plain, Indicator),
+        ( joined_module(Home, Indicator, Joined) -> Module = Joined ; Module = Home )
+    ;   own_qualifier(Home, Named, Module),
+        must_be_memorys(Module, Home, Named)
+    ).
+
+must_be_memorys(Module, Home, Named) :-
     (   module_home(Module, Home)
     ->  true
     ;   adopt_module(Module, Home)
     ->  format(string(Message), "no loaded file defines the module ~q now, so no rule uses the clauses that were \c
                                  remembered for it. Forget them, or load its file.", [Named]),
-        note_problem(Home, skipped, "remembered", Message)
+        note_problem_while(is_stranded(Module), Home, disconnected, "remembered", Message)
     ;   refuse(permission, "~q is not a module of this memory.", [Named])
     ).
+
+is_stranded(Module) :-
+    \+ module_property(Module, file(_)),
+    remembered(Name, Arity, Module),
+    has_clauses(Module, Name/Arity).
 
 %!  remove_attached(+Home) is det.
 remove_attached(Home) :-

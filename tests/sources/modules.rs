@@ -105,3 +105,71 @@ fn no_load_hides_a_remembered_clause_in_silence() {
     load(&mut server, "a.pl");
     assert_has(&server.call("query", json!({"goal": "p(X)"}))["warnings"], &["module a", "remembered"]);
 }
+
+#[test]
+fn facts_that_a_module_cannot_see_are_a_warning_until_they_are_added_again() {
+    let project = Project::new();
+    project
+        .write("a.pl", ":- module(a, [go/1]).\n:- dynamic blocked/1.\ngo(X) :- member(X, [al, bo]), \\+ blocked(X).");
+    let mut server = project.serve();
+    server.remember("blocked(al).");
+    load(&mut server, "a.pl");
+    assert_has(&server.call("query", json!({"goal": "go(X)"}))["warnings"], &["a.pl:2", "do not see"]);
+    server.call("forget", json!({"pattern": "blocked(_)"}));
+    server.remember("blocked(al).");
+    server.call("forget", json!({"source": "a.pl"}));
+    load(&mut server, "a.pl");
+    for mut server in [server, project.serve()] {
+        let reply = server.call("query", json!({"goal": "go(X)"}));
+        assert_eq!((&reply["answers"], reply.get("warnings")), (&json!([{"X": "bo"}]), None));
+    }
+}
+
+#[test]
+fn facts_join_a_module_that_their_file_has_since_become() {
+    let (project, mut server, _) = loaded(&[("a.pl", ":- dynamic n/1.\nall(X) :- n(X).")]);
+    server.remember("n(1). n(2).");
+    project.write("a.pl", ":- module(a, [all/1]).\n:- dynamic n/1.\nall(X) :- n(X).");
+    load(&mut server, "a.pl");
+    assert_eq!(server.remember("n(1). n(3).")["added"], 1);
+    assert_eq!(server.call("forget", json!({"pattern": "n(2)"}))["removed"], 1);
+    for mut server in [server, project.serve()] {
+        assert_eq!(server.values("all(X)"), ["1", "3"]);
+    }
+}
+
+#[test]
+fn a_used_module_is_read_again_with_the_file_that_uses_it() {
+    let (project, mut server, _) = loaded(&SHOP);
+    project.write("other.pl", ":- use_module(tax).");
+    load(&mut server, "other.pl");
+    project.write("tax.pl", SHOP[1].1.replace("20", "30"));
+    load(&mut server, "other.pl");
+    assert_eq!(server.values("tax(X)"), ["30"]);
+}
+
+#[test]
+fn a_loaded_grammar_rule_is_forgotten_by_its_own_text() {
+    let (project, mut server, _) = loaded(&[("g.pl", "s --> [a].\ns --> t, [b].\ns --> [c].\nt --> [].")]);
+    for pattern in ["s --> [a]", "s --> t, [b]"] {
+        assert_eq!(server.call("forget", json!({"pattern": pattern}))["removed"], 1);
+    }
+    for mut server in [server, project.serve()] {
+        assert_eq!(server.values("phrase(s, [X])"), ["c"]);
+    }
+}
+
+#[test]
+fn the_export_of_a_project_gives_its_answers() {
+    let main = ":- use_module(ops).\n:- use_module(a, [p/1 as q]).\n:- set_prolog_flag(prefer_rationals, true).\n\
+                goal_expansion(old, true).\ngo(a ~~ X) :- q(N), X is N / 2.";
+    let (project, mut server, _) = loaded(&[
+        ("main.pl", main),
+        ("ops.pl", ":- module(ops, [op(650, xfy, ~~)])."),
+        ("a.pl", ":- module(a, [p/1]).\np(1)."),
+    ]);
+    let exported = project.run(&["export"]).stdout;
+    assert!(!exported.contains("re_match"), "{exported}");
+    let (_copy, mut copy, _) = loaded(&[("copy.pl", &exported)]);
+    assert_eq!([server.values("go(X)"), copy.values("go(X)")], [["a~~1r2"], ["a~~1r2"]]);
+}

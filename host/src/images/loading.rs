@@ -46,6 +46,10 @@ impl Loading<'_> {
         self.send_listed(&step.lost, |terms| Change::Remove { terms })?;
         match &step.gained {
             Some(gained) => {
+                // A pattern may match a rule only as its file has it.
+                if gained.iter().any(|clause| clause.group == Group::Hide) {
+                    self.instance.serve(Arc::new(Recorder::new(self.recipe.trees()?, Default::default(), None)));
+                }
                 self.send_listed(gained, |terms| Change::Add { terms })?;
                 self.part.last_id = gained.iter().map(|clause| clause.id).fold(self.part.last_id, i64::max);
             }

@@ -65,7 +65,9 @@ impl Changing<'_> {
         order::merge(&mut list, sources, |path| Ok(self.clauses_of(&draft.sources, [path])?.1.map(|first| first - 1)))?;
         (draft.sources.list, draft.refreshed, draft.roots) = (list, draft.fresh.clone(), Some(tree));
 
-        let (tried, report) = self.try_until_settled(&mut draft, &mut withdrawn, is_reload)?;
+        let (tried, report) = self
+            .try_until_settled(&mut draft, &mut withdrawn, is_reload)
+            .map_err(|error| self.with_later_operators(error, &draft))?;
         let counted = report.uses.iter().filter_map(|path| report.fingerprints.get(path));
         let given = rows + counted.map(|numbers| numbers.clauses.len() as u64).sum::<u64>();
         Ok(change.completed(draft, &withdrawn, (tried, report), given))
@@ -174,6 +176,29 @@ impl Changing<'_> {
             }
             draft.without = without;
         }
+    }
+
+    /// A file keeps its place, so it cannot use an operator that came after its first load.
+    fn with_later_operators(&self, mut error: Error, draft: &Draft) -> Error {
+        let (memory, mut list) = (self.catalogue.addressed(), draft.sources.list.iter());
+        let Some(first) =
+            list.find(|source| draft.fresh.contains(&source.path)).filter(|_| error.kind == ErrorKind::Syntax)
+        else {
+            return error;
+        };
+        let mut has_later = list.any(|source| source.table.is_none() && !draft.fresh.contains(&source.path));
+        let later = first.place + 1..=i64::MAX;
+        let _ = self.read(|reader| {
+            reader.each_clause(&memory.name, Some(&Group::Declaration), &later, memory.head.revision, |id, _, _| {
+                has_later |= !draft.without.contains(&id);
+                Ok(())
+            })
+        });
+        if has_later {
+            error.message +=
+                "\nIf it needs an operator that came after its first load, forget it as a source, and load it again.";
+        }
+        error
     }
 
     fn clauses_of<'p>(

@@ -38,7 +38,7 @@ impl Reader<'_> {
     }
 
     /// Visits the id, canonical text and `repeats` of each clause of one group, or else of all the
-    /// predicates, each in its order.
+    /// predicates, each in its order. Those that name a module come last, after any that joined it unnamed.
     pub fn each_clause<E: From<crate::model::Error>>(
         &self,
         memory: &str,
@@ -50,9 +50,11 @@ impl Reader<'_> {
         let memory = self.memory_id(memory)?;
         let groups = match group {
             Some(group) => Vec::from_iter(self.group_id(memory, group)?),
-            None => {
-                self.rows("SELECT id FROM predicates WHERE memory = ? AND arity >= 0", [memory], |row| row.get(0))?
-            }
+            None => self.rows(
+                "SELECT id FROM predicates WHERE memory = ? AND arity >= 0 ORDER BY name = ':', id",
+                [memory],
+                |row| row.get(0),
+            )?,
         };
         let sql = concat!(
             "SELECT id, canonical, repeats FROM clauses WHERE predicate = ?1 AND id BETWEEN ?2 AND ?3 AND died > ?4
