@@ -7,6 +7,7 @@ use wasmtime::{Collector, Config, Engine, InstancePre, Linker, Module};
 
 use super::files::{self, RuntimeFolder};
 use super::instance::{Instance, Reach, State};
+use super::pages::Pages;
 use super::ticker::Ticker;
 use super::{Files, GUEST, Image, MOST_MEMORY, NoFiles, cache, pages};
 use crate::model::{Error, ErrorKind, Result};
@@ -16,10 +17,12 @@ pub(super) const NATIVE_STACK: usize = 32 << 20;
 pub(super) const HOST_STACK: usize = 1 << 20;
 /// Only `longjmp` allocates there, a few bytes each time.
 const EXCEPTION_HEAP: u64 = 64 << 20;
+const FIRST_IMAGE: &str = concat!(env!("HORNBOX_GUEST_ID"), ".image");
 
 pub struct Sandbox {
     pub(super) guest: InstancePre<State>,
     pub(super) ticker: Ticker,
+    cached_first_image: Option<Arc<Pages>>,
     first_image: OnceLock<Result<Image>>,
 }
 
@@ -32,16 +35,16 @@ impl Sandbox {
     }
 
     fn new() -> wasmtime::Result<Self> {
-        std::thread::spawn(cache::tidy);
+        // The two files take about as long to read, and are most of a start.
+        let reading = std::thread::spawn(|| Image::cached_pages(FIRST_IMAGE));
         let engine = Engine::new(&configuration())?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p1::add_to_linker_sync(&mut linker, State::wasi)?;
         files::add_to_linker(linker.allow_shadowing(true))?;
-        Ok(Self {
-            guest: linker.instantiate_pre(&compiled_guest(&engine)?)?,
-            ticker: Ticker::start(engine),
-            first_image: OnceLock::new(),
-        })
+        let guest = linker.instantiate_pre(&compiled_guest(&engine)?)?;
+        let cached_first_image = reading.join().ok().flatten();
+        std::thread::spawn(cache::tidy);
+        Ok(Self { guest, ticker: Ticker::start(engine), cached_first_image, first_image: OnceLock::new() })
     }
 
     /// The guest after boot: our runtime and the common libraries, and no memory.
@@ -50,12 +53,12 @@ impl Sandbox {
             if let Some(runtime) = runtime_under_development() {
                 return self.boot(Arc::new(runtime));
             }
-            let name = format!("{}.image", env!("HORNBOX_GUEST_ID"));
-            if let Some(image) = Image::read_cached(self, &name) {
-                return Ok(image);
+            // Another process may have written it while this one waited for the compiler.
+            if let Some(pages) = self.cached_first_image.clone().or_else(|| Image::cached_pages(FIRST_IMAGE)) {
+                return Ok(Image::of(self, pages));
             }
             let image = self.boot(Arc::new(NoFiles))?;
-            image.write_cached(&name, "");
+            image.write_cached(FIRST_IMAGE, "");
             Ok(image)
         });
         image.clone()

@@ -74,6 +74,14 @@ impl Image {
     }
 
     pub fn read_cached(sandbox: &'static Sandbox, name: &str) -> Option<Self> {
+        Self::cached_pages(name).map(|pages| Self::of(sandbox, pages))
+    }
+
+    pub(super) fn of(sandbox: &'static Sandbox, pages: Arc<Pages>) -> Self {
+        Self { sandbox, pages }
+    }
+
+    pub(super) fn cached_pages(name: &str) -> Option<Arc<Pages>> {
         cache::read(name, |file| {
             read_label(file)?;
             let pages = Pages::zeroed(read_number(file)?.saturating_mul(CHUNK))?;
@@ -82,7 +90,7 @@ impl Image {
                 file.read_exact(&mut chunk)?;
                 pages.write_chunk(index, &chunk)?;
             }
-            Ok(Self { sandbox, pages: Arc::new(pages) })
+            Ok(Arc::new(pages))
         })
     }
 }
