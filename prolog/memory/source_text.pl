@@ -84,17 +84,8 @@ compiles_to(Module, Term, Compiled) :-
         clause_indicator(Compiled, Indicator),
         compilable(Module, Term, Clause),
         as_compiled(Clause, Again),
-        as_compiled(Compiled, Plain),
-        \+ \+ ( in_head(Again, First), in_head(Plain, Second), First =@= Second )
+        once(( Again =@= Compiled ; as_compiled(Compiled, Plain), Again =@= Plain ))
     ).
-
-%   The compiler moves the unifications that a body starts with into the head.
-in_head((Head :- Variable = Value, Rest), Clause), var(Variable), unify_with_occurs_check(Variable, Value) =>
-    in_head((Head :- Rest), Clause).
-in_head((Head :- Variable = Value), Clause), var(Variable), unify_with_occurs_check(Variable, Value) =>
-    Clause = (Head :- true).
-in_head(Other, Clause) =>
-    Clause = Other.
 
 text_since(Stream, Position, Text) :-
     character_count(Stream, End),
