@@ -59,9 +59,10 @@ fn the_component_gives_the_replies_of_the_host_and_keeps_nothing() {
         let host = server.raw("query", json!({"goal": goal, "program": program}))["structuredContent"].take();
         let reply = ask("query", &[goal, &program], None);
         let Some(answers) = reply["answers"].as_array() else {
+            let before_hints = reply["message"].as_str().unwrap().split("\nHint (").next();
             assert_eq!(
-                (&reply["kind"], &reply["message"]),
-                (&host["error"]["kind"], &host["error"]["message"]),
+                (&reply["kind"], before_hints),
+                (&host["error"]["kind"], host["error"]["message"].as_str()),
                 "{goal}"
             );
             continue;
@@ -82,6 +83,8 @@ fn the_component_gives_the_replies_of_the_host_and_keeps_nothing() {
 
     assert_eq!(ask("query", &["note(d), write(é)", ""], Some("music"))["output"], "é");
     assert_eq!(ask("query", &["music:note(c)", ""], Some("music"))["status"], "true");
+    assert_has(&ask("query", &["note(\"d\")", ""], Some("music"))["warnings"], &["Hint (goal)", "note(d)"]);
+    assert_has(&ask("query", &["not note(d)", ""], None)["message"], &["Hint (goal)", r"\\+ note(d)"]);
     assert_eq!(ask("query", &["deep", "deep :- deep, deep."], None)["kind"], "memory_limit");
     assert_eq!(ask("query", &["note(_)", ""], None)["kind"], "unknown_predicate");
     assert_has(ask("query", &["true", ""], Some("absent")), &["not_found", "grant"]);

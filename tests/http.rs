@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Project, assert_has};
 
@@ -15,7 +15,7 @@ struct HttpServer {
 
 impl HttpServer {
     fn start(project: &Project, token: &str) -> Self {
-        let mut command = project.command(&["serve", "--http", "127.0.0.1:0"]);
+        let mut command = project.command(&["serve", "--http", "127.0.0.1:0", "--allow-host", "proxy.example"]);
         let mut process =
             command.env("HORNBOX_TOKEN", token).env("HORNBOX_LOG", "off").stderr(Stdio::piped()).spawn().unwrap();
         let mut line = String::new();
@@ -28,13 +28,19 @@ impl HttpServer {
         let meta = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {},
                           "io.modelcontextprotocol/clientInfo": {"name": "tests", "version": "1"}});
         let params = json!({"name": "query", "arguments": {"goal": goal, "timeout_ms": 50_000}, "_meta": meta});
-        let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}).to_string();
+        let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+        self.post(
+            &format!("{headers}MCP-Protocol-Version: 2026-07-28\r\nMcp-Method: tools/call\r\nMcp-Name: query\r\n"),
+            &body,
+        )
+    }
+
+    fn post(&self, headers: &str, body: &Value) -> TcpStream {
         let host = if headers.contains("Host:") { String::new() } else { format!("Host: {}\r\n", self.address) };
-        let mut stream = TcpStream::connect(&self.address).unwrap();
+        let (mut stream, body) = (TcpStream::connect(&self.address).unwrap(), body.to_string());
         let request = format!(
             "POST /mcp HTTP/1.1\r\n{host}{headers}Connection: close\r\nContent-Type: application/json\r\n\
-             Accept: application/json, text/event-stream\r\nMCP-Protocol-Version: 2026-07-28\r\nMcp-Method: tools/call\r\n\
-             Mcp-Name: query\r\nContent-Length: {}\r\n\r\n{body}",
+             Accept: application/json, text/event-stream\r\nContent-Length: {}\r\n\r\n{body}",
             body.len()
         );
         stream.write_all(request.as_bytes()).unwrap();
@@ -65,6 +71,7 @@ fn host_origin_and_token_are_checked() {
     let open = HttpServer::start(&project, "");
     assert_has(open.ask(""), &["200 OK", r#"{"X":"42"}"#]);
     assert_has(open.ask("Host: rebound.example\r\n"), &["403"]);
+    assert_has(open.ask("Host: proxy.example\r\n"), &["200 OK"]);
     assert_has(open.ask("Origin: http://page.example\r\n"), &["403"]);
     assert_has(open.ask("Origin: http://127.0.0.1:1\r\n"), &["403"]);
     assert_has(open.ask(&format!("Origin: http://{}\r\n", open.address)), &["200 OK"]);
@@ -96,4 +103,29 @@ fn calls_past_the_bound_are_refused_and_sigterm_ends_the_rest() {
     assert!(server.process.wait().unwrap().success());
     let replies: Vec<String> = calls.into_iter().map(response).collect();
     assert_eq!(replies.iter().filter(|reply| reply.contains("try again")).count(), 6);
+}
+
+#[test]
+fn a_call_whose_connection_drops_frees_its_slot_in_a_session_too() {
+    let project = Project::new();
+    let server = HttpServer::start(&project, "");
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "tests", "version": "1"}});
+    let greeted =
+        response(server.post("", &json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello})));
+    let session = greeted.lines().find(|line| line.starts_with("mcp-session-id")).unwrap().to_owned() + "\r\n";
+    response(server.post(&session, &json!({"jsonrpc": "2.0", "method": "notifications/initialized"})));
+    let params = json!({"name": "query", "arguments": {"goal": "sleep(49)", "timeout_ms": 50_000}});
+    let call =
+        |id| server.post(&session, &json!({"jsonrpc": "2.0", "id": id, "method": "tools/call", "params": params}));
+    let comes_to_say = |words: &str| {
+        (0..300).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            server.ask("").contains(words)
+        })
+    };
+    let calls: Vec<TcpStream> = (1..=70).map(call).collect();
+    assert!(comes_to_say("try again"));
+    drop(calls);
+    assert!(comes_to_say(r#"{"X":"42"}"#));
 }

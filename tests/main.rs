@@ -4,6 +4,7 @@ mod support;
 
 mod answers;
 mod cache;
+mod clients;
 mod command_line;
 mod component;
 mod cursors;
@@ -13,6 +14,7 @@ mod errors;
 mod explain;
 mod formats;
 mod guest_build;
+mod hints;
 mod history;
 mod http;
 mod layers;

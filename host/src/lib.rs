@@ -40,7 +40,7 @@ mod model;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use model::{Error, ErrorKind, Problem, Truth, Violation};
+pub use model::{Error, ErrorKind, Hint, Problem, Truth, Violation};
 pub use project::{Memory, Options};
 pub use store::{Mode, Revision, Scope, Snapshot};
 pub use workspace::{

@@ -6,6 +6,8 @@
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../protocol/errors', [describe_error/4]).
+:- use_module('../hints/hints', [give_hints/1]).
+:- use_module('../hints/review', [review_memory/1, reviewed_hint/1]).
 :- use_module('../protocol/host').
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../memory/predicates', [memory_predicate/3]).
@@ -30,6 +32,7 @@ check(Request) :-
     module_home(Module, Home),
     proof_options(Request, 4, 600, Options),
     forall(limit(2000, rule_problem(Home, Problem)), assertz(finding(Problem))),
+    review_memory(Home),
     forall(memory_predicate(Home, Owner, integrity_violation/1), check_rules(Owner, Options)),
     when_cited(emit_findings(Module)).
 
@@ -74,6 +77,12 @@ note_exception(Module, Clause, Ball) :-
     assertz(finding(problem(error, integrity_error, Citation, Message))).
 
 emit_findings(Module) :-
+    findall(Hint, limit(80, reviewed_hint(Hint)), Hints),
+    forall(member(hint(Code, Place, Cause, Fix), Hints),
+           ( format(string(Message), "~w Fix: ~w", [Cause, Fix]),
+             assertz(finding(problem(warning, Code, place(Place), Message)))
+           )),
+    give_hints(hint_among(Hints)),
     findall(object([violation-Text, explanation-Why]),
             ( finding(violation(Text, Node)), outline_text(text, Node, Why) ),
             Violations),
@@ -82,12 +91,15 @@ emit_findings(Module) :-
     emit_within(violation, Violations, 9_000),
     emit_within(problem, Problems, 6_000).
 
+hint_among(Hints, Hint) :-
+    member(Hint, Hints).
+
 problem_json(Module, Severity, object(Pairs)) :-
     finding(problem(Severity, Kind, Citation, Said)),
     (   Said = singletons_of(Written)
     ->  citation_text(Written, Text),
         singletons_in(Text, Module, Names),
-        format(string(Message), "Singleton variable ~w in `~w`. Check the spelling, or start the name with _.",
+        format(string(Message), "Singleton variable ~w in `~w`. It matches anything; if that is meant, write _.",
                [Names, Text])
     ;   Said = unknown(Caller, Owner:Callee)
     ->  unknown_message(Owner, Callee, Advice),

@@ -9,6 +9,8 @@
             finish_with_citations/1     % +Request
           ]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../hints/hints', [give_last_hints/1]).
+:- use_module('../hints/outcomes', [outcome_hint/2]).
 :- use_module('../protocol/host').
 :- use_module('../solve/question', [lay_over_memory/2, request_goal/4]).
 :- use_module('../solve/solve', [generations/1, solution/3]).
@@ -58,7 +60,8 @@ explain(Request) :-
     ),
     quietly(outline(Steps, Options, Nodes)),
     rooted(Module:Goal, Status, Nodes, Root),
-    when_cited(emit_outline(Format, Root)).
+    when_cited(emit_outline(Format, Root)),
+    give_last_hints(outcome_hint(Status)).
 
 %   JSON and Mermaid spend more characters on each node.
 room(Format, Room) :-

@@ -57,7 +57,8 @@ note_rule(Module, Head, Body, Clause) :-
     findall(Called, called_goal(Module, Body, Called), Goals),
     forall(( call_edge(Module, Head, Body, Goals, Clause, Way, Called), callee(Called, Callee) ),
            assertz(calls(Name, Module:Name/Arity, Way, Callee, Clause))),
-    forall(( member(_:Guard, Goals), functor(Guard, Asking, _, _), memberchk(Asking, [current_predicate, catch, predicate_property]) ),
+    forall(( member(_:Guard, Goals), functor(Guard, Asking, _, _),
+             memberchk(Asking, [current_predicate, catch, predicate_property]) ),
            assertz(guarded(Clause))),
     forall(( member(_:Write, Goals), written_head(Write, Written), functor(Written, Added, Count, _) ),
            assertz(asserted(Added, Count))).

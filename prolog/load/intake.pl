@@ -18,6 +18,10 @@ runs. Text is read in batches, so that no reply is large.
 :- use_module(conditions).
 :- use_module('../memory/declarations', [declared_predicates/2, is_declaration/1]).
 :- use_module('../protocol/errors', [refuse_at_line/3]).
+:- use_module('../hints/hints', [give_hints/1]).
+:- use_module('../hints/languages', [must_not_be_json/1]).
+:- use_module('../hints/write_mistakes', [forget_write/0, note_new_predicate/4, remember_hint/1]).
+:- use_module('../hints/written', [keep_typed_text/1, note_typed/6]).
 :- use_module('../protocol/host').
 :- use_module('../memory/indexes', [pause_atom_collection/0]).
 :- use_module('../memory/memories', [address_memory/2]).
@@ -52,7 +56,8 @@ begin_reading(Request) :-
     address_memory(Request, Module),
     atom_field(Request, source, Label),
     (   field(Request, text, Text)
-    ->  open_text(Label, Text, Source)
+    ->  open_text(Label, Text, Source),
+        keep_typed_text(Text)
     ;   open_attachment(Stream),
         file_source(Label, Stream, Source)
     ),
@@ -85,6 +90,8 @@ read_batch(Request) :-
     ->  must_be_closed(Conditions),
         forall(member(Flag-Value, Flags), set_prolog_flag(Module:Flag, Value)),
         close_source(Source),
+        give_hints(remember_hint),
+        forget_write,
         nb_setval(hornbox_readings, Outer)
     ;   true
     ),
@@ -102,7 +109,7 @@ batch_row(Reading, Module, Row) :-
     ;   !,
         fail
     ),
-    next_term(Source, Module, [term_position(Position), singletons(Singletons), comments(Comments)], Term),
+    next_term(Source, Module, [term_position(Position), singletons(Singletons), comments(Comments), variable_names(Names)], Term),
     Position = '$stream_position'(Start, Line, _, _),
     source_stream(Source, Stream),
     character_count(Stream, End),
@@ -116,13 +123,14 @@ batch_row(Reading, Module, Row) :-
         functor(Term, Name, Arity, compound)
     ->  plain_assertz(Module:Term),
         Row = Name/Arity-row(Line, Start, End, Term)
-    ;   catch(( \+ skipped_term(Term, Module, Conditions),
+    ;   source_label(Source, Label),
+        catch(( \+ skipped_term(Term, Module, Conditions),
+                note_typed(Term, Names, Module, Label, Position, Stream),
                 term_rows(Term, Reading, Module, place(Line, Start, End, Comments), Rows)
               ),
               Exception,
-              ( source_label(Source, Label), refuse_at_line(Label, Line, Exception) )),
-        forall(( singleton_advice(Singletons, Advice), source_label(Source, Label) ),
-               warn(singleton, "~w:~d: ~w", [Label, Line, Advice])),
+              refuse_at_line(Label, Line, Exception)),
+        forall(singleton_advice(Singletons, Advice), warn(singleton, "~w:~d: ~w", [Label, Line, Advice])),
         member(Row, Rows)
     ).
 
@@ -145,6 +153,8 @@ term_rows(Term, Reading, Home, Place, Rows) =>
         Rows = []
     ;   must_be_storable(Plain, Indicator, Reading),
         stored_form(Home, Qualifier, Plain, Indicator, Module, Stored),
+        arg(1, Reading, source(Label, _, _)),
+        note_new_predicate(Module, Plain, Label, Line),
         take_clause(Home, Module, Plain, Stored),
         (   Stored = Named:_
         ->  Group = (:)/2,
@@ -166,6 +176,7 @@ term_rows(Term, Reading, Home, Place, Rows) =>
     ).
 
 must_be_storable(Clause, Indicator, Reading) :-
+    must_not_be_json(Clause),
     (   arg(3, Reading, facts),
         \+ is_fact(Clause)
     ->  refuse(invalid_argument, not_a_fact, "This must be a fact, not a rule.", [])

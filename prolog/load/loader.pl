@@ -14,6 +14,7 @@ and module names, compiling.pl adds clauses, and directives.pl runs directives.
 :- use_module(library(lists), [member/2]).
 :- use_module(compiling, [begin_source/0]).
 :- use_module(directives, [run_directive/3]).
+:- use_module('../hints/written', [keep_typed_text/1]).
 :- use_module('../protocol/host').
 :- use_module('../memory/indexes', [pause_atom_collection/0]).
 :- use_module('../protocol/interception', [intercept/3]).
@@ -91,6 +92,7 @@ load_program(Home, File, Text, Module) :-
     source_stream(Source, Stream),
     forall(nb_current(hornbox_explaining, true), keep_text(File, Stream)),
     read_from(Source),
+    keep_typed_text(Text),
     nb_setval(hornbox_program, File),
     call_cleanup(loading_into(Home, program,
                               ( load_files(Home:File, [stream(Stream), check_script(false), modified(0.0)]),

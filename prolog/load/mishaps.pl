@@ -16,7 +16,7 @@ problem instead; only what cannot be read ends it.
             has_bad_bytes/0,
             forget_bad_bytes/0
           ]).
-:- use_module('../protocol/errors', [describe_error/4]).
+:- use_module('../protocol/errors', [describe_error/4, error_at/4]).
 :- use_module('../protocol/host', [emit/2]).
 :- use_module('../protocol/interception', [intercept/3]).
 :- use_module('../memory/memories', [loading/2]).
@@ -63,14 +63,13 @@ report_missing(File, Line) :-
     emit(missing_file, object([file-File, line-Line])).
 
 %!  placed_error(+File, +Line, +Exception, -Error) is det.
-placed_error(File, Line, Exception, hornbox_error(Kind, Message, Details)) :-
+placed_error(File, Line, Exception, Error) :-
     describe_error(Exception, Kind, Why, Known),
     (   memberchk(line-_, Known)
-    ->  Message-Details = Why-Known
+    ->  Error = hornbox_error(Kind, Why, Known)
     ;   forall(is_missing_file(Exception), report_missing(File, Line)),
         place_text(File, Line, Place),
-        format(string(Message), "~w: ~w", [Place, Why]),
-        Details = [line-Line|Known]
+        error_at(Place, Line, hornbox_error(Kind, Why, Known), Error)
     ).
 
 %!  mishap(+Kind, +File, +Line, +Format, +Arguments) is det.

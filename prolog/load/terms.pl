@@ -17,6 +17,8 @@ costs several times as much as reading it, and leaves a plain fact as it is.
 :- use_module('../protocol/comments', [doc_comment/4]).
 :- use_module(compiling, [is_joined/2, join_predicate/2]).
 :- use_module('../memory/declarations').
+:- use_module('../hints/languages', [must_not_be_json/1]).
+:- use_module('../hints/written', [note_typed/6]).
 :- use_module('../protocol/interception', [intercept/3]).
 :- use_module('../memory/memories', [loading/2, module_home/2]).
 :- use_module(mishaps).
@@ -75,7 +77,7 @@ next_clause(Stream, File, Options, Term) :-
         stream_position_data(line_count, Position, Line),
         note_place(File, Line),
         note_term_read,
-        catch(( take_term(Read, File, Line, Module), translated(Written, File, Module, Term) ),
+        catch(( take_typed(Stream, Read, Module), take_term(Read, File, Line, Module), translated(Written, File, Module, Term) ),
               Exception,
               ( refuse_or_skip(File, Line, Exception), fail ))
     ).
@@ -85,6 +87,13 @@ source(Stream, File, Source) :-
     ->  Source = Known
     ;   file_label(File, Label),
         Source = source(Label, Stream, required)
+    ).
+
+take_typed(Stream, read(Term, Names, Position, _, _, _), Module) :-
+    (   text_source(Stream, source(Label, _, _))
+    ->  must_not_be_json(Term),
+        note_typed(Term, Names, Module, Label, Position, Stream)
+    ;   true
     ).
 
 refuse_or_skip(File, Line, Exception) :-

@@ -9,6 +9,7 @@ that it had to build.
           [ note_changed/2,             % +Module, +Indicator
             pause_atom_collection/0,
             settle_image/1,             % +Request
+            is_quick_to_find/1,         % +Module:Goal
             report_new_indexes/1        % +Began
           ]).
 :- use_module(library(apply), [maplist/2]).
@@ -113,6 +114,17 @@ built_indexes(Head, Indexes) :-
               )
             ),
             Indexes).
+
+%!  is_quick_to_find(+Goal) is semidet.
+%   Looking Goal up takes no time in proportion to a large predicate's size.
+is_quick_to_find(Module:Goal) :-
+    (   \+ \+ ( large(Module:Goal, Count, _), Count > 1000 )
+    ->  functor(Goal, Name, Arity),
+        functor(Head, Name, Arity),
+        large(Module:Head, _, Indexes),
+        once(( member(Positions, Indexes), forall(member(Position, Positions), ( arg(Position, Goal, Key), nonvar(Key) )) ))
+    ;   true
+    ).
 
 %!  report_new_indexes(+Began) is det.
 %   Began is the time when the work started. An index takes some tenths of a microsecond for each

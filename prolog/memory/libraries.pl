@@ -5,7 +5,9 @@
             importable/2,               % ?Indicator, ?Library
             operator_module/2,          % ?Library, ?Module
             autoloadable/2,             % ?Indicator, ?Library
-            library_module/1            % ?Module
+            library_module/1,           % ?Module
+            near_library/2,             % +Name, -Meant
+            has_own_functions/0
           ]).
 
 :- dynamic
@@ -62,6 +64,8 @@ tame_expansions :-
                 arithmetic:math_goal_expansion(Goal, Expanded))),
     set_prolog_flag(access_level, Level).
 
+%!  has_own_functions is semidet.
+%   A program has declared arithmetic functions.
 has_own_functions :-
     arithmetic:evaluable(_, Module),
     \+ library_module(Module),
@@ -116,3 +120,22 @@ autoloadable(Name/Arity, Library) :-
     Head \= _:_,
     functor(Head, Name, Arity),
     file_base_name(File, Library).
+
+%!  near_library(+Name, -Meant) is semidet.
+%   There is no library(Name), and library(Meant) is spelt nearly so, or does its job here.
+near_library(Name, Meant) :-
+    bare_letters(Name, Letters),
+    (   memberchk(Letters-Meant, [clpz-clpfd, fd-clpfd, clp-clpfd, bounds-clpfd, clpqr-clpq, dcg-dcg/basics, regex-pcre])
+    ;   member(Test, [==, dwim_match]),
+        ( preloaded_library(Meant) ; library_module(Meant) ),
+        bare_letters(Meant, Others),
+        call(Test, Letters, Others),
+        exists_source(library(Meant))
+    ),
+    !.
+
+bare_letters(Name, Letters) :-
+    format(string(Text), "~w", [Name]),
+    string_lower(Text, Lower),
+    split_string(Lower, "_-/() ", "", Parts),
+    atomic_list_concat(Parts, Letters).

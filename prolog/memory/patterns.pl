@@ -17,11 +17,13 @@ its file, and the store keeps the pattern as a change that is laid over that fil
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3, partition/4]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(pairs), [group_pairs_by_key/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(canonical).
 :- use_module(clauses, [clause_head/2, clause_indicator/2, clause_module/4, is_fact/1]).
 :- use_module(declarations, [stored_declaration/3]).
+:- use_module('../hints/hints', [give_hints/1]).
+:- use_module('../hints/write_mistakes', [note_pattern/4, pattern_hint/1]).
 :- use_module('../protocol/host').
 :- use_module(indexes, [report_new_indexes/1]).
 :- use_module('../protocol/json_values', [data_term/2]).
@@ -31,7 +33,7 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module(owners, [named_module/3, note_matched/2, own_module/3]).
 :- use_module(predicates, [emptied_predicate/2, memory_predicate/3, own_predicate/2]).
 :- use_module(reach, [written_name/2]).
-:- use_module('../protocol/reader', [read_terms/4]).
+:- use_module('../protocol/reader', [read_named_terms/4]).
 :- use_module(source_text, [source_clause/5]).
 :- use_module('../solve/unknown', [near_own_predicate/3, unknown_message/3]).
 
@@ -78,10 +80,17 @@ request_patterns(Request, Home, Patterns) :-
     ->  maplist(data_term, Data, Patterns)
     ;   field(Request, text, Text),
         atom_field(Request, label, Label),
-        read_terms(Label, Text, Home, Written),
+        read_patterns(Label, Text, Home, Written),
         field(Request, widen, none, Widening),
         maplist(widened(Widening), Written, Patterns)
     ).
+
+read_patterns(Label, Text, Home, Patterns) :-
+    read_named_terms(Label, Text, Home, Named),
+    forall(( member(Given-Names, Named), Given \= (:- _), placed(Home, Given, Module, Pattern) ),
+           note_pattern(Label, Module, Pattern, Names)),
+    give_hints(pattern_hint),
+    pairs_keys(Named, Patterns).
 
 widened("key", Fact, Pattern), compound(Fact), compound_name_arity(Fact, Name, Arity), Arity > 1 =>
     functor(Head, Name, Arity),
@@ -188,7 +197,7 @@ must_be_stored(File, Line, Module, Term) :-
 
 %!  hide_matches(+Home, +Text) is det.
 hide_matches(Home, Text) :-
-    read_terms(without, Text, Home, Patterns),
+    read_patterns(without, Text, Home, Patterns),
     maplist(hide(Home), Patterns).
 
 hide(Home, Given) :-

@@ -161,6 +161,10 @@ must_be_definable(Head) :-
     functor(Head, Name, Arity),
     (   Head = (_, _)
     ->  refuse(permission, "A clause cannot be a conjunction: end each fact with a full stop, not a comma.", [])
+    ;   Head = (_ ; _)
+    ->  refuse(permission, "A clause cannot be a disjunction: end each fact with a full stop, not a semicolon.", [])
+    ;   Head = (_ -> _)
+    ->  refuse(permission, "A rule has its conclusion first: write `Conclusion :- Condition`, not `Condition -> Conclusion`.", [])
     ;   Head = [_|_]
     ->  refuse(permission, "A clause cannot be a list: wrap it in a name, as in items([…]).", [])
     ;   reserved(Head)

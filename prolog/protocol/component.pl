@@ -30,9 +30,10 @@ check(_, Program, Memory, _, Result) :-
     answer(_{op: "check", program: Program}, Memory, none-(-1), Result).
 
 answer(Fields, Memory, Key-Number, Result) :-
+    put_dict(hints, Fields, true, Hinted),
     (   Number < 0
-    ->  Request = Fields
-    ;   put_dict(Key, Fields, Number, Request)
+    ->  Request = Hinted
+    ;   put_dict(Key, Hinted, Number, Request)
     ),
     set_limits,
     (   catch(serve(with_memory(Memory, Request)), unwind(_), fail)
@@ -43,21 +44,30 @@ answer(Fields, Memory, Key-Number, Result) :-
     events(First, Printed),
     % There is no store here, so nothing is known about where a clause came from.
     (   memberchk(cite=_, First)
-    ->  \+ serve(=(_{op: "cited", citations: []})),
+    ->  \+ serve(=(_{op: "cited", citations: [], hints: true})),
         events(Events, Output)
     ;   Events-Output = First-Printed
     ),
+    findall(Hint, hint_text(Events, Hint), Hints),
     (   memberchk(error=json(Error), Events)
-    ->  Value = [1, Texts],
-        texts([kind, message], Error, Texts)
+    ->  texts([kind, message], Error, [Kind, Message]),
+        atomic_list_concat([Message|Hints], '\n', Lines),
+        atom_string(Lines, Whole),
+        Value = [1, [Kind, Whole]]
     ;   get_dict(op, Request, Operation),
-        findall(Warning, member(warning=Warning, Events), Repeated),
+        findall(Warning, ( member(warning=Warning, Events) ; Operation \== "check", member(Warning, Hints) ), Repeated),
         list_to_set(Repeated, Warnings),
         Value = [0, Fitted, list(Warnings)],
         result(Operation, Events, More, Output, Fitted)
     ),
     phrase(words(Value), Words),
     store_words(Words, Result).
+
+%   The released types have no field for hints, so they go as text.
+hint_text(Events, Text) :-
+    member(hint=json(Members), Events),
+    texts([place, cause, fix], Members, Parts),
+    format(string(Text), "Hint (~w): ~w~n    ~w", Parts).
 
 %   A goal can catch these, so the guarantee is the host's own limits. But those trap, which ends the instance.
 set_limits :-

@@ -1,41 +1,35 @@
 /** <module> Exceptions as errors that a model can act on */
 
 :- module(hornbox_errors,
-          [ report_error/1,             % +Exception
-            describe_error/4,           % +Exception, -Kind, -Message, -Place
+          [ describe_error/4,           % +Exception, -Kind, -Message, -Place
+            error_at/4,                 % +Place, +Line, +Error0, -Error
             refuse_at_line/3            % +Label, +Line, +Exception
           ]).
-:- use_module(library(lists), [append/3]).
+:- use_module(library(lists), [selectchk/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module(host, [emit/2]).
+:- use_module('../memory/libraries', [near_library/2]).
 :- use_module('../memory/memories', [addressed_module/1, loading/2]).
 :- use_module(messages, [message_text/2, brief_text/3]).
-:- use_module('../solve/position', [thrown_from/1]).
+:- use_module('../solve/position', [thrown_from/1, was_thrown_within/1]).
 :- use_module('../solve/unknown', [unknown_message/3]).
-
-%!  report_error(+Exception) is det.
-report_error(Exception) :-
-    describe_error(Exception, Kind, Message, Place),
-    findall(unknown-Group, unknown_group(Exception, Group), Unknown),
-    append(Place, Unknown, Details),
-    emit(error, object([kind-Kind, message-Message|Details])).
-
-%   Only the host knows the memories that are not in this image, and whether one has the predicate.
-unknown_group(Exception, object([clauses-object([name-Name, arity-Arity])])) :-
-    nb_current(hornbox_coded, true),
-    subsumes_term(error(existence_error(procedure, _), _), Exception),
-    Exception = error(existence_error(_, Called), _),
-    strip_module(Called, _, Name/Arity),
-    atom(Name),
-    integer(Arity).
 
 %!  refuse_at_line(+Label, +Line, +Exception) is erroneous.
 refuse_at_line(Label, Line, Exception) :-
     describe_error(Exception, Kind, Message, Place),
     (   memberchk(line-_, Place)
     ->  throw(Exception)
-    ;   format(string(Placed), "~w:~d: ~w", [Label, Line, Message]),
-        throw(hornbox_error(Kind, Placed, [line-Line|Place]))
+    ;   format(string(Where), "~w:~d", [Label, Line]),
+        error_at(Where, Line, hornbox_error(Kind, Message, Place), Error),
+        throw(Error)
+    ).
+
+%!  error_at(+Place:text, +Line, +Error0, -Error) is det.
+%   Error0 does not say where it is, and its hint, if it has one, is for `here`.
+error_at(Place, Line, hornbox_error(Kind, Why, Known), hornbox_error(Kind, Message, [line-Line|Details])) :-
+    format(string(Message), "~w: ~w", [Place, Why]),
+    (   selectchk(hints-[hint(Code, here, Cause, Fix)], Known, Others)
+    ->  Details = [hints-[hint(Code, Place, Cause, Fix)]|Others]
+    ;   Details = Known
     ).
 
 %!  describe_error(+Exception, -Kind, -Message, -Place:pairs) is det.
@@ -43,6 +37,13 @@ describe_error(Exception, Kind, Message, Place) :-
     subsumes_term(hornbox_error(_, _, _), Exception),
     !,
     Exception = hornbox_error(Kind, Message, Place).
+describe_error(Exception, not_found, Message, [hints-[hint(unknown_library, here, Message, Fix)]]) :-
+    subsumes_term(error(existence_error(source_sink, library(_)), _), Exception),
+    Exception = error(existence_error(_, library(Name)), _),
+    near_library(Name, Meant),
+    !,
+    format(string(Message), "There is no library(~q). Did you mean library(~q)?", [Name, Meant]),
+    format(string(Fix), ":- use_module(library(~q)).", [Meant]).
 describe_error(Exception, Kind, Message, []) :-
     (   thrown_from(Callers)
     ->  Sentences = [Text, Callers]
@@ -115,11 +116,12 @@ advice(permission_error(_, Type, _), permission,
 advice(permission_error(_, Type, _), permission,
        "If that predicate is yours, give it another name.") :-
     memberchk(Type, [static_procedure, private_procedure, built_in_procedure, procedure]).
+advice(instantiation_error, exception, "Each variable that is labelled needs a finite domain, as in X in 0..9.") :-
+    was_thrown_within(clpfd:labeling/2).
 advice(instantiation_error, exception,
        "A variable had no value yet: reorder the goals, or use library(clpfd) for arithmetic \c
         that runs both ways.").
 advice(type_error(dict, Found), exception,
        "A full stop between two words reads a key of a dict. If it is part of a name, put the name in single quotes.") :-
     atom(Found).
-advice(type_error(evaluable, _), exception,
-       "Arithmetic needs numbers; a variable starts with a capital letter.").
+advice(type_error(evaluable, _), exception, "Arithmetic needs numbers, and has only its own functions.").

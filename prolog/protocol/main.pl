@@ -6,9 +6,9 @@
 :- use_module('../load/changes', [apply_change/2]).
 :- use_module('../explain/check', [check/1]).
 :- use_module('../load/entries', [report_loaded_by_others/1]).
-:- use_module(errors, [report_error/1]).
 :- use_module('../explain/explain', [explain/1, finish_with_citations/1]).
 :- use_module('../memory/export', [export_memory/1, render_clauses/1]).
+:- use_module('../hints/hints', [begin_hints/1]).
 :- use_module(host, [atom_field/3, begin_warnings/1, read_request/1, refuse/3]).
 :- use_module('../memory/indexes', [settle_image/1]).
 :- use_module('../load/intake').
@@ -18,6 +18,7 @@
 :- use_module('../solve/question', [lay_over_for_next/1]).
 :- use_module('../compat/refactor', [report_references/1, report_renaming/1]).
 :- use_module('../compat/released', [declared_encoding/1]).
+:- use_module(reports, [report_error/1]).
 :- use_module('../memory/schema', [list_clauses/1, list_predicates/1]).
 :- use_module('../solve/solve', [query/1]).
 :- use_module('../solve/stray_modules', [note_settled_modules/0]).
@@ -35,6 +36,7 @@ serve :-
 serve(GetRequest) :-
     catch(( call(GetRequest, Request),
             begin_warnings(Request),
+            begin_hints(Request),
             atom_field(Request, op, Operation),
             handle(Operation, Request)
           ),

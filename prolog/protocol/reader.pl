@@ -8,6 +8,7 @@ the request, with its line and a caret.
 :- module(hornbox_reader,
           [ read_goal/4,                % +Text, +Module, -Goal, -Bindings
             read_terms/4,               % +Label, +Text, +Module, -Terms
+            read_named_terms/4,         % +Label, +Text, +Module, -Terms
             open_text/3,                % +Label, +Text, -Source
             file_source/3,              % +Label, +Stream, -Source
             close_source/1,             % +Source
@@ -19,6 +20,7 @@ the request, with its line and a caret.
           ]).
 :- use_module(library(apply), [convlist/3]).
 :- use_module(library(lists), [last/2]).
+:- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(host, [refuse/3, warn/2]).
 :- use_module(syntax_errors, [refuse_syntax/5, refuse_at/4]).
 
@@ -136,15 +138,21 @@ whole_text(Stream, Text) :-
 
 %!  read_terms(+Label, +Text, +Module, -Terms:list) is det.
 read_terms(Label, Text, Module, Terms) :-
+    read_named_terms(Label, Text, Module, Named),
+    pairs_keys(Named, Terms).
+
+%!  read_named_terms(+Label, +Text, +Module, -Terms:pairs) is det.
+%   Each is a term, with the names of its variables.
+read_named_terms(Label, Text, Module, Terms) :-
     open_text(Label, Text, Source),
     remaining_terms(Source, Module, Terms),
     close_source(Source).
 
 remaining_terms(Source, Module, Terms) :-
-    next_term(Source, Module, [], Term),
+    next_term(Source, Module, [variable_names(Names)], Term),
     (   Term == end_of_file
     ->  Terms = []
-    ;   Terms = [Term|Rest],
+    ;   Terms = [Term-Names|Rest],
         remaining_terms(Source, Module, Rest)
     ).
 
@@ -180,7 +188,8 @@ goal_of_term(Term, Goal) =>
 %   Singletons are as read_term/3 gave them.
 singleton_advice(Singletons, Advice) :-
     listed_names(Singletons, Names),
-    format(string(Advice), "singleton variable ~w. Check the spelling, or start the name with _.", [Names]).
+    format(string(Advice), "singleton variable ~w. It matches anything: check its spelling, and that it is not \c
+                            a name with a capital. If anything is meant, write _.", [Names]).
 
 %!  singletons_in(+Text, +Module, -Names:atom) is semidet.
 singletons_in(Text, Module, Names) :-

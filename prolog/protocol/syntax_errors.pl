@@ -7,6 +7,7 @@
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module('../memory/libraries', [operator_module/2]).
+:- use_module('../hints/repairs', [import_hint/3, reads/2, syntax_hints/4]).
 :- use_module(messages, [message_text/2]).
 
 %!  refuse_syntax(+Label, +Text, +Offsets, +What, +Module) is erroneous.
@@ -18,13 +19,16 @@ refuse_syntax(Label, Text, Start-Reported, What, Module) :-
     ;   Problem = Standard
     ),
     sub_string(Text, Start, _, 0, Rest),
-    (   advice(What, Rest, Module, Advice)
-    ->  format(string(Explanation), "~w. ~w", [Problem, Advice])
-    ;   format(string(Explanation), "~w.", [Problem])
-    ),
+    sub_string(Text, 0, Start, _, Before),
+    split_string(Before, "\n", "", Lines),
+    length(Lines, Line),
+    last(Lines, LineStart),
+    once(advice(What, start(Label, Line, LineStart), Rest, Module, Advice, Hints)),
+    format(string(Explanation), "~w. ~w", [Problem, Advice]),
     Known is max(Start, Reported),
     next_token_offset(Text, Known, Offset),
-    refuse_at(Label, Text, Offset, Explanation).
+    catch(refuse_at(Label, Text, Offset, Explanation), hornbox_error(Kind, Message, Place),
+          throw(hornbox_error(Kind, Message, [hints-Hints|Place]))).
 
 %   The reader often points at the layout before the token that it could not use.
 next_token_offset(Text, Offset0, Offset) :-
@@ -36,45 +40,47 @@ next_token_offset(Text, Offset0, Offset) :-
     ;   Offset = Offset0
     ).
 
-advice(_, Rest, Module, Advice) :-
-    operator_module(Library, Operators),
-    string_concat(Rest, "\n.", Ended),
-    \+ reads(Ended, Module),
-    reads(Ended, Operators),
-    !,
-    format(string(Advice),
-           "It uses operators of library(~w): put `:- use_module(library(~w)).` before it, \c
-            at the top of `program` or of the clauses.",
-           [Library, Library]).
-advice(operator_expected, Rest, _, Advice) :-
-    member(Foreign-Native, ["<="-"=<", "!="-"\\= or =\\=", "&&"-"a comma", "||"-"a semicolon"]),
-    first_clause(Rest, Clause),
-    sub_string(Clause, _, _, _, Foreign),
-    !,
-    format(string(Advice), "Prolog writes ~w as ~w.", [Foreign, Native]).
-advice(What, Rest, _, "A bracket is never closed.") :-
+advice(What, Start, Rest, Module, Advice, Hints) :-
+    catch(syntax_hints(Start, Rest, Module, Found), error(_, _), Found = []),
+    (   \+ ( Found = [hint(Code, _, _, _)|_], memberchk(Code, [other_language, foreign_syntax]) ),
+        operator_module(Library, Operators),
+        \+ reads(Rest, Module),
+        reads(Rest, Operators)
+    ->  arg(1, Start, Label),
+        import_hint(Label, Library, Hint),
+        Hint = hint(_, _, Advice, _),
+        Hints = [Hint]
+    ;   Found = [hint(_, _, Advice, _)|_]
+    ->  Hints = Found
+    ;   general_advice(What, Rest, Advice),
+        Hints = []
+    ).
+
+general_advice(What, Rest, Advice) :-
     memberchk(What, [operator_expected, cannot_start_term, end_of_clause]),
     first_clause(Rest, Clause),
     member(Open-Close, ["("-")", "["-"]"]),
     aggregate_all(count, sub_string(Clause, _, _, _, Open), Opened),
     aggregate_all(count, sub_string(Clause, _, _, _, Close), Closed),
-    Opened > Closed.
-advice(operator_expected, _, _,
-       "Look for a missing comma or full stop, or text with spaces that needs 'quotes'.").
-advice(cannot_start_term, _, _, "Look for an unbalanced bracket or a stray comma.").
-advice(end_of_clause, _, _, "Look for a comma or an operator with nothing after it.").
-advice(end_of_file, _, _, "The last clause has no full stop.").
-advice(end_of_file_in_quoted(_), _, _, "A quote is never closed; inside 'quotes', write ' as ''.").
-advice(undefined_char_escape(_), _, _, "Inside quotes, write a backslash as \\\\.").
+    (   Opened > Closed
+    ->  format(string(Advice), "A bracket is never closed: a ~w is missing.", [Close])
+    ;   Opened < Closed,
+        format(string(Advice), "There is one ~w too many.", [Close])
+    ).
+general_advice(operator_expected, _, "Look for a missing comma or full stop, or text with spaces that needs 'quotes'.").
+general_advice(operator_clash, _, "Two operators meet that cannot be mixed. Add parentheses, or write separate goals.").
+general_advice(cannot_start_term, _, "Look for an unbalanced bracket or a stray comma.").
+general_advice(end_of_clause, _, "Look for a comma or an operator with nothing after it.").
+general_advice(end_of_file, _, "The last clause has no full stop.").
+general_advice(end_of_file_in_quoted(_), _, "A quote is never closed; inside 'quotes', write ' as ''.").
+general_advice(undefined_char_escape(_), _, "Inside quotes, write a backslash as \\\\.").
+general_advice(_, _, "Look at and just before the caret; text that is not one plain word needs 'quotes'.").
 
 first_clause(Text, Clause) :-
     (   sub_string(Text, End, _, _, ".\n")
     ->  sub_string(Text, 0, End, _, Clause)
     ;   Clause = Text
     ).
-
-reads(Text, Module) :-
-    catch(term_string(_, Text, [module(Module)]), error(syntax_error(_), _), fail).
 
 %!  refuse_at(+Label, +Text, +Offset, +Explanation) is erroneous.
 %   Throws a `syntax` error that shows the line around Offset, with a caret under it.

@@ -6,7 +6,10 @@ error, a hook notes the caller's clauses before the stack is unwound.
 
 :- module(hornbox_position,
           [ call_noting_errors/1,       % :Goal
-            thrown_from/1               % -Sentence
+            thrown_from/1,              % -Sentence
+            note_innermost_caller/2,    % +Indicator, +Place
+            running_clauses/1,          % -Clauses
+            was_thrown_within/1         % +Module:Indicator
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, list_to_set/2]).
@@ -18,6 +21,9 @@ error, a hook notes the caller's clauses before the stack is unwound.
 :- meta_predicate
     call_noting_errors(0).
 
+:- multifile
+    limit_hints/2.                      % The predicates on the stack, hints as JSON
+
 :- on_signal(usr1, _, report_position).
 
 report_position(_Signal) :-
@@ -28,6 +34,8 @@ report_position(_Signal) :-
     ->  emit(position, object([depth-Depth, text-Text]))
     ;   true
     ),
+    findall(Predicate, ( member(Each, Frames), frame_predicate(Each, Predicate) ), Running),
+    forall(( limit_hints(Running, Hints), Hints \== [] ), emit(limit_hints, Hints)),
     (   hornbox_shim:interrupted
     ->  hornbox_shim:abandon
     ;   true
@@ -102,7 +110,42 @@ note_callers(Frame) :-
     maplist(frame_text, Frames, Texts),
     list_to_set(Texts, Distinct),
     findall(Text, limit(4, member(Text, Distinct)), Callers),
-    nb_setval(hornbox_callers, Callers).
+    nb_setval(hornbox_callers, Callers),
+    findall(Module:Clause,
+            limit(1, ( member(Own, Frames), frame_predicate(Own, Module:_), prolog_frame_attribute(Own, clause, Clause) )),
+            Clauses),
+    findall(Predicate, ( limit(12, frame_or_ancestor(Frame, Near)), frame_predicate(Near, Predicate) ), Predicates),
+    nb_setval(hornbox_thrown, Clauses-Predicates).
+
+%!  note_innermost_caller(+Indicator, +Place) is det.
+%   The noted error came from a goal at Place, or at `none`, in a clause of Indicator.
+note_innermost_caller(Indicator, Place) :-
+    format(string(Name), "~q", [Indicator]),
+    (   Place == none
+    ->  Own = Name
+    ;   format(string(Own), "~w (~w)", [Name, Place])
+    ),
+    (   nb_current(hornbox_callers, [First|Further])
+    ->  (   sub_string(First, _, _, _, Name)
+        ->  Outer = Further
+        ;   Outer = [First|Further]
+        )
+    ;   Outer = []
+    ),
+    nb_setval(hornbox_callers, [Own|Outer]).
+
+%!  running_clauses(-Clauses:list) is det.
+%   The innermost of the caller's clauses at the noted error, as Module:Clause, if there was one.
+running_clauses(Clauses) :-
+    (   nb_current(hornbox_thrown, Noted-_)
+    ->  Clauses = Noted
+    ;   Clauses = []
+    ).
+
+%!  was_thrown_within(+Predicate) is semidet.
+was_thrown_within(Predicate) :-
+    nb_current(hornbox_thrown, _-Predicates),
+    memberchk(Predicate, Predicates).
 
 %!  thrown_from(-Sentence) is semidet.
 %   True once for each noted error.

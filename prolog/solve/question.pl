@@ -6,6 +6,7 @@
             request_goal/4              % +Request, +Module, -Goal, -Bindings
           ]).
 :- use_module('../memory/clauses', [compilable/3]).
+:- use_module('../hints/written', [note_question/4]).
 :- use_module('../protocol/host', [atom_field/3, field/3, field/4, refuse/3]).
 :- use_module('../protocol/json_values', [data_term/4]).
 :- use_module(last_resort, [import_named/2]).
@@ -69,13 +70,15 @@ lay_over_for_next(Request) :-
 %!  request_goal(+Request, +Module, -Goal, -Bindings) is det.
 request_goal(Request, Module, Goal, Bindings) :-
     (   field(Request, goal_data, Data)
-    ->  data_term(Data, Written, [], Bindings)
+    ->  data_term(Data, Written, [], Bindings),
+        Text = unknown
     ;   field(Request, goal, Text),
         (   written_goal(Request, Text, Module, Written, Bindings)
         ->  true
         ;   read_goal(Text, Module, Written, Bindings)
         )
     ),
+    note_question(Written, Bindings, Module, Text),
     qualifiers(Written, Names),
     reach_named(Names),
     seal_unknown(Names),

@@ -12,6 +12,8 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- use_module(library(lists), [append/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(answers, [answer_json/4, page_size/1]).
+:- use_module('../hints/hints', [give_hints/1, give_last_hints/1]).
+:- use_module('../hints/outcomes', [note_answer/2, outcome_hint/2]).
 :- use_module('../protocol/host').
 :- use_module('../memory/indexes', [report_new_indexes/1]).
 :- use_module('../memory/memories', [module_home/2]).
@@ -22,9 +24,9 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- meta_predicate
     solution(0, -, -).
 
-% page(Room, Characters, Status, Generations, Began) is changed in place: the answers and characters that
-% still fit, the best truth value so far, the state of the memories when last warned about, and
-% the time when the page was opened.
+% page(Room, Characters, Status, Generations, Began, Which) is changed in place: the answers and characters
+% that still fit, the best truth value so far, the state of the memories when last warned about, the
+% time when the page was opened, and `first` until a page has had its hints.
 
 %!  query(+Request) is nondet.
 query(Request) :-
@@ -35,15 +37,17 @@ query(Request) :-
     ;   Style = text
     ),
     generations(Generations),
-    duplicate_term(page(0, 0, false, Generations, 0), Page),
+    duplicate_term(page(0, 0, false, Generations, 0, first), Page),
     open_page(Request, Page),
     warn_of_passing_settings(Goal),
     (   field(Request, paused, true),
         ( close_page(Page) ; reopen_page(Page), fail )
     ;   solution(Module:Goal, Truth, Last),
         answer_text(Module, Style, Bindings, Truth, Text),
+        note_answer(Bindings, Text),
         offer(Text, Truth, Last, Page)
     ;   close_page(Page),
+        forall(arg(6, Page, first), ( arg(3, Page, Status), give_last_hints(outcome_hint(Status)) )),
         fail
     ).
 
@@ -76,7 +80,7 @@ offer(Text, Truth, Last, Page) :-
     arg(2, Page, Characters),
     (   Length > Characters,
         \+ page_size(Characters)
-    ->  (   close_page(Page)
+    ->  (   pause(Page)
         ;   reopen_page(Page),
             deliver(Text, Truth, Last, Page)
         )
@@ -85,7 +89,7 @@ offer(Text, Truth, Last, Page) :-
 
 deliver(Text, Truth, Last, Page) :-
     emit_text(Text),
-    Page = page(Room0, Characters0, Status, _, _),
+    Page = page(Room0, Characters0, Status, _, _, _),
     string_length(Text, Length),
     Room is Room0 - 1,
     Characters is Characters0 - Length,
@@ -97,10 +101,15 @@ deliver(Text, Truth, Last, Page) :-
     ),
     Room =< 0,
     Last == false,
-    (   close_page(Page)
+    (   pause(Page)
     ;   reopen_page(Page),
         fail
     ).
+
+pause(Page) :-
+    forall(arg(6, Page, first), give_hints(outcome_hint(true))),
+    nb_setarg(6, Page, later),
+    close_page(Page).
 
 open_page(Request, Page) :-
     field(Request, limit, 20, Limit),
@@ -117,7 +126,7 @@ reopen_page(Page) :-
 
 close_page(Page) :-
     flush_output(user_output),
-    Page = page(_, _, Status, Before, Began),
+    Page = page(_, _, Status, Before, Began, _),
     generations(Now),
     (   Now == Before
     ->  true

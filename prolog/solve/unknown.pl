@@ -2,6 +2,7 @@
 
 :- module(hornbox_unknown,
           [ unknown_message/3,          % +Module, +Indicator, -Message
+            near_predicates/3,          % +Module, +Indicator, -Near
             near_own_predicate/3        % +Module, +Indicator, -Scored
           ]).
 :- use_module(library(apply), [foldl/4, foldl/6, maplist/3]).
@@ -49,7 +50,8 @@ advice(Module, Indicator, Advice) :-
     atomic_list_concat(Sentences, ' ', Advice).
 advice(_, Indicator, Advice) :-
     format(string(Advice),
-           "Give it clauses, or declare `:- dynamic ~q.` if having none should mean false.",
+           "Give it clauses: `remember` keeps them, and a `program` lasts for one call. \c
+            Or declare `:- dynamic ~q.` if having none should mean false.",
            [Indicator]).
 
 suggestion(Module, Indicator, Sentence) :-
@@ -67,6 +69,7 @@ suggestion(Module, Name/Arity, Sentence) :-
     limit(3, ( memory_predicate(Home, Other, Name/Arity), Other \== Module, Other \== Home )),
     format(string(Sentence), "Module ~q has it: call ~q:~q(…).", [Other, Other, Name]).
 
+%!  near_predicates(+Module, +Indicator, -Near:list) is det.
 %   The memory's own predicates come first; the library is searched only when none is near.
 near_predicates(Module, Name/Arity, Near) :-
     findall(Found, near_own_predicate(Module, Name/Arity, Found), Own),

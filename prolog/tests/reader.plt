@@ -2,7 +2,7 @@
 :- use_module('/hornbox/protocol/reader').
 
 syntax_place(Text, Line-Column) :-
-    catch(read_terms(text, Text, user, _), hornbox_error(syntax, _, [line-Line, column-Column]), true).
+    catch(read_terms(text, Text, user, _), hornbox_error(syntax, _, [_, line-Line, column-Column]), true).
 
 test(goal_and_names, Goal-Names =@= p(X, Y, _)-['X'=X, 'Y'=Y]) :-
     read_goal("?- p(X, Y, _).", user, Goal, Names).

@@ -23,6 +23,7 @@ fn each_kind_of_problem_is_found_at_its_line() {
         "11 left_recursion",
         "2 undefined",
         "3 wrong_arity",
+        "4 misspelled_variable",
         "4 singleton",
         "5 left_recursion",
         "6 left_recursion",

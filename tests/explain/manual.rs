@@ -15,7 +15,7 @@ fn words(command: &str) -> Vec<&str> {
 #[test]
 fn the_manuals_outputs_are_real() {
     let mut checked = 0;
-    for page in ["README.md", "docs/query.md", "docs/memories.md", "docs/explain.md"] {
+    for page in ["README.md", "docs/query.md", "docs/hints.md", "docs/memories.md", "docs/explain.md"] {
         let project = Project::new();
         for name in ["family", "eligibility", "outage"].map(|name| format!("examples/{name}.pl")) {
             project.write(&name, fs::read(repository(&name)).unwrap());

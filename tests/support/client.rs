@@ -55,10 +55,19 @@ impl Client {
         answer
     }
 
-    /// A killed server shows up in the next read.
     fn write(&mut self, mut message: Value) {
         message["jsonrpc"] = "2.0".into();
-        let _ = self.input.as_ref().unwrap().write_all(format!("{message}\n").as_bytes());
+        self.write_line(message.to_string().as_bytes());
+    }
+
+    /// A killed server shows up in the next read.
+    pub fn write_line(&mut self, line: &[u8]) {
+        let _ = self.input.as_ref().unwrap().write_all(&[line, b"\n"].concat());
+    }
+
+    /// For a test that writes from another thread.
+    pub fn take_input(&mut self) -> ChildStdin {
+        self.input.take().unwrap()
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {

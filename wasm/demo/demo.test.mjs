@@ -53,6 +53,11 @@ test("an endless loop can be stopped, and the program still answers", async () =
   assert.deepEqual(await cells(), ["mia"]);
 });
 
+test("a near miss gets a hint, with the goal that works", async () => {
+  await run('parent("kai", X)');
+  assert.equal(await page.textContent(".hint pre"), "parent(kai, X)");
+});
+
 test("markup in an atom stays text", async () => {
   await run("X = '<script>alert(1)</script>', write('<img src=x>')");
   assert.deepEqual(await cells(), ["'<script>alert(1)</script>'"]);

@@ -1,6 +1,7 @@
 //! The `hornbox` command.
 
 mod doctor;
+mod logging;
 mod opening;
 mod project_commands;
 mod serve;
@@ -10,7 +11,6 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Command;
-use tracing::level_filters::LevelFilter;
 
 use crate::model::Result;
 use crate::model::text::for_terminal;
@@ -21,17 +21,11 @@ use crate::workspace::Workspace;
 const ERROR: u8 = 2;
 
 pub fn run_command_line() -> ExitCode {
-    start_logging();
+    logging::start();
     ExitCode::from(run().unwrap_or_else(|error| {
         remark(&format!("Error: {error}"));
         ERROR
     }))
-}
-
-fn start_logging() {
-    let level = ["HORNBOX_LOG", "MCP_LOG_LEVEL"].into_iter().find_map(|name| std::env::var(name).ok());
-    let level = level.and_then(|level| level.replace("silent", "off").parse().ok());
-    tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level.unwrap_or(LevelFilter::WARN)).init();
 }
 
 /// Each toolset's commands, which work whether or not a server lists them.

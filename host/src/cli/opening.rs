@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, paths};
 use crate::project::Options;
 use crate::tools::Toolsets;
 use crate::workspace::Workspace;
@@ -15,7 +16,7 @@ pub fn flags() -> Vec<Arg> {
     let flag = |name: &'static str, help: &'static str| {
         Arg::new(format!("--{name}")).long(name).help(help).global(true).help_heading("Project")
     };
-    let path = |flag: Arg| flag.value_name("FOLDER").value_parser(value_parser!(PathBuf));
+    let path = |flag: Arg| flag.value_name("FOLDER").value_parser(path_parser());
     let number = |flag: Arg| flag.value_name("N").value_parser(value_parser!(u64));
     vec![
         path(flag("dir", "The project [default: the nearest one at or above here, else the per-user one]"))
@@ -30,6 +31,11 @@ pub fn flags() -> Vec<Arg> {
     ]
 }
 
+/// A client's settings reach us through no shell, so nothing has expanded `~`.
+pub fn path_parser() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(paths::with_home)
+}
+
 pub fn chosen_folder(matches: &ArgMatches) -> Option<PathBuf> {
     matches.try_get_one("--dir").ok().flatten().cloned()
 }
@@ -41,7 +47,7 @@ pub fn early_workspace() -> Result<Workspace> {
         "" => words.get(index + 1).cloned(),
         joined => joined.strip_prefix('=').map(OsString::from),
     });
-    let folder = named.or_else(|| std::env::var_os("HORNBOX_DIR")).map(PathBuf::from);
+    let folder = named.map(paths::with_home).or_else(|| paths::from_variable("HORNBOX_DIR"));
     Workspace::open(Options::new(project(folder)?))
 }
 
@@ -54,7 +60,7 @@ fn project(chosen: Option<PathBuf>) -> Result<PathBuf> {
 /// Where swipl-mcp-server's users keep their files.
 fn swipl_mcp_roots() -> impl Iterator<Item = PathBuf> {
     let listed = std::env::var("SWI_MCP_ALLOWED_ROOTS").unwrap_or_default();
-    let listed: Vec<PathBuf> = listed.split(',').map(|folder| folder.trim().into()).collect();
+    let listed: Vec<PathBuf> = listed.split(',').map(|folder| paths::with_home(folder.trim())).collect();
     let usual = dirs::home_dir().map(|home| home.join(".swipl-mcp-server"));
     listed.into_iter().chain(usual).filter(|folder| folder.is_absolute() && folder.is_dir())
 }

@@ -25,14 +25,14 @@ pub fn commands() -> Vec<Command> {
             .arg(Arg::new("at").long("at").help("As of this revision or snapshot")),
         Command::new("backup")
             .about("Copy the store to one file, safely while it is in use")
-            .arg(Arg::new("file").required(true).value_parser(value_parser!(PathBuf)).help("Where the copy goes"))
+            .arg(Arg::new("file").required(true).value_parser(opening::path_parser()).help("Where the copy goes"))
             .arg(Arg::new("global").long("global").action(ArgAction::SetTrue).help("The store of the global memories")),
         Command::new("import")
             .about("Bring over a ZPM project: memories, snapshots, journals and assumptions")
             .arg(
                 Arg::new("folder")
                     .required(true)
-                    .value_parser(value_parser!(PathBuf))
+                    .value_parser(opening::path_parser())
                     .help("The .zpm folder, which is only read"),
             )
             .arg(Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print the report as JSON")),

@@ -1,24 +1,32 @@
 //! `hornbox serve`.
 
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::sync::mpsc;
+use std::time::Duration;
 
-use clap::{Arg, ArgMatches, Command};
+use clap::{Arg, ArgAction, ArgMatches, Command};
 
-use crate::mcp::{self, Server};
+use super::logging;
+use crate::mcp::{self, Listening, Server};
 use crate::model::{Error, ErrorKind, Result};
+use crate::sandbox::Sandbox;
 use crate::tools::compat::declared;
 use crate::tools::{Tool, Toolsets};
 use crate::workspace::Workspace;
 
 const TOKEN_VARIABLE: &str = "HORNBOX_TOKEN";
 /// Twice the goals that may run, so that writes and reads of the store still get through.
-const MOST_HTTP_CALLS: usize = 64;
+const MOST_CALLS: usize = 64;
+/// Clients give a server only some seconds to start.
+const LONGEST_CHECK: Duration = Duration::from_secs(2);
 
 pub fn command() -> Command {
     let http = Arg::new("http").long("http").value_name("ADDR");
+    let host = Arg::new("allow-host").long("allow-host").value_name("HOST").action(ArgAction::Append).requires("http");
     Command::new("serve")
         .about("Run the MCP server on standard input and output")
         .arg(http.help("Serve HTTP at an address such as 127.0.0.1:8080 instead"))
+        .arg(host.help("A Host header to accept on a loopback address, such as a proxy's name; can be repeated"))
 }
 
 pub fn run(workspace: Workspace, toolsets: &Toolsets, declared: Vec<Tool>, matches: &ArgMatches) -> Result<u8> {
@@ -26,19 +34,24 @@ pub fn run(workspace: Workspace, toolsets: &Toolsets, declared: Vec<Tool>, match
     let address =
         matches.get_one::<String>("http").map(|text| http_address(text, token.is_some(), toolsets)).transpose()?;
     if !declared.is_empty() {
-        declared::check_rules(&workspace)?;
+        check_declared_rules(&workspace)?;
     }
+    logging::never_block();
     let tools = toolsets.built_in().into_iter().chain(declared).collect();
     let notice = import_notice(&workspace);
     notice.iter().for_each(|notice| tracing::warn!("{notice}"));
     let server = Server::new(workspace, tools, notice);
     let serve = || {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime =
+            tokio::runtime::Builder::new_current_thread().max_blocking_threads(MOST_CALLS).enable_all().build()?;
         let served = match address {
-            Some(address) => runtime.block_on(mcp::serve_http(server.refusing_past(MOST_HTTP_CALLS), address, token)),
+            Some(address) => {
+                let hosts = matches.get_many("allow-host").unwrap_or_default().cloned().collect();
+                runtime.block_on(mcp::serve_http(server.refusing_past(MOST_CALLS), Listening { address, token, hosts }))
+            }
             None => runtime.block_on(mcp::serve_stdio(server)),
         };
-        // Dropping the runtime would wait for a read of standard input, or for the first compile.
+        // Dropping the runtime would wait for the first compile.
         runtime.shutdown_background();
         served
     };
@@ -46,6 +59,18 @@ pub fn run(workspace: Workspace, toolsets: &Toolsets, declared: Vec<Tool>, match
         Ok(()) => Ok(0),
         Err(error) => Err(ErrorKind::Exception.because(format!("The server stopped: {error}"))),
     }
+}
+
+/// A mistake in the rules stops the start, if it is found in time. Otherwise it is logged, and each call reports it.
+fn check_declared_rules(workspace: &Workspace) -> Result<()> {
+    let (workspace, (report, outcome)) = (workspace.clone(), mpsc::sync_channel(0));
+    std::thread::spawn(move || {
+        if let Err(mpsc::SendError(Err(mistake))) = report.send(declared::check_rules(&workspace)) {
+            tracing::error!("{mistake}");
+        }
+    });
+    let patience = if Sandbox::is_compiled() { LONGEST_CHECK } else { Duration::ZERO };
+    outcome.recv_timeout(patience).unwrap_or(Ok(()))
 }
 
 fn http_address(text: &str, has_token: bool, toolsets: &Toolsets) -> Result<SocketAddr> {

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::{print, remark};
 use crate::model::{ErrorKind, Result};
-use crate::model::{progress, text};
+use crate::model::{paths, progress, text};
 use crate::sandbox::Cancel;
 use crate::tools::{Call, Kind, OnCommandLine, Parameter, Reply, Tool, Toolsets};
 use crate::workspace::Workspace;
@@ -134,14 +134,14 @@ fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>> {
 fn named_file(tool: &Tool, matches: &ArgMatches) -> Option<PathBuf> {
     let parameter = offered(tool).find(|parameter| parameter.on_command_line == OnCommandLine::File)?;
     let word = matches.get_one::<String>(&parameter.name).filter(|word| *word != "-")?;
-    std::fs::canonicalize(word).ok().filter(|path| path.is_file())
+    std::fs::canonicalize(paths::with_home(word)).ok().filter(|path| path.is_file())
 }
 
 fn read_file(path: &str) -> Result<String> {
     let mut bytes = Vec::new();
     let read = match path {
         "-" => std::io::stdin().take(MOST_READ).read_to_end(&mut bytes),
-        _ => std::fs::File::open(path).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes)),
+        _ => std::fs::File::open(paths::with_home(path)).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes)),
     };
     read.map_err(|error| ErrorKind::NotFound.because(format!("Cannot read {path:.200}: {error}.")))?;
     text::decode(path, &bytes)

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Next;
-use crate::model::{Answer, Error, ErrorKind, Fingerprints, Group, Problem, Truth, Violation, Warning};
+use crate::model::{Answer, Error, ErrorKind, Fingerprints, Group, Hint, Problem, Truth, Violation, Warning};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -13,6 +13,11 @@ pub(super) enum Event {
     Status(Truth),
     CodedWarning(Warning),
     Error(Error),
+    Hint(Hint),
+    /// These count only if the goal is then stopped.
+    LimitHints(Vec<Hint>),
+    /// The result is out, and only hints follow.
+    Complete(bool),
     Stopped(ErrorKind),
     Position(Position),
     Needs(Vec<String>),

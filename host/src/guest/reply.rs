@@ -11,7 +11,8 @@ use super::{
     Reference, Rewrite, Rows, stops,
 };
 use crate::model::{
-    Answer, Error, ErrorKind, Fingerprints, Problem, Result, Truth, Violation, Warning, WarningCode, messages,
+    Answer, Error, ErrorKind, Fingerprints, Hint, Problem, Result, Truth, Violation, Warning, WarningCode, first_hints,
+    messages,
 };
 use crate::sandbox::{Ending, Output, garbled};
 
@@ -32,6 +33,7 @@ pub enum Next {
 pub struct Reply {
     pub output: String,
     pub warnings: Vec<Warning>,
+    pub hints: Vec<Hint>,
     /// The request has more to give, and `Request::Resume` goes on with it.
     pub paused: bool,
     pub error: Option<Error>,
@@ -91,6 +93,8 @@ pub struct Reply {
 
     stopped: Option<ErrorKind>,
     position: Option<Position>,
+    limit_hints: Vec<Hint>,
+    is_complete: bool,
     needs: Vec<String>,
 }
 
@@ -122,6 +126,7 @@ impl Reply {
         self.error = Some(match (ending, self.stopped) {
             (Ending::Finished, _) => return,
             (Ending::Paused, _) => return self.paused = true,
+            _ if self.is_complete => return,
             (Ending::Stopped(kind, time), _) => stops::explain(kind, time, memory_limit, position),
             (Ending::Trapped(_), Some(kind)) => stops::explain(kind, None, memory_limit, position),
             (Ending::Trapped(cause), None) => {
@@ -130,6 +135,7 @@ impl Reply {
                 error
             }
         });
+        self.hints.append(&mut self.limit_hints);
     }
 
     fn take(&mut self, event: Event) {
@@ -138,6 +144,9 @@ impl Reply {
             Event::Status(status) => self.status = Some(status),
             Event::CodedWarning(warning) => self.warnings.push(warning),
             Event::Error(error) => self.error = Some(error),
+            Event::Hint(hint) => self.hints.push(hint),
+            Event::LimitHints(hints) => self.limit_hints = hints,
+            Event::Complete(is_complete) => self.is_complete = is_complete,
             Event::Stopped(kind) => self.stopped = Some(kind),
             Event::Position(position) => self.position = Some(position),
             Event::Needs(memories) => self.needs = memories,
@@ -196,10 +205,11 @@ impl Reply {
         self.status.ok_or_else(|| garbled("it has no status"))
     }
 
-    /// Puts what an earlier request of the same call printed and warned before this one's.
-    pub fn after(mut self, output: &str, warnings: &[Warning]) -> Self {
-        self.output.insert_str(0, output);
-        self.warnings.splice(..0, warnings.iter().cloned());
+    /// Puts what an earlier request of the same call printed, warned and hinted before this one's.
+    pub fn after(mut self, earlier: Self) -> Self {
+        self.output.insert_str(0, &earlier.output);
+        self.warnings.splice(..0, earlier.warnings);
+        self.hints.splice(..0, earlier.hints);
         self
     }
 
@@ -210,6 +220,7 @@ impl Reply {
         };
         error.partial.output = self.output;
         error.partial.warnings = messages(self.warnings);
+        error.partial.hints = first_hints(self.hints);
         Err(error)
     }
 }

@@ -304,8 +304,9 @@ impl Request<'_> {
             request: &'a Request<'a>,
             memory: &'a str,
             coded: bool,
+            hints: bool,
         }
-        to_json(&Envelope { request: self, memory, coded: true })
+        to_json(&Envelope { request: self, memory, coded: true, hints: true })
     }
 
     /// Bulk text goes beside the request, so that it is never copied to Prolog's stacks.

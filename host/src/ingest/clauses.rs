@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::guest::{self, Next, Purpose, Reply, Request};
 use crate::images::Opened;
 use crate::model::progress::Progress;
-use crate::model::{ErrorKind, Group, NewClause, Result, Warning, WarningCode};
+use crate::model::{ErrorKind, Group, Hint, NewClause, Result, Warning, WarningCode};
 use crate::sandbox::Watch;
 use crate::store::{Edit, Origin, Repeats};
 
@@ -16,6 +16,7 @@ pub struct Reading<'a> {
     progress: Option<Progress>,
     pub clauses: Vec<(Group, Repeats, NewClause)>,
     pub warnings: Vec<Warning>,
+    pub hints: Vec<Hint>,
     /// What the new rules put before a colon.
     pub names: Vec<String>,
     /// The view ran a condition of the text's, so it may hold more than the clauses.
@@ -24,7 +25,16 @@ pub struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     pub fn new(opened: &'a mut Opened, watch: Watch, progress: Option<Progress>) -> Self {
-        Self { opened, watch, progress, clauses: Vec::new(), warnings: Vec::new(), names: Vec::new(), ran_goals: false }
+        Self {
+            opened,
+            watch,
+            progress,
+            clauses: Vec::new(),
+            warnings: Vec::new(),
+            hints: Vec::new(),
+            names: Vec::new(),
+            ran_goals: false,
+        }
     }
 
     /// Text from a call, which cannot name files.
@@ -78,6 +88,7 @@ impl<'a> Reading<'a> {
         let memory = &self.opened.catalogue.addressed().name;
         let mut reply = guest::ask(&mut self.opened.view, memory, request, &self.watch.restarted())?.finished()?;
         self.warnings.append(&mut reply.warnings);
+        self.hints.append(&mut reply.hints);
         self.names.append(&mut reply.names);
         self.ran_goals |= reply.ran_goals;
         Ok(reply)

@@ -15,6 +15,7 @@ const HOW_TO: [(&str, &str); 5] = [
 - Variables start with a capital; names that start with _ are left out of answers. Quote 'Other Text'.
 - For #= and label/1, start the program with `:- use_module(library(clpfd)).` For left recursion or cycles, add `:- table name/arity.`
 - status false means there is no proof. A typo or a limit is an error, whose message says what to do.
+- If a reply has `hints`, read them before you trust it: each names a likely mistake, and its `fix` is the corrected text.
 - When `more` is true, send `cursor` alone for the next page.",
     ),
     (

@@ -5,28 +5,38 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::{StatusCode, header};
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
+use http_body_util::BodyExt;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::net::TcpListener;
+use tokio::sync::watch;
 
-use super::Server;
+use super::server::Connection;
+use super::{LARGEST_REQUEST, Server};
 
-/// A call may carry 8 MiB of text, and JSON's escapes make it longer.
-const LARGEST_REQUEST: usize = 32 << 20;
 /// Time for the cancelled calls to say so.
 const LAST_REPLIES: Duration = Duration::from_millis(500);
 
-pub async fn serve_http(server: Server, address: SocketAddr, token: Option<String>) -> io::Result<()> {
+pub struct Listening {
+    pub address: SocketAddr,
+    pub token: Option<String>,
+    /// What a proxy in front of a loopback address may send as `Host`.
+    pub hosts: Vec<String>,
+}
+
+pub async fn serve_http(server: Server, Listening { address, token, hosts }: Listening) -> io::Result<()> {
     let listener = TcpListener::bind(address).await?;
     let address = listener.local_addr()?;
     let mut config =
         StreamableHttpServerConfig::default().enforce_origin_validation().with_max_request_body_bytes(LARGEST_REQUEST);
     if address.ip().is_loopback() {
         config.allowed_hosts.push(address.ip().to_string());
+        config.allowed_hosts.extend(hosts);
         // This server has no pages, so no page can have its origin.
         config.allowed_origins = vec![format!("http://{address}"), format!("http://localhost:{}", address.port())];
     } else {
@@ -37,8 +47,10 @@ pub async fn serve_http(server: Server, address: SocketAddr, token: Option<Strin
     let handler = server.clone();
     let service =
         StreamableHttpService::new(move || Ok(handler.clone()), Arc::new(LocalSessionManager::default()), config);
-    let routes =
-        axum::Router::new().nest_service("/mcp", service).layer(middleware::from_fn_with_state(token, authorise));
+    let routes = axum::Router::new()
+        .nest_service("/mcp", service)
+        .layer(middleware::from_fn(watch_connection))
+        .layer(middleware::from_fn_with_state(token, authorise));
 
     let stop = stop_signal()?;
     eprintln!("Serving MCP at http://{address}/mcp");
@@ -49,6 +61,17 @@ pub async fn serve_http(server: Server, address: SocketAddr, token: Option<Strin
             Ok(())
         }
     }
+}
+
+/// In a session, rmcp lets a call run on after its stream is dropped, and the call would keep its slot.
+async fn watch_connection(mut request: Request, next: Next) -> Response {
+    let (open, connection) = watch::channel(());
+    request.extensions_mut().insert(Connection(connection));
+    let holding = move |frame| {
+        let _until_the_body_is_dropped = &open;
+        frame
+    };
+    next.run(request).await.map(|body| Body::new(body.map_frame(holding)))
 }
 
 async fn authorise(State(token): State<Option<String>>, request: Request, next: Next) -> Response {

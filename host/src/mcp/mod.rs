@@ -2,10 +2,14 @@
 
 mod guidance;
 mod http;
+mod lines;
 mod resources;
 mod server;
 mod stdio;
 
-pub use http::serve_http;
+pub use http::{Listening, serve_http};
 pub use server::Server;
 pub use stdio::serve_stdio;
+
+/// A call may carry 8 MiB of text, and JSON's escapes make it longer.
+const LARGEST_REQUEST: usize = 32 << 20;

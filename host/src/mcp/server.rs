@@ -87,6 +87,7 @@ impl Server {
         let workspace = self.workspace.observed(cancel.0.clone(), progress);
         let mut running = tokio::task::spawn_blocking(move || work(workspace));
         let mut closing = self.closing.subscribe();
+        let mut dropped = std::pin::pin!(connection_dropped(context));
         loop {
             let is_wanted = !cancel.0.is_cancelled();
             let percent = tokio::select! {
@@ -95,6 +96,7 @@ impl Server {
                 }
                 Some(percent) = reports.recv() => Some(percent),
                 () = context.ct.cancelled(), if is_wanted => None,
+                () = &mut dropped, if is_wanted => None,
                 _ = closing.wait_for(|closing| *closing), if is_wanted => None,
             };
             match percent.zip(token.clone()) {
@@ -106,6 +108,18 @@ impl Server {
                 None => cancel.0.cancel(),
             }
         }
+    }
+}
+
+/// Its sender is dropped with the response to an HTTP request.
+#[derive(Clone)]
+pub(super) struct Connection(pub watch::Receiver<()>);
+
+async fn connection_dropped(context: &RequestContext<RoleServer>) {
+    let request = context.extensions.get::<axum::http::request::Parts>();
+    match request.and_then(|request| request.extensions.get::<Connection>()).cloned() {
+        Some(Connection(mut open)) => drop(open.changed().await),
+        None => std::future::pending().await,
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Answer, Group};
+use super::{Answer, Group, Hint};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -88,6 +88,8 @@ pub struct Partial {
     pub output: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<Hint>,
     /// The memories that the call reached, and that its image lacks.
     #[serde(skip)]
     pub needs: Vec<String>,
@@ -100,6 +102,11 @@ impl Error {
     /// The answers that a query found before it ended.
     pub fn answers(&self) -> &[Answer] {
         self.partial.answers.as_deref().unwrap_or_default()
+    }
+
+    /// The likely causes, with the text that mends each.
+    pub fn hints(&self) -> &[Hint] {
+        &self.partial.hints
     }
 
     pub(crate) fn at_line(mut self, line: u32) -> Self {

@@ -4,19 +4,36 @@ use serde::Serialize;
 use serde_json::{Number, Value};
 
 /// Serialises as `data_term/4` in prolog/protocol/json_values.pl reads it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Term {
     Atom(String),
     Number(Number),
+    /// The digits of one that a `Number` cannot hold.
+    Integer {
+        integer: String,
+    },
     List(Vec<Term>),
-    Compound { functor: String, args: Vec<Term> },
-    Variable { variable: String },
+    Compound {
+        functor: String,
+        args: Vec<Term>,
+    },
+    Variable {
+        variable: String,
+    },
 }
 
 impl Term {
     pub fn atom(name: &str) -> Self {
         Self::Atom(name.to_owned())
+    }
+
+    /// For the digits of an integer that does not fit in 64 bits.
+    pub fn big_integer(text: &str) -> Option<Self> {
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        let is_numeral =
+            !digits.is_empty() && !digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit());
+        (is_numeral && text.parse::<i64>().is_err()).then(|| Self::Integer { integer: text.to_owned() })
     }
 
     pub fn variable(name: &str) -> Self {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::limits::ChosenLimits;
+use crate::model::paths;
 
 /// How to open a `Workspace`.
 #[derive(Clone, Debug)]
@@ -50,6 +51,5 @@ impl Options {
 }
 
 pub fn user_project() -> Option<PathBuf> {
-    let chosen = std::env::var_os("HORNBOX_HOME").filter(|path| !path.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(dirs::data_dir()?.join("hornbox")))
+    paths::from_variable("HORNBOX_HOME").or_else(|| Some(dirs::data_dir()?.join("hornbox")))
 }

@@ -169,6 +169,7 @@ impl Roots {
 
     /// The names that a path may have been stored under, whether or not the file still exists.
     pub fn possible_labels(&self, path: &str) -> Vec<String> {
+        let path = &crate::model::paths::with_home(path);
         let paths = self.roots.iter().filter_map(|root| resolved(&without_dots(&root.path.join(path))).ok());
         paths.flat_map(|path| [self.label(&path), path.display().to_string()]).collect()
     }

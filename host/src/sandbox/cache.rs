@@ -6,6 +6,8 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use crate::model::paths;
+
 const CHECKSUM_SIZE: u64 = 4;
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const SIZE_VARIABLE: &str = "HORNBOX_CACHE_MB";
@@ -14,8 +16,7 @@ const USUAL_SIZE_MB: u64 = 2048;
 const USE_NOTED_EVERY: Duration = Duration::from_secs(60);
 
 pub fn folder() -> Option<PathBuf> {
-    let chosen = std::env::var_os("HORNBOX_CACHE_DIR").filter(|path| !path.is_empty());
-    chosen.map(PathBuf::from).or_else(|| Some(dirs::cache_dir()?.join("hornbox")))
+    paths::from_variable("HORNBOX_CACHE_DIR").or_else(|| Some(dirs::cache_dir()?.join("hornbox")))
 }
 
 fn created_folder() -> io::Result<PathBuf> {

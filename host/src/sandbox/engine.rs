@@ -34,16 +34,24 @@ impl Sandbox {
         sandbox.as_ref().map_err(Error::clone)
     }
 
+    /// Whether an earlier process has compiled and booted the guest, so that `shared` will be quick.
+    pub fn is_compiled() -> bool {
+        cache::open(FIRST_IMAGE).is_some()
+    }
+
     fn new() -> wasmtime::Result<Self> {
         // The two files take about as long to read, and are most of a start.
-        let reading = std::thread::spawn(|| Image::cached_pages(FIRST_IMAGE));
+        let reading = std::thread::spawn(|| {
+            let pages = Image::cached_pages(FIRST_IMAGE);
+            cache::tidy();
+            pages
+        });
         let engine = Engine::new(&configuration())?;
         let mut linker = Linker::new(&engine);
         wasmtime_wasi::p1::add_to_linker_sync(&mut linker, State::wasi)?;
         files::add_to_linker(linker.allow_shadowing(true))?;
         let guest = linker.instantiate_pre(&compiled_guest(&engine)?)?;
         let cached_first_image = reading.join().ok().flatten();
-        std::thread::spawn(cache::tidy);
         Ok(Self { guest, ticker: Ticker::start(engine), cached_first_image, first_image: OnceLock::new() })
     }
 

@@ -1,9 +1,9 @@
 //! A call's arguments, checked against the tool's declaration.
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Number, Value};
 
 use super::{Kind, Parameter, Tool};
-use crate::model::{Error, Result};
+use crate::model::{Error, Hint, Result, Term};
 
 pub struct Arguments(Map<String, Value>);
 
@@ -68,6 +68,12 @@ fn allowed(parameter: &Parameter, value: Value) -> Result<Value> {
     if parameter.allowed.is_empty() || parameter.allowed.contains(&value) {
         return Ok(value);
     }
+    let number = |value: &Value| spelled(value, Value::is_number)?.as_f64();
+    if let Some(same) =
+        parameter.allowed.iter().find(|allowed| number(&value).is_some() && number(allowed) == number(&value))
+    {
+        return Ok(same.clone());
+    }
     Err(Error::bad_argument(format!("`{}` must be one of {}.", parameter.name, Value::from(parameter.allowed.clone()))))
 }
 
@@ -77,10 +83,20 @@ fn spelled(value: &Value, is_wanted: impl Fn(&Value) -> bool) -> Option<Value> {
     Some(parsed.unwrap_or_else(|| value.clone())).filter(is_wanted)
 }
 
+/// A float such as 2.0, where it is sure to be the integer that was sent.
+pub fn whole(number: &Number) -> Option<Number> {
+    const EXACT_BELOW: f64 = (1u64 << 53) as f64;
+    let float = number.as_f64().filter(|float| number.is_f64() && float.fract() == 0.0 && float.abs() < EXACT_BELOW);
+    float.map(|float| (float as i64).into())
+}
+
 fn convert(parameter: &Parameter, value: Value) -> Result<Value> {
     let (converted, expected) = match (&parameter.kind, &value) {
         (Kind::Text, Value::String(_)) => return Ok(value),
         (Kind::Text, Value::Number(number)) => return Ok(number.to_string().into()),
+        (Kind::Text, Value::Array(items)) if !parameter.is_data && items.iter().all(Value::is_string) => {
+            return Err(list_for_text(parameter, items));
+        }
         (Kind::Text, _) => (None, "one string".to_owned()),
         (Kind::Count, _) => {
             let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
@@ -88,7 +104,14 @@ fn convert(parameter: &Parameter, value: Value) -> Result<Value> {
             (whole.map(|number| (number as u64).into()), "a whole number".to_owned())
         }
         (Kind::Data, _) => return Ok(value),
-        (Kind::Integer, _) => (spelled(&value, |it| it.is_i64() || it.is_u64()), "a whole number".to_owned()),
+        (Kind::Integer | Kind::Number, Value::String(digits)) if Term::big_integer(digits).is_some() => {
+            return Ok(value);
+        }
+        (Kind::Integer, _) => {
+            let number = spelled(&value, Value::is_number).and_then(|number| number.as_number().cloned());
+            let integer = number.and_then(|number| if number.is_f64() { whole(&number) } else { Some(number) });
+            (integer.map(Value::Number), "a whole number (a very large one as a string of digits)".to_owned())
+        }
         (Kind::Number, _) => (spelled(&value, Value::is_number), "a number".to_owned()),
         (Kind::Boolean, _) => (spelled(&value, Value::is_boolean), "true or false".to_owned()),
         (Kind::List, _) => (spelled(&value, Value::is_array), "a list".to_owned()),
@@ -106,4 +129,18 @@ fn convert(parameter: &Parameter, value: Value) -> Result<Value> {
         let shown = value.to_string();
         Error::bad_argument(format!("`{}` must be {expected}, not {shown:.60}.", parameter.name))
     })
+}
+
+fn list_for_text(parameter: &Parameter, items: &[Value]) -> Error {
+    let name = &parameter.name;
+    let joint = if name == "goal" { ", " } else { ". " };
+    let parts = items.iter().filter_map(Value::as_str).map(|item| item.trim().trim_end_matches('.'));
+    let mut error = Error::bad_argument(format!("`{name}` must be one string, not a list."));
+    error.partial.hints.push(Hint {
+        code: "list_for_text".to_owned(),
+        place: name.clone(),
+        cause: "Prolog travels as one string, in which each clause or pattern ends in a full stop.".to_owned(),
+        fix: format!("{:.1500}.", Vec::from_iter(parts).join(joint)),
+    });
+    error
 }

@@ -80,26 +80,33 @@ impl Parameter {
         self
     }
 
-    /// One plain type each: type arrays, `$ref` and `oneOf` all break some client.
+    /// Type arrays, `$ref` and `oneOf` all break some client. Gemini takes only text in an `enum`, and
+    /// nothing beside an `anyOf`.
     fn schema(&self) -> Value {
-        let scalar = || json!({"anyOf": [{"type": "string"}, {"type": "number"}, {"type": "boolean"}]});
-        let mut schema = match &self.kind {
-            Kind::Text => json!({"type": "string"}),
-            Kind::Count | Kind::Integer => json!({"type": "integer"}),
-            Kind::Number => json!({"type": "number"}),
-            Kind::Boolean => json!({"type": "boolean"}),
-            Kind::Texts => json!({"type": "array", "items": {"type": "string"}}),
-            Kind::List => json!({"type": "array", "items": scalar()}),
-            Kind::Data => scalar(),
-            Kind::OneOf(choices) => json!({"type": "string", "enum": choices}),
+        let typed = |name: &str| json!({"type": name});
+        let scalars = || ["string", "number", "boolean"].map(typed).to_vec();
+        let has_choice_of_texts = !self.allowed.is_empty() && self.allowed.iter().all(Value::is_string);
+        let mut forms = match &self.kind {
+            Kind::Text | Kind::Data if has_choice_of_texts => vec![json!({"type": "string", "enum": self.allowed})],
+            Kind::Text => vec![typed("string")],
+            Kind::Count | Kind::Integer => vec![typed("integer")],
+            Kind::Number => vec![typed("number")],
+            Kind::Boolean => vec![typed("boolean")],
+            Kind::Texts => vec![json!({"type": "array", "items": typed("string")})],
+            Kind::List => vec![json!({"type": "array", "items": {"anyOf": scalars()}})],
+            Kind::Data => scalars(),
+            Kind::OneOf(choices) => vec![json!({"type": "string", "enum": choices})],
         };
-        if !self.allowed.is_empty() {
-            schema["enum"] = self.allowed.clone().into();
+        let mut description = self.description.clone();
+        if !self.allowed.is_empty() && forms[0].get("enum").is_none() {
+            description = format!("{description} (one of {})", Value::from(self.allowed.clone())).trim().to_owned();
         }
-        if !self.description.is_empty() {
-            schema["description"] = self.description.clone().into();
+        if !description.is_empty() {
+            forms[0]["description"] = description.into();
         }
-        schema
+        // A client in strict mode sends every argument, so only null can leave one open.
+        forms.extend((self.is_data && !self.required).then(|| typed("null")));
+        if forms.len() == 1 { forms.remove(0) } else { json!({"anyOf": forms}) }
     }
 }
 
@@ -175,7 +182,9 @@ impl Tool {
             let value = given.shift_remove(alias).unwrap_or_default();
             given.insert(parameter.to_owned(), value);
         }
-        Arguments::check(self, given).and_then(|arguments| (self.run)(call, &arguments)).unwrap_or_else(self.refuse)
+        let reply = Arguments::check(self, given).and_then(|arguments| (self.run)(call, &arguments));
+        let reply = reply.unwrap_or_else(self.refuse);
+        if call.on_command_line { reply } else { reply.bounded() }
     }
 
     pub fn input_schema(&self) -> Map<String, Value> {

@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pub const PAGES: &[(&str, &str)] = &pages!(
     "query",
+    "hints",
     "memories",
     "loading",
     "explain",

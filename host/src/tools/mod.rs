@@ -1,6 +1,7 @@
 //! Tools, each declared once. Its MCP schema and its command line both come from that declaration.
 
 mod arguments;
+mod bounds;
 pub mod compat;
 mod core;
 mod declaration;

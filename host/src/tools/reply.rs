@@ -1,9 +1,9 @@
 //! What a tool gives back, for an MCP client and for a terminal.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::model::Error;
+use crate::model::{Error, Hint};
 
 pub struct Reply {
     /// MCP's text block, and what `--json` prints.
@@ -25,8 +25,12 @@ impl Reply {
         let structured = json!(fields);
         let warnings = structured["warnings"].as_array().into_iter().flatten();
         let warnings = warnings.filter_map(Value::as_str);
+        let hints = Vec::<Hint>::deserialize(&structured["hints"]).unwrap_or_default();
         Self {
-            remarks: warnings.map(|warning| format!("Warning: {warning}")).collect(),
+            remarks: warnings
+                .map(|warning| format!("Warning: {warning}"))
+                .chain(hints.iter().map(Hint::to_string))
+                .collect(),
             structured: Some(structured.clone()),
             ..Self::json_text(&structured)
         }
@@ -51,6 +55,13 @@ impl Reply {
     pub fn noting(mut self, notes: Vec<String>) -> Self {
         self.remarks.extend(notes.iter().map(|note| format!("Warning: {note}")));
         self.notes = notes;
+        self
+    }
+
+    /// For a result whose fixed shape has no room for them.
+    pub fn hinting(mut self, hints: &[Hint]) -> Self {
+        self.notes.extend(hints.iter().map(Hint::to_string));
+        self.remarks.extend(hints.iter().map(Hint::to_string));
         self
     }
 
@@ -81,7 +92,7 @@ impl Reply {
             error: &error,
             partial: &error.partial,
         });
-        reply.remarks.push(format!("Error: {error}"));
+        reply.remarks.insert(error.partial.warnings.len(), format!("Error: {error}"));
         Self { is_error: true, printed: Some(error.partial.output), exit_code: 2, ..reply }
     }
 

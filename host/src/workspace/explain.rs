@@ -7,7 +7,7 @@ use super::views::warning_of_past;
 use super::{Query, Workspace, provenance};
 use crate::guest::{self, Citation, Dialect, Explaining, Question, Reply, Request};
 use crate::images::Opened;
-use crate::model::{Error, Problem, Result, Truth, Violation, WarningCode, messages};
+use crate::model::{Error, Hint, Problem, Result, Truth, Violation, WarningCode, first_hints, messages};
 use crate::sandbox::Watch;
 
 /// Each level is two levels of JSON, and parsers commonly refuse more than 128.
@@ -63,6 +63,8 @@ pub struct Explanation {
     pub output: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<Hint>,
 }
 
 /// What `check` found.
@@ -75,6 +77,8 @@ pub struct Checked {
     pub problems: Vec<Problem>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<Hint>,
 }
 
 impl Checked {
@@ -118,6 +122,7 @@ impl Workspace {
             tree,
             output: first.output,
             warnings: messages(first.warnings),
+            hints: first_hints(first.hints),
         })
     }
 
@@ -138,7 +143,8 @@ impl Workspace {
         warnings.retain(|warning| {
             !matches!(warning.code, WarningCode::Singleton | WarningCode::Shadowed | WarningCode::Skipped)
         });
-        Ok(Checked { violations: reply.violations, problems: reply.problems, warnings: messages(warnings) })
+        let hints = first_hints(reply.hints);
+        Ok(Checked { violations: reply.violations, problems: reply.problems, warnings: messages(warnings), hints })
     }
 
     /// There is a second reply when the first asked where some remembered clauses came from.

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{Proposal, Workspace, Written};
-use crate::guest::{Patterns, Request};
+use crate::guest::{Patterns, Reply, Request};
 use crate::images::{Area, Opened};
 use crate::ingest::{SourceChange, removals};
-use crate::model::{Error, ErrorKind, Result, Warning, WarningCode};
+use crate::model::{Error, ErrorKind, Result, WarningCode};
 use crate::project::{Moment, check_call_text};
 use crate::store::{Edit, Source, Sources};
 
@@ -50,19 +50,19 @@ impl Workspace {
     pub(crate) fn forget_matches(&self, detail: &str, patterns: &Patterns) -> Result<Written> {
         self.revise("forget", || {
             let mut opened = self.open_view(Moment::Now)?;
-            let (edits, warnings) =
+            let (edits, reply) =
                 self.remove_matches(&mut opened, &Request::Match { label: "pattern", patterns, keep: false })?;
             let mut proposal = Proposal::checked_in(&opened, detail, edits);
-            proposal.warnings = warnings;
+            (proposal.warnings, proposal.hints) = (reply.warnings, reply.hints);
             Ok(proposal)
         })
     }
 
-    pub(super) fn remove_matches(&self, opened: &mut Opened, request: &Request) -> Result<(Vec<Edit>, Vec<Warning>)> {
+    pub(super) fn remove_matches(&self, opened: &mut Opened, request: &Request) -> Result<(Vec<Edit>, Reply)> {
         let mut reply = self.ask(&mut opened.view, request)?;
         let edits = removals(&mut reply);
-        self.shared.images.build_indexes(&opened.indexed(), reply.indexes);
-        Ok((edits, reply.warnings))
+        self.shared.images.build_indexes(&opened.indexed(), std::mem::take(&mut reply.indexes));
+        Ok((edits, reply))
     }
 
     fn without_source(&self, name: &str) -> Result<Proposal> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::writing::too_large;
 use super::{Proposal, Workspace, Written};
 use crate::ingest::Changing;
-use crate::model::Result;
+use crate::model::{Result, paths};
 use crate::project::{Catalogue, Moment};
 
 impl Workspace {
@@ -14,7 +14,7 @@ impl Workspace {
     pub fn load(&self, path: impl AsRef<Path>, predicate: Option<&str>) -> Result<Written> {
         self.revise("load", || {
             let catalogue = self.catalogue(Moment::Now)?;
-            let change = self.changing(&catalogue).load(path.as_ref(), predicate).map_err(too_large)?;
+            let change = self.changing(&catalogue).load(&paths::with_home(&path), predicate).map_err(too_large)?;
             Ok(Proposal::of_sources(catalogue, &change.label.clone(), change))
         })
     }

@@ -9,7 +9,7 @@ use super::Workspace;
 use super::cursors::{self, Paused};
 use super::views::warning_of_past;
 use crate::guest::{Dialect, Reply, Request, Values};
-use crate::model::{Answer, Error, Result, Truth, WarningCode, messages};
+use crate::model::{Answer, Error, Hint, Result, Truth, WarningCode, first_hints, messages};
 use crate::project::Catalogue;
 use crate::sandbox::{Instance, Watch};
 
@@ -93,6 +93,8 @@ pub struct Answers {
     pub output: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<Hint>,
 }
 
 impl Workspace {
@@ -147,6 +149,7 @@ impl Workspace {
                 Some(Ok(page)) => {
                     all.answers.extend(page.answers);
                     all.warnings.extend(page.warnings);
+                    all.hints.extend(page.hints);
                     all.output += &page.output;
                     (all.status, all.more, all.cursor) = (page.status, page.more, page.cursor);
                 }
@@ -184,6 +187,7 @@ pub(super) fn page_of(mut reply: Reply, dialect: &Dialect) -> Result<Answers> {
             cursor: None,
             output: reply.output,
             warnings: messages(reply.warnings),
+            hints: first_hints(reply.hints),
         }),
         Err(mut error) => {
             if error.kind.is_stop() || !answers.is_empty() {

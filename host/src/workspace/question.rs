@@ -59,7 +59,7 @@ impl Workspace {
             return Ok(laid);
         }
         view.serve(Arc::new(GoalFiles::new(catalogue, None)));
-        Ok(guest::ask(view, &self.memory, request, watch)?.after(&laid.output, &laid.warnings))
+        Ok(guest::ask(view, &self.memory, request, watch)?.after(laid))
     }
 
     fn files_beside(&self, file: &ProgramFile) -> Result<RootsTree> {

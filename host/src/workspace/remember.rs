@@ -111,8 +111,9 @@ impl Workspace {
     ) -> Result<(Proposal, Option<Vec<String>>)> {
         let mut proposal = Proposal::checked_in(opened, intake.detail, Vec::new());
         if let Some(patterns) = &intake.replace {
-            (proposal.edits, proposal.warnings) =
+            let (edits, reply) =
                 self.remove_matches(opened, &Request::Match { label: "replace", patterns, keep: false })?;
+            (proposal.edits, proposal.warnings, proposal.hints) = (edits, reply.warnings, reply.hints);
             if intake.must_replace && proposal.edits.is_empty() {
                 return Err(ErrorKind::NotFound.because("No clause matches what was to be replaced."));
             }
@@ -124,6 +125,7 @@ impl Workspace {
         proposal.expects_appending = is_large && is_plain && !reading.ran_goals && reading.warnings.is_empty();
         proposal.edits.extend(reading.edits(&intake.origin, intake.keep_repeats));
         proposal.warnings.extend(reading.warnings);
+        proposal.hints.extend(reading.hints);
         Ok((proposal, is_large.then_some(reading.names)))
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Workspace;
 use crate::images::{Draft, Opened, Tried};
 use crate::ingest::{SourceChange, would_not_load};
-use crate::model::{Error, ErrorKind, Group, Result, Warning, messages};
+use crate::model::{Error, ErrorKind, Group, Hint, Result, Warning, first_hints, messages};
 use crate::project::{Catalogue, Moment};
 use crate::store::{Edit, Head, NewRevision, Reader, Writer};
 
@@ -31,6 +31,8 @@ pub struct Written {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
     pub warnings: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hints: Vec<Hint>,
 }
 
 /// A write that has been checked against the memories of its catalogue.
@@ -41,6 +43,7 @@ pub struct Proposal {
     /// For other memories of the same store.
     pub elsewhere: BTreeMap<String, Vec<Edit>>,
     pub warnings: Vec<Warning>,
+    pub hints: Vec<Hint>,
     pub output: String,
     /// An image of the memory as the edits leave it.
     pub tried: Option<Tried>,
@@ -61,6 +64,7 @@ impl Proposal {
             edits,
             elsewhere: BTreeMap::new(),
             warnings: Vec::new(),
+            hints: Vec::new(),
             output: String::new(),
             tried: None,
             expects_appending: false,
@@ -195,7 +199,8 @@ impl Workspace {
             // The write is on disk, and an image is only a cache.
             let _ = self.shared.images.adopt(&proposal.catalogue, tried, committed.head, committed.appended_until);
         }
-        Written { output: proposal.output, warnings: messages(proposal.warnings), ..committed.written }
+        let (warnings, hints) = (messages(proposal.warnings), first_hints(proposal.hints));
+        Written { output: proposal.output, warnings, hints, ..committed.written }
     }
 }
 

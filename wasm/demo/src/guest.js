@@ -4,9 +4,10 @@ import { WASI } from "@bjorn3/browser_wasi_shim";
 /**
  * @typedef {{kind: string, message: string, line?: number, column?: number}} Failure
  * @typedef {{goal: string, status: string, kind: string, note?: string, sources?: string[], children?: Step[]}} Step
+ * @typedef {{code: string, place: string, cause: string, fix: string}} Hint
  * @typedef {Record<string, any>} Answer
  * @typedef {{status: string, answers: Answer[], more: boolean, output: string, warnings: string[],
- *            error?: Failure, tree?: Step}} Reply
+ *            hints?: Hint[], error?: Failure, tree?: Step}} Reply
  */
 
 const PAGE = 65536;
@@ -43,19 +44,21 @@ export class Guest {
    * @returns {Reply}
    */
   ask(request) {
-    const { events, output, more } = this.#run(request);
+    const { events, output, more } = this.#run({ ...request, hints: true });
     /** @param {string} name */
     const all = (name) => events.filter((event) => name in event).map((event) => event[name]);
     // There is no store here, so nothing is known about where a clause came from.
     if (all("cite").length > 0) events.push(...this.#run({ op: "cited", citations: [] }).events);
 
-    const [stopped] = all("stopped");
+    // After `complete` come only hints, and a limit there takes nothing from the result.
+    const [stopped] = all("complete").length > 0 ? [] : all("stopped");
     const place = all("position").at(-1)?.text ?? "";
     const limit = stopped === "depth_limit" ? "A term is nested too deeply." : "The goal ran out of memory.";
     const error = stopped ? { kind: stopped, message: `${limit} ${place}`.trim() } : all("error")[0];
     const status = error ? (STOPS.includes(error.kind) ? "stopped" : "error") : all("status").at(-1);
     const warnings = all("warning").concat(this.exports.output_was_cut() ? ["The output is cut after 16 KB."] : []);
-    return { status, answers: all("answer"), more, output, warnings, error, tree: all("tree")[0] };
+    const hints = all("hint").concat(stopped ? (all("limit_hints").at(-1) ?? []) : []).slice(0, 3);
+    return { status, answers: all("answer"), more, output, warnings, hints, error, tree: all("tree")[0] };
   }
 
   /** @param {object} request */

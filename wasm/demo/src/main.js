@@ -2,7 +2,7 @@ import { byId, element } from "./dom.js";
 import { Editor } from "./editor.js";
 import { ask, stop } from "./engine.js";
 import { GRAPH_QUERY, dependencyGraph } from "./graph.js";
-import { answerTable, proofTree } from "./results.js";
+import { answerTable, hintNote, proofTree } from "./results.js";
 
 /** @type {Record<string, {program: string, goal: string}>} */
 const examples = await (await fetch("examples.json")).json();
@@ -45,6 +45,7 @@ async function perform(request, show) {
     ...block("output", reply.output),
     ...show(reply),
     ...block("error", reply.error?.message),
+    ...(reply.hints ?? []).map(hintNote),
     ...block("warning", reply.warnings.join("\n")),
   );
   editor.markProblems(reply);

@@ -1,4 +1,4 @@
-// Answers as a table, and an explanation as a tree that folds.
+// Answers as a table, hints as notes, and an explanation as a tree that folds.
 import { element } from "./dom.js";
 
 /** @type {Record<string, string>} */
@@ -14,6 +14,12 @@ export function answerTable(answers) {
   const rows = answers.map((answer) => row("td", names.map((name) => [answer[name] ?? ""].flat().join(", "))));
   const header = element("thead", {}, row("th", names.map((name) => name.replace(/^_/, ""))));
   return element("table", { hidden: names.length === 0 }, header, element("tbody", {}, ...rows));
+}
+
+/** @param {import("./guest.js").Hint} hint */
+export function hintNote({ place, cause, fix }) {
+  const heading = element("strong", {}, `Hint (${place.replace("program:", "line ")}): `);
+  return element("aside", { className: "hint" }, heading, cause, element("pre", {}, fix));
 }
 
 /**

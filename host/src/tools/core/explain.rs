@@ -37,7 +37,12 @@ pub fn check() -> Tool {
         in the rules, such as undefined calls and left recursion.";
     Tool::new("check", Effect::Reads, description, [program(), memory()], |call, arguments| {
         Ok(match addressed(call, arguments).check_under(question(call, arguments)) {
-            Ok(checked) => Reply::ok(&checked).printed(printed(&checked)).exit_code(u8::from(!checked.passed())),
+            Ok(checked) => {
+                let mut reply = Reply::ok(&checked).printed(printed(&checked)).exit_code(u8::from(!checked.passed()));
+                // The hints are printed among the problems.
+                reply.remarks.truncate(checked.warnings.len());
+                reply
+            }
             Err(error) => Reply::from_error(error).exit_code(1),
         })
     })

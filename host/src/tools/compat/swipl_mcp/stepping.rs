@@ -92,7 +92,7 @@ fn start(session: &mut Option<Session>, call: &Call, arguments: &Arguments, is_e
             json!({"query": goal, "status": "ready", "solutions_available": true}),
         ),
     };
-    Ok(reply.noting(page.warnings))
+    Ok(reply.noting(page.warnings).hinting(&page.hints))
 }
 
 fn next(session: &mut Option<Session>, call: &Call, _: &Arguments) -> Result<Reply> {
@@ -110,10 +110,10 @@ fn next(session: &mut Option<Session>, call: &Call, _: &Arguments) -> Result<Rep
             });
         }
     };
-    let (solution, output, warnings) = match page {
+    let (solution, output, warnings, hints) = match page {
         Some(page) => {
             open.cursor = page.cursor;
-            (page.answers.first().map(solution_text), page.output, page.warnings)
+            (page.answers.first().map(solution_text), page.output, page.warnings, page.hints)
         }
         None => Default::default(),
     };
@@ -126,7 +126,7 @@ fn next(session: &mut Option<Session>, call: &Call, _: &Arguments) -> Result<Rep
         text += &format!("\nOutput: {output}");
         structure["output"] = output.into();
     }
-    Ok(said(text, structure).noting(warnings))
+    Ok(said(text, structure).noting(warnings).hinting(&hints))
 }
 
 fn solution_text(answer: &Answer) -> String {

@@ -11,7 +11,7 @@ use crate::workspace::{Forget, Written};
 const REMEMBERED: &str = "interactive";
 
 fn said(words: String, written: Written) -> Reply {
-    Reply::plain(&words).noting(written.warnings)
+    Reply::plain(&words).noting(written.warnings).hinting(&written.hints)
 }
 
 fn facts_only(complaint: &str) -> impl FnOnce(Error) -> Error {

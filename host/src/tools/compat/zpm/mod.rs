@@ -71,7 +71,7 @@ fn unaddressed(
 fn refusal(error: Error) -> Reply {
     let is_generic = matches!(error.code, Some(Code::BadArgument | Code::MissingArgument));
     let text = if is_generic { format!("InvalidArguments\n{error}") } else { error.message };
-    Reply::plain(&text).printed(format!("ERROR: {text}")).failed(1)
+    Reply::plain(&text).printed(format!("ERROR: {text}")).hinting(&error.partial.hints).failed(1)
 }
 
 /// ZPM's own words, for an error of that kind.
@@ -83,7 +83,7 @@ fn reworded(error: Error, kind: ErrorKind, words: &str) -> Error {
 fn because(words: String) -> impl FnOnce(Error) -> Error {
     move |error| Error {
         code: error.code.filter(|code| *code == Code::NotAFact),
-        ..error.kind.because(format!("{words}\n{error}"))
+        ..error.clone().reworded(format!("{words}\n{error}"))
     }
 }
 

@@ -132,7 +132,7 @@ fn query_logic(memory: &Workspace, arguments: &crate::tools::Arguments) -> Resul
     }?;
     let solution =
         |answer: &Answer| -> Value { answer.iter().map(|(name, value)| (name.clone(), plain(value))).collect() };
-    Ok(Reply::json_text(&found.answers.iter().map(solution).collect()).noting(found.warnings))
+    Ok(Reply::json_text(&found.answers.iter().map(solution).collect()).noting(found.warnings).hinting(&found.hints))
 }
 
 fn proof_node(node: &Value, depth: u64) -> Value {

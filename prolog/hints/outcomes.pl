@@ -1,0 +1,116 @@
+/** <module> Hints for a goal that ran: from its answers, its `false`, or the limit that it met */
+
+:- module(hornbox_outcomes,
+          [ note_answer/2,              % +Bindings, +Text
+            outcome_hint/2              % +Status, -Hint
+          ]).
+:- use_module(library(apply), [include/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module('../solve/position', []).
+:- use_module(flow, [body_step/2]).
+:- use_module(hints, [found_hints/2, hint_json/2, wants_hints/0]).
+:- use_module(misses, [empty_part_hint/1, false_hint/1]).
+:- use_module(mistakes, [typed_hint/2]).
+:- use_module(near_misses, [stored_name/5]).
+:- use_module(recursion, [recursion_hint/2]).
+:- use_module(wording, [finding_hint/3, with_body/3]).
+:- use_module(written).
+
+% The global variable hornbox_seen is seen(Count, Hashes, Signs), for the first answers.
+% A sign is what answer_sign/4 gives.
+
+%!  note_answer(+Bindings, +Text) is det.
+note_answer(Bindings, Text) :-
+    (   wants_hints,
+        seen(Seen),
+        Seen = seen(Count, Hashes, Signs),
+        Count < 20
+    ->  term_hash(Text, Hash),
+        findall(Sign, ( answer_sign(Count, Hash-Hashes, Bindings, Sign), \+ memberchk(Sign, Signs) ), All, Signs),
+        succ(Count, Next),
+        nb_setval(hornbox_seen, seen(Next, [Hash|Hashes], All))
+    ;   true
+    ).
+
+seen(Seen) :-
+    (   nb_current(hornbox_seen, Kept)
+    ->  Seen = Kept
+    ;   Seen = seen(0, [], [])
+    ).
+
+answer_sign(_, Hash-Earlier, _, repeats) :-
+    memberchk(Hash, Earlier).
+answer_sign(0, _, Bindings, unlabelled(Names, Bounded)) :-
+    \+ term_attvars(Bindings, []),
+    findall(Name, ( member(Name=Value, Bindings), \+ sub_atom(Name, 0, _, _, '_'), unknowns(Value, [_|_]) ), Names),
+    Names \== [],
+    unknowns(Bindings, Unknowns),
+    (   member(Unknown, Unknowns),
+        clpfd:fd_size(Unknown, sup)
+    ->  Bounded = false
+    ;   Bounded = true
+    ).
+answer_sign(_, _, Bindings, Sign) :-
+    member(Name=Value, Bindings),
+    atom_length(Name, Length),
+    Length >= 3,
+    ( atom(Value) ; string(Value) ),
+    (   atom_length(Value, Length),
+        sub_atom_icasechk(Value, 0, Name)
+    ->  Sign = own_name(Name, Value)
+    ;   Sign = other_name(Name)
+    ).
+
+unknowns(Term, Unknowns) :-
+    term_variables(Term, Variables),
+    include(clpfd:fd_var, Variables, Unknowns).
+
+%!  outcome_hint(+Status, -Hint) is nondet.
+outcome_hint(Status, Hint) :-
+    (   typed_hint(none, Hint)
+    ;   Status == false
+    ->  false_hint(Hint)
+    ;   seen(seen(_, _, Signs)),
+        member(Sign, Signs),
+        sign_hint(Sign, Signs, Hint)
+    ;   empty_part_hint(Hint)
+    ).
+
+sign_hint(repeats, _, Hint) :-
+    recursion_hint(repeats, Hint).
+sign_hint(unlabelled(Names, Bounded), _, Hint) :-
+    question(Question),
+    written_parts(Question, _, Goal),
+    findall('$VAR'(Name), member(Name, Names), Shown),
+    Unknowns = '$VAR'('_Unknowns'),
+    (   Bounded == true
+    ->  Search = label(Unknowns),
+        Format = "Constraints only narrow the values down, and there may be no solution at all. Label the variables to find out."
+    ;   Search = (ins(Unknowns, '..'(0, 1000)), label(Unknowns)),
+        Format = "Constraints only narrow the values down. To get values, give each variable a domain that fits, and label it."
+    ),
+    appended(Goal, (term_variables(Shown, Unknowns), Search), Mended),
+    with_body(Question, Mended, Term),
+    finding_hint(Question, found(unlabelled, Goal, Format, [], whole(Term)), Hint).
+sign_hint(other_name(Name), Signs, Hint) :-
+    question(Question),
+    Question = written((?- Goal), Names, Module, _, _),
+    memberchk(Name=Variable, Names),
+    once(( memberchk(own_name(Name, Value), Signs)
+         ; body_step(Goal, step(Part, _, _)), stored_name(Module, Part, Variable, Name, Value)
+         )),
+    Format = "~w starts with a capital, so it is a variable and matches anything. To ask about ~w, write the name.",
+    finding_hint(Question, found(capitalised_name, Goal, Format, [Variable, Value], with(Variable, Value)), Hint).
+
+appended((First, Then), Last, Body) =>
+    Body = (First, More),
+    appended(Then, Last, More).
+appended(Goal, Last, Body) =>
+    Body = (Goal, Last).
+
+hornbox_position:limit_hints(Running, Json) :-
+    found_hints(limit_hint(Running), Hints),
+    findall(Each, ( member(Hint, Hints), hint_json(Hint, Each) ), Json).
+
+limit_hint(Running, Hint) :-
+    ( recursion_hint(limit(Running), Hint) ; typed_hint(none, Hint) ).

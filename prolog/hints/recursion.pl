@@ -1,0 +1,87 @@
+/** <module> Recursion that goes round in circles, or never meets its base case */
+
+:- module(hornbox_recursion,
+          [ recursion_hint/2            % +Symptom, -Hint
+          ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module(flow).
+:- use_module(hints, [take_step/0]).
+:- use_module(reached, [called_predicate/3, question_rules/1]).
+:- use_module(wording, [finding_hint/3]).
+:- use_module(written).
+
+%!  recursion_hint(+Symptom, -Hint) is semidet.
+%   Symptom is `repeats`, or limit(Running) with the predicates that were on the stack.
+recursion_hint(Symptom, Hint) :-
+    question_rules(Rules),
+    member(Rule, Rules),
+    Rule = rule(Module, Head, Body, Clause),
+    functor(Head, Name, Arity, _),
+    once(( Symptom == repeats ; Symptom = limit(Running), ( Running == [] ; memberchk(Module:Name/Arity, Running) ) )),
+    once(( called_predicate(Module, Body, Next), leads_to(Rules, Next, Module:Name/Arity, 3) )),
+    clause_written(Module, Clause, Written),
+    recursion_finding(Symptom, Rule, Written, Finding),
+    !,
+    finding_hint(Written, Finding, Hint).
+
+leads_to(_, Predicate, Predicate, _).
+leads_to(Rules, Module:Name/Arity, Target, Depth) :-
+    succ(Less, Depth),
+    member(rule(Module, Head, Body, _), Rules),
+    functor(Head, Name, Arity, _),
+    take_step,
+    called_predicate(Module, Body, Next),
+    Next \== Module:Name/Arity,
+    leads_to(Rules, Next, Target, Less).
+
+recursion_finding(limit(_), _, Written, found(no_base_case, Step, Format, [Counter], with(Step, (Counter > Base, Step)))) :-
+    written_parts(Written, Head, Body),
+    body_step(Body, step(Step, _, _)),
+    subsumes_term(_ is _ - _, Step),
+    Step = (_ is Counter - _),
+    arg(Position, Head, Argument),
+    var(Argument),
+    Argument == Counter,
+    \+ ( body_step(Body, step(Test, _, _)), functor(Test, Name, _, _), comparison(Name, _, _), occurs_in(Counter, Test) ),
+    written_module(Written, Module),
+    functor(Head, Predicate, Arity),
+    functor(Fact, Predicate, Arity),
+    arg(Position, Fact, Value),
+    aggregate_all(max(Value), ( limit(20, clause(Module:Fact, Rest)), Rest == true, integer(Value) ), Base),
+    Format = "Nothing stops ~w at its base case, so the search for further answers counts down for ever.".
+recursion_finding(Symptom, rule(Module, Head, Body, _), _, found(needs_tabling, Body, Format, [Name/Arity], Fix)) :-
+    \+ predicate_property(Module:Head, tabled),
+    functor(Head, Name, Arity, _),
+    \+ ( body_call(Body, Goal, _), functor(Goal, Effect, _, _), memberchk(Effect, [assertz, asserta, assert, retract, format, write]) ),
+    findall(Goal, ( plain_goal([Body], Goal), functor(Goal, Name, Arity, _) ), Calls),
+    (   \+ ( member(Term, [Head|Calls]), compound(Term), arg(_, Term, Argument), compound(Argument) ),
+        \+ ( plain_goal([Body], Goal), memberchk(Goal, [_ is _, _ = [_|_], append(_, _, _)]) )
+    ->  Fix = text(":- table ~w.", [Name/Arity]),
+        symptom_text(Symptom, Format)
+    ;   Symptom = limit(_),
+        Calls = [_, _|_],
+        Fix = text(":- table ~w.", [Name/Arity]),
+        Format = "~w calls itself twice, and so works out the same values again and again. Tabling remembers them."
+    ;   Symptom = limit(_),
+        cost_modes(Head, Body, Modes),
+        Fix = text(":- table ~w.", [Modes]),
+        Format = "Round a cycle in the data, ~w finds ever larger totals. Tabling with `min` keeps the least, and ends."
+    ).
+
+symptom_text(repeats, "Answers repeat, since ~w comes to them along several paths or round a cycle. \c
+                       Tabling gives each once, and ends.").
+symptom_text(limit(_), "~w calls itself with no progress, on the left or round a cycle in the data. Tabling ends that.").
+
+cost_modes(Head, Body, Modes) :-
+    \+ ( arg(_, Head, Argument), compound(Argument) ),
+    plain_goal([Body], Total is Sum),
+    subsumes_term(_ + _, Sum),
+    arg(Position, Head, Result),
+    Result == Total,
+    !,
+    functor(Head, Name, Arity),
+    functor(Modes, Name, Arity),
+    arg(Position, Modes, min),
+    numbervars(Modes, 0, _, [singletons(true)]).

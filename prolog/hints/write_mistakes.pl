@@ -1,0 +1,154 @@
+/** <module> Writes that did something other than what was meant */
+
+:- module(hornbox_write_mistakes,
+          [ note_pattern/4,             % +Label, +Module, +Pattern, +Names
+            pattern_hint/1,             % -Hint
+            note_new_predicate/4,       % +Module, +Clause, +Label, +Line
+            remember_hint/1,            % -Hint
+            forget_write/0
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../memory/clauses', [clause_head/2, clause_indicator/2, is_fact/1]).
+:- use_module('../memory/predicates', [has_clauses/2, own_predicate/2]).
+:- use_module(hints, [found_hints/2, take_step/0, wants_hints/0]).
+:- use_module(mistakes, [typed_hint/2]).
+:- use_module(near_misses).
+:- use_module(wording, [finding_hint/3]).
+:- use_module(written, [forget_typed/0]).
+
+:- dynamic
+    noted/1,                            % Hint, found before the write changed the view
+    unmatched/1,                        % Written, a pattern of `replace`
+    new_predicate/4.                    % Name, Arity, Module, its first clause as Written
+
+%!  note_pattern(+Label, +Module, +Pattern, +Names) is det.
+%   Before the clauses that Pattern matches are taken away.
+note_pattern(Label, Module, Pattern, Names) :-
+    Written = written(Pattern, Names, Module, place(Label), unknown),
+    found_hints(pattern_mistake(Written), Hints),
+    forall(member(Hint, Hints), assertz(noted(Hint))),
+    forall(( wants_hints, Hints == [], Label == replace, \+ matches(Written) ), assertz(unmatched(Written))).
+
+matches(written(Pattern, _, Module, _, _)) :-
+    clause_head(Pattern, Head),
+    clause_indicator(Pattern, Indicator),
+    own_predicate(Module, Indicator),
+    \+ \+ clause(Module:Head, _).
+
+pattern_mistake(Written, Hint) :-
+    once(pattern_finding(Written, Finding)),
+    finding_hint(Written, Finding, Hint).
+
+pattern_finding(written(List, _, _, _, _), found(list_of_patterns, List, Cause, [], text(Format, List))) :-
+    is_list(List),
+    findall("~w.", member(_, List), Formats),
+    atomic_list_concat(Formats, ' ', Format),
+    Cause = "A list is not a pattern, and matches nothing. End each pattern with a full stop.".
+pattern_finding(Written, Finding) :-
+    Written = written(Pattern, Names, Module, _, _),
+    clause_head(Pattern, Head),
+    (   matches(Written)
+    ->  member(Name=Variable, Names),
+        stored_name(Module, Head, Variable, Name, Value),
+        \+ \+ ( limit(50, clause(Module:Head, _)), Variable \== Value ),
+        Finding = found(capitalised_name, Pattern,
+                        "~w starts with a capital, so it is a variable, and the pattern matched others besides ~w. \c
+                         If that was not meant, `restore` the revision before this one, and use the name.",
+                        [Variable, Value], with(Variable, Value))
+    ;   ( near_miss(Module, Head, Miss) ; swapped_arguments(Module, Head, Miss) ),
+        miss_finding(Written, Head, Miss, found(_, Part, Format, Terms, Fix)),
+        string_concat("The pattern matches nothing. ", Format, Longer),
+        Finding = found(no_match, Part, Longer, Terms, Fix)
+    ).
+
+%!  pattern_hint(-Hint) is nondet.
+pattern_hint(Hint) :-
+    retract(noted(Hint)).
+
+%!  note_new_predicate(+Module, +Clause, +Label, +Line) is det.
+%   Clause is about to be added, and may be the first of its predicate.
+note_new_predicate(Module, Clause, Label, Line) :-
+    (   wants_hints,
+        clause_indicator(Clause, Name/Arity),
+        \+ own_predicate(Module, Name/Arity)
+    ->  assertz(new_predicate(Name, Arity, Module, written(Clause, [], Module, line(Label, Line), unknown)))
+    ;   true
+    ).
+
+%!  remember_hint(-Hint) is nondet.
+%   Once all the clauses are in the view.
+remember_hint(Hint) :-
+    (   typed_hint(none, Hint)
+    ;   % Replacing what is not there yet is no mistake, if the pattern matches what takes its place.
+        unmatched(Written),
+        \+ matches(Written),
+        idle_replacement(Written, Finding),
+        finding_hint(Written, Finding, Hint)
+    ;   limit(10, new_predicate(Name, Arity, Module, Written)),
+        once(near_predicate(Module, Name/Arity, Written, Finding)),
+        finding_hint(Written, Finding, Hint)
+    ).
+
+idle_replacement(written(Pattern, _, Module, _, _), found(no_match, Pattern, Format, [Pattern], Fix)) :-
+    Format = "~w matches nothing, so no clause was replaced, and an old one may still be there beside the new.",
+    clause_indicator(Pattern, Name/Arity),
+    functor(Head, Name, Arity),
+    (   has_clauses(Module, Name/Arity),
+        once(( Arity > 1, arg(1, Pattern, Key), arg(1, Head, Key), clause(Module:Head, _) ; clause(Module:Head, _) ))
+    ->  Fix = text("`forget` the old clause as it is stored, as in: ~w", [Head])
+    ;   Fix = text("`schema` shows what is stored; `forget` the old clause as it stands there.", [])
+    ).
+
+near_predicate(Module, Name/Arity, written(Fact, _, _, _, _), found(near_predicate, Fact, Format, [Name/Arity, Example], Fix)) :-
+    is_fact(Fact),
+    (   own_predicate(Module, Name/Count),
+        abs(Count - Arity) =:= 1,
+        Other = Name
+    ;   Count = Arity,
+        near_name(Module, Name, Other),
+        own_predicate(Module, Other/Arity)
+    ),
+    \+ new_predicate(Other, Count, Module, _),
+    functor(Example, Other, Count),
+    once(clause(Module:Example, Body)),
+    Body == true,
+    Format = "~w is a new predicate, and rules about facts such as ~w will not see it. If it is meant to be the same, \c
+              `forget` it and remember it as in the fix.",
+    Fact =.. [_|Arguments],
+    (   Count == Arity
+    ->  Mended =.. [Other|Arguments],
+        Fix = whole(Mended)
+    ;   Fix = text("Give it the ~w arguments of ~w", [Count, Example])
+    ).
+
+%   The oldest predicates are compared, and any others are found by the commonest slips.
+near_name(Module, Name, Other) :-
+    atom_length(Name, Length),
+    Length >= 4,
+    (   atom_concat(Name, s, Other)
+    ;   sub_atom(Name, Before, 1, After, Letter),
+        char_type(Letter, lower),
+        sub_atom(Name, 0, Before, _, Start),
+        sub_atom(Name, _, After, 0, End),
+        atom_concat(Start, End, Other)
+    ;   limit(200, own_predicate(Module, Other/_)),
+        take_step,
+        Other \== Name,
+        dwim_match(Name, Other)
+    ),
+    \+ ( member(Either, [Name, Other]), sub_atom(Either, _, 2, 0, Ending), is_numbering(Ending) ).
+
+%   As in level1 and level2, or plan_a and plan_b.
+is_numbering(Ending) :-
+    (   sub_atom(Ending, 0, 1, _, '_')
+    ;   sub_atom(Ending, 1, 1, _, Last),
+        char_type(Last, digit)
+    ),
+    !.
+
+%!  forget_write is det.
+forget_write :-
+    forget_typed,
+    retractall(unmatched(_)),
+    retractall(new_predicate(_, _, _, _)).

@@ -1,0 +1,61 @@
+//! Hints for `remember`, `forget` and `without`.
+
+use serde_json::json;
+
+use super::hints;
+use crate::support::{Client, Project, assert_has};
+
+fn with_ages() -> Client {
+    let mut server = Project::new().serve();
+    server.remember("age(alice, 30). age(bob, 17). works_at(alice, acme).");
+    server
+}
+
+#[test]
+fn a_replace_that_matches_nothing_gets_a_hint_unless_it_only_comes_first() {
+    let mut server = with_ages();
+    let mut replace =
+        |pattern: &str, clauses: &str| server.call("remember", json!({"clauses": clauses, "replace": pattern}));
+    assert_eq!(hints(&replace("age(\"bob\", _)", "age(bob, 18).")), [["no_match", "age(bob, _)."]]);
+    assert_has(&replace("age(alice, 29)", "age(alice, 31).")["hints"], &["no_match", "age(alice, 30)"]);
+    assert!(hints(&replace("age(cleo, _)", "age(cleo, 5).")).is_empty());
+    assert!(hints(&replace("age(cleo, _)", "age(cleo, 6).")).is_empty());
+}
+
+#[test]
+fn a_pattern_that_is_a_list_or_has_a_capitalised_name_gets_a_hint() {
+    let mut server = with_ages();
+    let listed = server.call("forget", json!({"pattern": "[age(alice, _), age(bob, _)]"}));
+    assert_eq!(hints(&listed), [["list_of_patterns", "age(alice, _). age(bob, _)."]]);
+    let hidden = server.call("query", json!({"goal": "age(P, _)", "without": "age(Bob, _)"}));
+    assert_eq!(hints(&hidden), [["capitalised_name", "age(bob, _)."]]);
+    assert!(hints(&server.call("query", json!({"goal": "age(P, _)", "without": "age(Person, _)"}))).is_empty());
+    let forgotten = server.call("forget", json!({"pattern": "age(Alice, _)"}));
+    assert_eq!((&forgotten["removed"], hints(&forgotten)), (&json!(2), vec![["capitalised_name", "age(alice, _)."]]));
+}
+
+#[test]
+fn a_new_predicate_near_an_old_one_is_stored_with_a_hint() {
+    let mut server = with_ages();
+    for (clauses, fix) in [
+        ("work_at(bob, acme).", "works_at(bob, acme)."),
+        ("ages(cleo, 5).", "age(cleo, 5)."),
+        ("age(dan, 5, years).", "Give it the 2 arguments of age(alice, 30)"),
+    ] {
+        let reply = server.remember(clauses);
+        assert_eq!((&reply["added"], hints(&reply)), (&json!(1), vec![["near_predicate", fix]]));
+    }
+    for clauses in ["level1(a).", "level2(b).", "likes(a, b). lives(a, c).", "age(P) :- age(P, _).", "age(eve, 1)."] {
+        assert!(hints(&server.remember(clauses)).is_empty(), "{clauses}");
+    }
+}
+
+#[test]
+fn json_and_a_list_of_clauses_are_refused_with_the_text_to_send() {
+    let mut server = with_ages();
+    let json = server.refused("remember", json!({"clauses": r#"ok(1). {"name": "ann", "likes": ["tea"]}"#}));
+    assert_eq!(hints(&json.reply), [["other_language", "record(ann, [tea])."]]);
+    assert_eq!(server.refused("query", json!({"goal": "ok(1)"})).kind, "unknown_predicate");
+    let list = server.refused("remember", json!({"clauses": ["a(1)", "a(2)."]}));
+    assert_eq!(hints(&list.reply), [["list_for_text", "a(1). a(2)."]]);
+}
