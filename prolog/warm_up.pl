@@ -55,7 +55,8 @@ run_sample(Library, Text) :-
           Exception,
           describe_error(Exception, _, _, _)).
 
-sample_request(_{op: "query", memory: "warm up", hints: true, coded: true, goal: Goal, program: Program, program_label: "warm up"}) :-
+sample_request(_{op: "query", memory: "warm up", hints: true, coded: true,
+                 goal: Goal, program: Program, program_label: "warm up"}) :-
     Program = "age(ann, 30). age('Bo B', 4). pair(a-1, [x]).\n\c
                adult(Name) :- age(Name, Age), Age >= 18, \\+ Name = x, ( Age > 1 -> _ is Age + 1 ; true ).\n\c
                below(X, Y) :- age(X, Y).\nbelow(X, Y) :- age(X, Z), below(Z, Y).",

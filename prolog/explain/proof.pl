@@ -111,7 +111,8 @@ transparent(catch(Goal, Ball, Recovery), Module, Depth, Steps, Tail,
             catch(prove(Module:Goal, Depth, Steps, Tail), Ball,
                   ( Steps = [leaf(Module, caught(Ball))|Rest], prove(Module:Recovery, Depth, Rest, Tail) ))).
 transparent(phrase(Grammar, List), Module, Depth, Steps, Tail, prove_phrase(Module, Grammar, List, [], Depth, Steps, Tail)).
-transparent(phrase(Grammar, List, Rest), Module, Depth, Steps, Tail, prove_phrase(Module, Grammar, List, Rest, Depth, Steps, Tail)).
+transparent(phrase(Grammar, List, Rest), Module, Depth, Steps, Tail,
+            prove_phrase(Module, Grammar, List, Rest, Depth, Steps, Tail)).
 transparent(Call, Module, Depth, Steps, Tail, prove_closure(Module:Closure, Extra, Depth, Steps, Tail)) :-
     compound(Call),
     compound_name_arguments(Call, call, [Closure|Extra]).

@@ -177,7 +177,8 @@ unknown_finding(Module, Name/Arity, Written, Part, Finding) :-
         functor(Head, Name, Arity),
         Finding = found(earlier_program, Part,
                         "Nothing defines ~w. If an earlier call's `program` did: a program lasts for its own call only.",
-                        [Name/Arity], text("Send the clauses of ~w again in `program`, or store them once with `remember`.", [Head]))
+                        [Name/Arity],
+                        text("Send the clauses of ~w again in `program`, or store them once with `remember`.", [Head]))
     ).
 
 foreign_call((+)/1, +Goal, \+ Goal, "The backslash of `\\+` is missing. In JSON it is written twice.").

@@ -54,7 +54,8 @@ recursion_finding(limit(_), _, Written, found(no_base_case, Step, Format, [Count
 recursion_finding(Symptom, rule(Module, Head, Body, _), _, found(needs_tabling, Body, Format, [Name/Arity], Fix)) :-
     \+ predicate_property(Module:Head, tabled),
     functor(Head, Name, Arity, _),
-    \+ ( body_call(Body, Goal, _), functor(Goal, Effect, _, _), memberchk(Effect, [assertz, asserta, assert, retract, format, write]) ),
+    \+ ( body_call(Body, Goal, _), functor(Goal, Effect, _, _),
+         memberchk(Effect, [assertz, asserta, assert, retract, format, write]) ),
     findall(Goal, ( plain_goal([Body], Goal), functor(Goal, Name, Arity, _) ), Calls),
     (   \+ ( member(Term, [Head|Calls]), compound(Term), arg(_, Term, Argument), compound(Argument) ),
         \+ ( plain_goal([Body], Goal), memberchk(Goal, [_ is _, _ = [_|_], append(_, _, _)]) )

@@ -27,7 +27,8 @@ precedence_mistake(Body, Written, Finding) :-
         is_on_one_line(Written, Body)
     ),
     \+ part_layout(Written, Body, parentheses_term_position(_, _, _)),
-    \+ ( member(Side, [Left, Right]), subsumes_term((_, _), Side), part_layout(Written, Side, parentheses_term_position(_, _, _)) ),
+    \+ ( member(Side, [Left, Right]), subsumes_term((_, _), Side),
+         part_layout(Written, Side, parentheses_term_position(_, _, _)) ),
     append([Earlier, [(Either ; Or)], Later], Goals),
     conjunction(Goals, Mended),
     with_body(Written, Mended, Term),

@@ -70,7 +70,8 @@ note(Home, What) :-
 
 %!  warn_of_sharing is det.
 warn_of_sharing :-
-    forall(( once(( memory_module(_, Other), Other \== user )), limit(3, distinct(Format-Arguments, sharing(Format, Arguments))) ),
+    forall(( once(( memory_module(_, Other), Other \== user )),
+             limit(3, distinct(Format-Arguments, sharing(Format, Arguments))) ),
            warn(skipped, Format, Arguments)).
 
 sharing("One of the memories in this call sets the flag ~q to ~q, and that holds for the rules of all of them.", [Flag, Value]) :-

@@ -69,7 +69,8 @@ next_clause(Stream, File, Options, Term) :-
     ->  forget_plain_facts,
         read_term(Stream, Term, [module(Module)|Options])
     ;   source(Stream, File, Source),
-        catch(read_unplain(Source, File, Module, Read), hornbox_error(Kind, Why, Place), end_load(hornbox_error(Kind, Why, Place))),
+        catch(read_unplain(Source, File, Module, Read), hornbox_error(Kind, Why, Place),
+              end_load(hornbox_error(Kind, Why, Place))),
         Read = read(Written, Names, Position, Layout, _, _),
         memberchk(variable_names(Names), Options),
         memberchk(term_position(Position), Options),
@@ -77,7 +78,8 @@ next_clause(Stream, File, Options, Term) :-
         stream_position_data(line_count, Position, Line),
         note_place(File, Line),
         note_term_read,
-        catch(( take_typed(Stream, Read, Module), take_term(Read, File, Line, Module), translated(Written, File, Module, Term) ),
+        catch(( take_typed(Stream, Read, Module), take_term(Read, File, Line, Module),
+                translated(Written, File, Module, Term) ),
               Exception,
               ( refuse_or_skip(File, Line, Exception), fail ))
     ).
@@ -219,7 +221,8 @@ take_clause(Term, File, Line, Source, Position-Comments) =>
     ;   true
     ),
     forall(dotted_name(Term, Name, Key),
-           mishap(loading, File, Line, "~w.~w is not one name, and no goal can ask for it. Put it in single quotes.", [Name, Key])),
+           mishap(loading, File, Line,
+                  "~w.~w is not one name, and no goal can ask for it. Put it in single quotes.", [Name, Key])),
     (   catch(( clause_module(Source, Term, Module, Plain), clause_indicator(Plain, Indicator) ), hornbox_error(_, _, _), fail)
     ->  note_comment(Module:Indicator, Position, Comments),
         consider_plain(Term, Source, Indicator)

@@ -89,7 +89,8 @@ own_qualified(Home, Name:Inner0, Module:Inner) :-
 own_head(Home, Name:Inner, Term), atom(Name) =>
     own_qualifier(Home, Name, Module),
     Term = Module:Inner.
-own_head(Home, Rule, Term), compound(Rule), compound_name_arguments(Rule, Neck, [Left, Body]), memberchk(Neck, [:-, -->, =>, ',']) =>
+own_head(Home, Rule, Term),
+        compound(Rule), compound_name_arguments(Rule, Neck, [Left, Body]), memberchk(Neck, [:-, -->, =>, ',']) =>
     own_head(Home, Left, Head),
     Term =.. [Neck, Head, Body].
 own_head(_, Written, Term) =>

@@ -54,7 +54,9 @@ selected(Request, Home, Predicates) :-
         ->  ignore(( atom(Named), own_qualifier(Home, Named, Module) ))
         ;   refuse(invalid_argument, "`predicate` is a name, or name/arity such as parent/2.", [])
         ),
-        findall(Wanted-Module, ( memory_predicate(Home, Module, Wanted) ; emptied_predicate(Home, Wanted), Module = Home ), Found),
+        findall(Wanted-Module,
+                ( memory_predicate(Home, Module, Wanted) ; emptied_predicate(Home, Wanted), Module = Home ),
+                Found),
         must_exist(Found, Home, Wanted),
         sort(Found, Predicates)
     ;   listed_predicates(Home, Predicates)
