@@ -61,7 +61,7 @@ sample_request(_{op: "query", memory: "warm up", hints: true, coded: true,
                adult(Name) :- age(Name, Age), Age >= 18, \\+ Name = x, ( Age > 1 -> _ is Age + 1 ; true ).\n\c
                below(X, Y) :- age(X, Y).\nbelow(X, Y) :- age(X, Z), below(Z, Y).",
     member(Goal, [ "adult(Who), findall(A, age(_, A), All), X = 1, member(_, [X, 2])", "below(nobody, _)", "adult('Bo B')",
-                   "age(\"Ann\", 1.5)", "age(4, _)", "aggregate_all(count, age(bo, _), N)" ]).
+                   "age(\"Ann\", 1.5)", "age(4, _)", "aggregate_all(count, age(bo, _), N)", "adult(ann)" ]).
 
 %   Goal gets a memory of its own. The clauses and global variables that it leaves are taken away.
 leaving_no_trace(Goal) :-

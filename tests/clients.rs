@@ -103,3 +103,13 @@ fn a_project_in_a_folder_named_tilde_still_opens() {
     let mut query = project.command(&["query", "kept(X)", "--dir", "~/kb"]);
     assert_eq!(finish(query.env("HOME", project.path("../me"))).stdout, "X = 1.\n");
 }
+
+#[test]
+fn a_stray_response_before_the_handshake_ends_nothing_and_a_null_id_is_answered() {
+    let project = Project::new();
+    let mut server = Client::spawn(&mut project.command(&["serve"]));
+    server.write_line(br#"{"jsonrpc":"2.0","id":7,"result":{}}"#);
+    server.write_line(br#"{"jsonrpc":"2.0","id":null,"method":"ping"}"#);
+    server.initialize();
+    assert_has(&server.notifications[0], &["-32600", "not a JSON-RPC 2.0 request"]);
+}

@@ -30,8 +30,9 @@ function ask(goal) {
 
 test("jco gives the answers that the host gives", () => {
   for (const goal of goals) {
-    const { status, answers, error } = hostReply(goal);
-    const expected = error ? { kind: error.kind, message: error.message } : [status, answers.map(({ X }) => X)];
+    const { status, answers, error, hints = [] } = hostReply(goal);
+    const lines = hints.map((hint) => `Hint (${hint.place}): ${hint.cause}\n    ${hint.fix}`);
+    const expected = error ? { kind: error.kind, message: [error.message, ...lines].join("\n") } : [status, answers.map(({ X }) => X)];
     assert.deepEqual(ask(goal), expected, goal);
   }
 });

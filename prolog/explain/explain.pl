@@ -60,8 +60,7 @@ explain(Request) :-
     ),
     quietly(outline(Steps, Options, Nodes)),
     rooted(Module:Goal, Status, Nodes, Root),
-    when_cited(emit_outline(Format, Root)),
-    give_last_hints(outcome_hint(Status)).
+    when_cited(( emit_outline(Format, Root), give_last_hints(outcome_hint(Status)) )).
 
 %   JSON and Mermaid spend more characters on each node.
 room(Format, Room) :-

@@ -5,6 +5,7 @@
             is_calculation/1            % +Term
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(terms), [mapargs/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module(flow).
@@ -35,9 +36,10 @@ relation_mistake(Kind, Variable-Expression, Step, Written, Finding) :-
     var(Variable),
     compound(Expression),
     occurs_in(Variable, Expression),
-    (   is_calculation(Expression)
-    ->  Name = is
-    ;   Kind == assigns
+    % As in `N is N // 2 * 2`, which tests that N is even.
+    \+ ( sub_term(Part, Expression), compound(Part), functor(Part, Rounding, _),
+         memberchk(Rounding, [//, div, truncate, round, floor, ceiling, integer, abs, /\]) ),
+    (   ( is_calculation(Expression) ; Kind == assigns )
     ->  Name = is
     ;   Expression = [_|_],
         Step = step(_, Before, _),
@@ -90,7 +92,9 @@ relation_mistake(unifies, Left-Right, step(Goal, Before, After), Written, Findin
     is_calculation(Expression),
     works_on_numbers(Written, Before, Expression),
     \+ ( is_pair(Expression), \+ has_spaced_operator(Written, Expression) ),
-    \+ ( written_parts(Written, Head, _), \+ occurs_in(Variable, Head), is_worked_out(After, Variable) ),
+    written_parts(Written, Head, Body),
+    \+ ( \+ occurs_in(Variable, Head), is_worked_out(After, Variable) ),
+    \+ is_one_of_several(Body, Goal),
     (   binder(Before, Variable, _)
     ->  Name = (=:=)
     ;   Name = is
@@ -98,8 +102,25 @@ relation_mistake(unifies, Left-Right, step(Goal, Before, After), Written, Findin
     Mended =.. [Name, Variable, Expression],
     Finding = found(unevaluated_arithmetic, Goal, "`=` does no arithmetic: it takes ~w as a term, and not its value. Use `~w`.",
                     [Expression, '$text'(Name)], with(Goal, Mended)).
+relation_mistake(compares(=:=), Variable-Value, step(Goal, Before, _), Written, Finding) :-
+    var(Variable),
+    nonvar(Value),
+    is_unbound(Written, Before, Variable),
+    \+ is_condition(Written, Goal),
+    Finding = found(unbound_test, Goal, "`==` only tests, and ~w is still unbound here. `=` gives it the value.",
+                    [Variable], with(Goal, Variable = Value)).
 relation_mistake(Kind, _, Step, Written, Finding) :-
     function_mistake(Kind, Step, Written, Finding).
+
+%   There, `==` is the way to test an argument without binding it.
+is_condition(Written, Goal) :-
+    written_parts(Written, _, Body),
+    sub_term(Part, Body),
+    compound(Part),
+    ( Part = (If -> _) ; Part = (If, Then), ( Then == ! ; subsumes_term((!, _), Then) ) ; Part = (\+ If) ),
+    plain_goal([If], Test),
+    same_term(Test, Goal),
+    !.
 
 %   With a value from an earlier goal and the result wanted in the head, the old value gets the new name.
 reassignment(Variable, Result^Form, step(Goal, Before, After), Written, Finding) :-
@@ -109,7 +130,7 @@ reassignment(Variable, Result^Form, step(Goal, Before, After), Written, Finding)
     ;   Name = 'N'
     ),
     (   occurs_in(Variable, Head),
-        occurs_in(Variable, Before)
+        binder(Before, Variable, _)
     ->  atom_concat(Name, 0, Stem),
         new_variable(Written, Stem, Old),
         replaced(Form, Variable, Old, Mended),
@@ -198,9 +219,18 @@ holds_number(Goal) :-
     ( number(Side) ; is_calculation(Side), Goal = (_ = Right), same_term(Side, Right) ),
     !.
 
+%   ( E = A + B ; E = A * B ) makes expressions to choose from.
+is_one_of_several(Body, Goal) :-
+    sub_term(Choice, Body),
+    subsumes_term((_ = _ ; _), Choice),
+    plain_goal([Choice], Alternative),
+    same_term(Alternative, Goal),
+    !.
+
 is_worked_out(After, Variable) :-
-    plain_goal(After, Goal),
+    plain_goal(After, Outer),
+    body_step(Outer, step(Goal, _, _)),
     functor(Goal, Name, _, _),
-    ( Name == is ; comparison(Name, _, _) ; is_constraint(Goal) ),
+    ( memberchk(Name, [is, labeling]) ; comparison(Name, _, _) ; is_constraint(Goal) ),
     occurs_in(Variable, Goal),
     !.

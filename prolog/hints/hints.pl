@@ -67,8 +67,8 @@ merged(_, 0, Hints) =>
 merged([hint(Code, Place, Cause, Fix)|Found], Room, Hints) =>
     exclude(subsumes_term(hint(_, _, _, Fix)), Found, Further),
     partition(subsumes_term(hint(Code, _, _, _)), Further, Alike, Others),
-    findall(Text, member(hint(_, _, _, Text), Alike), Texts),
-    list_to_set([Fix|Texts], Distinct),
+    findall(Text, fix_line([hint(Code, Place, Cause, Fix)|Alike], Text), Texts),
+    list_to_set(Texts, Distinct),
     findall(Text, limit(5, member(Text, Distinct)), Fixes),
     atomic_list_concat(Fixes, '\n', Lines),
     (   Fixes == Distinct
@@ -78,6 +78,14 @@ merged([hint(Code, Place, Cause, Fix)|Found], Room, Hints) =>
     succ(Less, Room),
     Hints = [hint(Code, Place, Said, Lines)|More],
     merged(Others, Less, More).
+
+%   Where the lines belong in several places, a comment says which.
+fix_line(Hints, Text) :-
+    member(hint(_, Place, _, Fix), Hints),
+    (   forall(member(Hint, Hints), arg(2, Hint, Place))
+    ->  Text = Fix
+    ;   format(string(Text), "~w  % ~w", [Fix, Place])
+    ).
 
 %!  emit_hints(+Hints:list) is det.
 emit_hints(Hints) :-

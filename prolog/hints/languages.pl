@@ -11,12 +11,13 @@
 %   Text starts with a term that Prolog could not read.
 other_language(Text, Cause, Fix) :-
     language(Pattern, Cause, Fix),
-    string_concat("(?m)^(?:[^%'\"\\n]*?[.)] )?\\s*(?:", Pattern, Open),
+    string_concat("(?m)^(?:[^%'\"\\n]*?\\. )?\\s*(?:", Pattern, Open),
     string_concat(Open, ")", Whole),
     re_match(Whole, Text),
     !.
 
-language("\\d+ ?\\{|\\{[^}\\n]*\\} *(?:= *)?\\d|#(?:show|const|minimize|maximize|count|sum)\\b[^ ]* *[{\\w]+[/=,:.]|\c
+language("[^%'\"\\n]*#(?:count|sum|min|max) *\\{|\\d+ ?\\{|\c
+          \\{[^}\\n]*\\} *(?:= *)?\\d|#(?:show|const|minimize|maximize|count|sum)\\b[^ ]* *[{\\w]+[/=,:.]|\c
           :- [a-z]\\w*\\([^\\n]*, *not +[a-z]\\w*\\(|[a-z]\\w*\\(\\w+\\.\\.\\w+\\)\\.",
          "This is answer set programming (ASP, as in clingo), and not Prolog. Prolog has no choice rules, ranges or \c
           constraints with no head: list the candidates with between/3 and member/2, and then test them.",

@@ -2,18 +2,18 @@
 
 :- module(hornbox_misses,
           [ false_hint/1,               % -Hint
-            empty_part_hint/1           % -Hint
+            true_hint/1                 % -Hint
           ]).
 :- use_module(library(lists), [member/2, reverse/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../memory/indexes', [is_quick_to_find/1]).
+:- use_module('../memory/indexes', [lookup_cost/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module(flow, [body_step/2, plain_goal/2]).
+:- use_module(flow, [body_step/2]).
 :- use_module(hints, [with_steps/2]).
 :- use_module(mistakes, [mistake_hint/3]).
 :- use_module(near_misses).
-:- use_module(retrace, [retrace/3]).
+:- use_module(retrace, [retrace/4]).
 :- use_module(spellings, [spelling_difference/3]).
 :- use_module(wording, [finding_hint/3]).
 :- use_module(written).
@@ -21,37 +21,46 @@
 %!  false_hint(-Hint) is nondet.
 false_hint(Hint) :-
     question(Question),
-    written_parts(Question, _, Goal),
-    written_module(Question, Module),
-    retrace(Module, Goal, Latest),
-    reverse(Latest, Events),
-    (   with_steps(2000, limit(3, ( member(Site-What, Events), What \= matched(_) ))),
-        event_hint(What, Site, Events, Question, Hint)
+    (   retraced_hint(Question, false, Hint)
     *-> true
     ;   % The walk may have ended before it came to them.
+        written_parts(Question, _, Goal),
         subsumes_term((_, _), Goal),
         body_step(Goal, step(Part, [_|_], _)),
-        \+ memberchk(goal-missed(_, Part), Events),
         part_hint(Question, Part, Hint)
     ).
 
-event_hint(missed(Module, Call), Site, Events, Question, Hint) :-
+retraced_hint(Question, Status, Hint) :-
+    written_parts(Question, _, Goal),
+    written_module(Question, Module),
+    retrace(Module, Goal, Status, Latest),
+    reverse(Latest, Events),
+    with_steps(2000, limit(3, ( member(Site-What, Events), is_telling(Status, What) ))),
+    event_hint(What, Site, Events, Question, Hint).
+
+is_telling(false, What) :-
+    What \= matched(_).
+is_telling(true, missed(_, _, within)).
+
+event_hint(missed(Module, Call, Where), Site, Events, Question, Hint) :-
     functor(Call, Name, Arity, _),
     (   near_miss(Module, Call, Miss)
     ->  Miss = respelt(_, [Asked-_|_]),
         blamed(Asked, Site, Question, Written)
-    ;   \+ memberchk(_-matched(Name/Arity), Events),
+    ;   Where == outside,
+        \+ memberchk(_-matched(Name/Arity), Events),
         swapped_arguments(Module, Call, Miss),
         site_written(Site, Question, Written)
     ),
     written_parts(Written, _, Body),
     (   body_step(Body, step(Part, _, _)),
-        \+ Part \= Call
-    ->  true
+        strip_module(Part, _, Plain),
+        \+ Plain \= Call
+    ->  Missed = Plain
     ;   Miss = respelt(_, _),
-        Part = Body
+        Missed = Body
     ),
-    miss_finding(Written, Part, Miss, Finding),
+    miss_finding(Written, Missed, Miss, Finding),
     finding_hint(Written, Finding, Hint).
 event_hint(unequal(One, Other), Site, _, Question, Hint) :-
     site_written(Site, Question, Tester),
@@ -85,22 +94,20 @@ site_written(goal, Question, Question).
 site_written(Module:Clause, _, Written) :-
     once(clause_written(Module, Clause, Written)).
 
-%!  empty_part_hint(-Hint) is nondet.
+%!  true_hint(-Hint) is nondet.
 %   A near miss under a negation or a count makes a goal true, with a wrong answer.
-empty_part_hint(Hint) :-
+true_hint(Hint) :-
     question(Question),
     written_parts(Question, _, Goal),
-    plain_goal([Goal], Outer),
-    memberchk(Outer, [\+ Inner, not(Inner), findall(_, Inner, _), aggregate_all(_, Inner, _), forall(Inner, _)]),
-    body_step(Inner, step(Part, _, _)),
-    part_hint(Question, Part, Hint).
+    once(( sub_term(Given, Goal), atomic(Given) )),
+    retraced_hint(Question, true, Hint).
 
 part_hint(Question, Part, Hint) :-
     written_module(Question, Module),
     functor(Part, Name, Arity, compound),
     once(( arg(_, Part, Given), nonvar(Given) )),
     defining_module(Module, Name/Arity, Owner),
-    is_quick_to_find(Owner:Part),
+    lookup_cost(Owner:Part, small),
     \+ clause(Owner:Part, _),
     near_miss(Module, Part, Miss),
     miss_finding(Question, Part, Miss, Finding),

@@ -5,6 +5,7 @@
             typed_hint/2,               % +Evidence, -Hint
             may_have_mistake/1          % +Written
           ]).
+:- use_module(library(lists), [last/2]).
 :- use_module(arithmetic_mistakes, [arithmetic_mistake/3]).
 :- use_module(flow, [body_step/2, plain_goal/2]).
 :- use_module(hints, [take_step/0]).
@@ -12,7 +13,7 @@
 :- use_module(order_mistakes, [order_mistake/4]).
 :- use_module(repairs, [remainder_mended/3]).
 :- use_module(scope_mistakes, [precedence_mistake/3, scope_mistake/3]).
-:- use_module(wording, [finding_hint/3]).
+:- use_module(wording, [finding_hint/3, mended_term/3]).
 :- use_module(written).
 
 %!  typed_hint(+Evidence, -Hint) is nondet.
@@ -23,8 +24,31 @@ typed_hint(Evidence, Hint) :-
 
 %!  mistake_hint(+Written, +Evidence, -Hint) is nondet.
 mistake_hint(Written, Evidence, Hint) :-
-    catch(mistake(Written, Evidence, Finding), error(_, _), fail),
+    Seen = seen([]),
+    catch(mistake(Written, Evidence, First), error(_, _), fail),
+    First = found(Code, Part, Format, Terms, _),
+    arg(1, Seen, Codes),
+    \+ memberchk(Code, Codes),
+    nb_setarg(1, Seen, [Code|Codes]),
+    (   mended_again(Written, First, 5, Term)
+    ->  Finding = found(Code, Part, Format, Terms, whole(Term))
+    ;   Finding = First
+    ),
     finding_hint(Written, Finding, Hint).
+
+%   One fix mends all the mistakes of a kind in its clause, where there are more than one.
+mended_again(Written, Finding, Turns, Term) :-
+    succ(Fewer, Turns),
+    arg(1, Finding, Code),
+    memberchk(Code, [lower_case_variable, unevaluated_arithmetic, unbound_test, unbound_arithmetic, lambda_copy]),
+    mended_term(Written, Finding, Mended),
+    Written = written(_, Names, Module, Origin, Text),
+    Next = written(Mended, Names, Module, Origin, Text),
+    once(( catch(mistake(Next, none, Further), error(_, _), fail), arg(1, Further, Code) )),
+    (   mended_again(Next, Further, Fewer, Last)
+    ->  Term = Last
+    ;   mended_term(Next, Further, Term)
+    ).
 
 %!  may_have_mistake(+Written) is semidet.
 %   For a clause without its names and text, which take time to get.
@@ -41,6 +65,8 @@ mistake(Written, Evidence, Finding) :-
     ;   value_mistake(Written, Finding)
     ;   Body == true
     ->  pooled_fact(Head, Finding)
+    ;   swallowed_remainder(Written, Remainder)
+    ->  Finding = Remainder
     ;   precedence_mistake(Body, Written, Precedence)
     ->  Finding = Precedence
     ;   body_step(Body, Step),
@@ -52,7 +78,6 @@ step_mistake(Step, Written, Evidence, Finding) :-
     (   arithmetic_mistake(Step, Written, Finding)
     ;   order_mistake(Step, Written, Evidence, Finding)
     ;   scope_mistake(Step, Written, Finding)
-    ;   swallowed_remainder(Step, Written, Finding)
     ),
     !.
 
@@ -69,12 +94,15 @@ pooled_fact(Fact, Finding) :-
     Finding = found(other_language, Fact, "~w is one fact in Prolog, and not a pool as in answer set programming (ASP).",
                     [Fact], text("One fact for each value: ~w. and so on.", [Single])).
 
-%   Elsewhere in a clause, the rest of the line is missed as a syntax error.
-swallowed_remainder(step(Goal, _, []), Written, Finding) :-
-    subsumes_term(_ is _, Goal),
+%   Anywhere but on the last line, the full stop is missed as a syntax error.
+swallowed_remainder(Written, found(foreign_syntax, Clause, Format, [], text("~w", ['$text'(Mended)]))) :-
+    arg(1, Written, Clause),
     written_text(Written, Text),
-    once(sub_string(Text, _, _, _, "%")),
+    split_string(Text, "%", "", [_, _|_]),
+    split_string(Text, "", " \n.", [Trimmed]),
+    split_string(Trimmed, "\n", "", Lines),
+    last(Lines, Last),
+    once(sub_string(Last, _, _, _, "%")),
     written_module(Written, Module),
     remainder_mended(Text, Module, Mended),
-    Finding = found(foreign_syntax, Goal, "`%` starts a comment, so this is only `~w`. The remainder is `mod`.",
-                    [Goal], text("~w", ['$text'(Mended)])).
+    Format = "`%` starts a comment, so the rest of its line is lost. The remainder is `mod`.".

@@ -4,8 +4,9 @@
           [ variable_mistake/2,         % +Written, -Finding
             value_mistake/2             % +Written, -Finding
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, include/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/2]).
 :- use_module(library(lists), [member/2, nextto/3]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
@@ -28,7 +29,10 @@ variable_mistake(Written, Finding) :-
     (   Body == true,
         term_variables(Term, All),
         All == Once
-    ->  capitalised_names(Written, Lone, Finding)
+    ->  (   cut_off_goal(Written, Lone, Found)
+        ->  Finding = Found
+        ;   capitalised_names(Written, Lone, Finding)
+        )
     ;   member(Variable, Lone),
         lone_variable(Written, Body, Variable, Finding)
     ->  true
@@ -37,6 +41,15 @@ variable_mistake(Written, Finding) :-
 is_named(Written, Variable) :-
     variable_name(Written, Variable, Name),
     \+ sub_atom(Name, 0, _, _, '_').
+
+%   An indented fact just after a rule, with that rule's variables, was meant as its last goal.
+cut_off_goal(Written, Lone, found(punctuation, Fact, Format, [Fact], text("End the line before `~w` with a comma.", [Fact]))) :-
+    Written = written(Fact, _, _, line(Label, _), span(Start, _)),
+    typed(written((_ :- _), Names, _, line(Label, _), span(_, End))),
+    Gap is Start - End,
+    between(3, 12, Gap),
+    forall(member(Variable, Lone), ( variable_name(Written, Variable, Name), memberchk(Name=_, Names) )),
+    Format = "The full stop before ~w ends the rule, so this is a fact of its own, which holds for anything.".
 
 capitalised_names(Written, Lone, found(capitalised_name, Fact, Format, [First], whole(Mended))) :-
     Written = written(Fact, _, _, _, _),
@@ -72,7 +85,12 @@ usual_value(written(Fact, _, Module, _, _), Variable, Value) :-
 as_name(Written, Variable, Fact0, Fact) :-
     variable_name(Written, Variable, Name),
     downcase_atom(Name, Lower),
-    replaced(Fact0, Variable, Lower, Fact).
+    (   once(usual_value(Written, Variable, Usual)),
+        \+ downcase_atom(Usual, Usual)
+    ->  ( string(Usual) -> atom_string(Name, Value) ; Value = Name )
+    ;   Value = Lower
+    ),
+    replaced(Fact0, Variable, Value, Fact).
 
 lone_variable(Written, _, Variable, Finding) :-
     Written = written(Term, Names, _, _, _),
@@ -145,10 +163,18 @@ value_finding(Written, Value, found(unquoted_date, Value, Format, [Number], whol
     date_text(Value, _),
     is_written_as_date(Written, Value),
     Written = written(Term, _, _, _, _),
+    \+ ( sub_term(Part, Term), treats_as_term(Part) ),
     Number is Value,
     mapsubterms(with_quoted_dates, Term, Mended),
-    Format = "A date without quotes is arithmetic, and `<` compares this one as ~w. \c
+    Format = "A date without quotes is an expression, which arithmetic and `<` take for ~w. \c
               Quote each date as 'YYYY-MM-DD', and compare them with @< and @>.".
+
+treats_as_term(Year-Month-Day) =>
+    maplist(var, [Year, Month, Day]).
+treats_as_term(Goal) =>
+    compound(Goal),
+    compound_name_arity(Goal, Name, 2),
+    sub_atom(Name, 0, _, _, @).
 
 %   A sum has spaces, or at least no zero before a digit.
 is_written_as_date(Written, Value) :-

@@ -15,7 +15,7 @@ usual spelling is looked up in an index that is there already.
 :- use_module(library(lists), [member/2, nth1/4]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../memory/indexes', [is_quick_to_find/1]).
+:- use_module('../memory/indexes', [lookup_cost/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module(spellings).
 
@@ -43,24 +43,32 @@ candidate(Owner, Goal, Fact) :-
     functor(Fact, Name, Arity),
     compared_facts(Count),
     (   nth_clause(Owner:Fact, Count, _)
-    ->  ( looked_up(Owner, Goal, Fact) ; limit(3, clause(Owner:Fact, _)) )
+    ->  (   looked_up(Owner, Goal, Fact)
+        ;   % A column with few values has them among its first facts.
+            ( lookup_cost(Owner:Goal, scan) -> Sample = Count ; Sample = 3 ),
+            limit(Sample, clause(Owner:Fact, _))
+        )
     ;   clause(Owner:Fact, _)
     ).
 
-%   With one argument changed, a call can use the index that Goal did. Several may be misspelt,
-%   so one is asked for alone too, where that has an index.
+%   With one argument changed, a call can use the index that Goal did.
 looked_up(Owner, Goal, Fact) :-
+    \+ lookup_cost(Owner:Goal, scan),
     arg(Position, Goal, Asked),
     nonvar(Asked),
     other_spelling(Asked, Spelling),
-    (   with_argument(Goal, Position, Spelling, Changed),
-        copy_term(Changed, Fact),
-        once(clause(Owner:Fact, _))
-    ;   once(( arg(Other, Goal, Given), Other \== Position, nonvar(Given) )),
-        arg(Position, Fact, Spelling),
-        is_quick_to_find(Owner:Fact),
-        limit(10, clause(Owner:Fact, _))
-    ).
+    with_argument(Goal, Position, Spelling, Changed),
+    copy_term(Changed, Fact),
+    once(clause(Owner:Fact, _)).
+%   Several may be misspelt, so one is asked for alone too, where that has an index.
+looked_up(Owner, Goal, Fact) :-
+    arg(Position, Goal, Asked),
+    nonvar(Asked),
+    once(( arg(Other, Goal, Given), Other \== Position, nonvar(Given) )),
+    \+ \+ ( arg(Position, Fact, Asked), lookup_cost(Owner:Fact, small) ),
+    ( Spelling = Asked ; other_spelling(Asked, Spelling) ),
+    arg(Position, Fact, Spelling),
+    limit(10, clause(Owner:Fact, _)).
 
 with_argument(Goal, Position, Value, Changed) :-
     Goal =.. [Name|Arguments],
@@ -90,14 +98,22 @@ differences(Asked, Stored, Pairs, Tail) :-
 is_respelt(Asked, Stored) :-
     Asked \== Stored,
     spelling_key(Asked, Key),
-    spelling_key(Stored, Key).
+    spelling_key(Stored, Key),
+    % Version '1.1' is not '1.10'.
+    (   number(Key),
+        \+ number(Asked),
+        \+ number(Stored)
+    ->  value_text(Asked, Text),
+        value_text(Stored, Text)
+    ;   true
+    ).
 
 %!  swapped_arguments(+Module, +Goal, -Miss) is semidet.
 %   Goal matches no clause, but would with two arguments exchanged. Where the two hold the same kind
 %   of thing, as in parent/2, the question makes sense as it stands.
 swapped_arguments(Module, Goal, swapped(Fact, First, Second)) :-
     owner(Module, Goal, Owner),
-    functor(Goal, _, Arity),
+    functor(Goal, Name, Arity),
     between(2, 8, Arity),
     arg(First, Goal, Asked),
     atomic(Asked),
@@ -105,14 +121,26 @@ swapped_arguments(Module, Goal, swapped(Fact, First, Second)) :-
     Second \== First,
     exchanged(Goal, First, Second, Exchanged),
     copy_term(Exchanged, Fact),
-    is_quick_to_find(Owner:Fact),
+    lookup_cost(Owner:Fact, small),
     once(clause(Owner:Fact, true)),
     ground(Fact),
     column(Owner, Goal, First, Firsts),
     column(Owner, Goal, Second, Seconds),
     Seconds = [_, _|_],
     \+ ( member(Value, [Asked|Seconds]), memberchk(Value, Firsts) ),
-    \+ ( number(Asked), Firsts = [Number|_], number(Number) ),
+    Firsts = [Usual|_],
+    (   number(Asked)
+    ->  \+ number(Usual)
+    ;   ( number(Usual) ; \+ relates_equals(Name) )
+    ),
+    !.
+
+%   With few facts, only its name shows that a predicate has the same kind of thing on both sides.
+relates_equals(Name) :-
+    member(Stem, [ parent, child, father, mother, sibling, spouse, married, friend, like, love, know, follow, manage, report,
+                   supervis, boss, mentor, edge, link, connect, road, route, flight, path, adjacent, border, depend, require,
+                   prereq, before, after, preced, call, import, part, contain, beat, is_a, subclass ]),
+    sub_atom(Name, _, _, _, Stem),
     !.
 
 column(Owner, Goal, Position, Values) :-
@@ -158,7 +186,7 @@ stored_name(Module, Goal, Variable, Name, Value) :-
     member(Text, [Lower, Name]),
     ( Value = Text ; atom_string(Text, Value) ),
     arg(Position, Fact, Value),
-    is_quick_to_find(Owner:Fact),
+    lookup_cost(Owner:Fact, small),
     once(clause(Owner:Fact, true, Clause)),
     clause(Owner:Stored, _, Clause),
     ground(Stored),

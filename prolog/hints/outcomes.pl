@@ -9,11 +9,11 @@
 :- use_module('../solve/position', []).
 :- use_module(flow, [body_step/2]).
 :- use_module(hints, [found_hints/2, hint_json/2, wants_hints/0]).
-:- use_module(misses, [empty_part_hint/1, false_hint/1]).
+:- use_module(misses, [false_hint/1, true_hint/1]).
 :- use_module(mistakes, [typed_hint/2]).
 :- use_module(near_misses, [stored_name/5]).
 :- use_module(recursion, [recursion_hint/2]).
-:- use_module(wording, [finding_hint/3, with_body/3]).
+:- use_module(wording, [finding_hint/3, likely_domain/2, with_body/3]).
 :- use_module(written).
 
 % The global variable hornbox_seen is seen(Count, Hashes, Signs), for the first answers.
@@ -66,6 +66,7 @@ unknowns(Term, Unknowns) :-
     include(clpfd:fd_var, Variables, Unknowns).
 
 %!  outcome_hint(+Status, -Hint) is nondet.
+%   Status is `paused` while the goal may have more answers. Nothing is then run again.
 outcome_hint(Status, Hint) :-
     (   typed_hint(none, Hint)
     ;   Status == false
@@ -73,7 +74,8 @@ outcome_hint(Status, Hint) :-
     ;   seen(seen(_, _, Signs)),
         member(Sign, Signs),
         sign_hint(Sign, Signs, Hint)
-    ;   empty_part_hint(Hint)
+    ;   Status == true,
+        true_hint(Hint)
     ).
 
 sign_hint(repeats, _, Hint) :-
@@ -86,7 +88,8 @@ sign_hint(unlabelled(Names, Bounded), _, Hint) :-
     (   Bounded == true
     ->  Search = label(Unknowns),
         Format = "Constraints only narrow the values down, and there may be no solution at all. Label the variables to find out."
-    ;   Search = (ins(Unknowns, '..'(0, 1000)), label(Unknowns)),
+    ;   Search = (ins(Unknowns, Domain), label(Unknowns)),
+        likely_domain(Question, Domain),
         Format = "Constraints only narrow the values down. To get values, give each variable a domain that fits, and label it."
     ),
     appended(Goal, (term_variables(Shown, Unknowns), Search), Mended),

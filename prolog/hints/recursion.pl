@@ -5,6 +5,7 @@
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(flow).
 :- use_module(hints, [take_step/0]).
@@ -51,14 +52,24 @@ recursion_finding(limit(_), _, Written, found(no_base_case, Step, Format, [Count
     arg(Position, Fact, Value),
     aggregate_all(max(Value), ( limit(20, clause(Module:Fact, Rest)), Rest == true, integer(Value) ), Base),
     Format = "Nothing stops ~w at its base case, so the search for further answers counts down for ever.".
+recursion_finding(limit(_), rule(Module, Head, Body, Clause), _, found(no_base_case, Body, Format, [Name/Arity], Fix)) :-
+    functor(Head, Name, Arity, _),
+    functor(Any, Name, Arity),
+    \+ ( clause(Module:Any, _, Other), Other \== Clause ),
+    \+ ( body_step(Body, step(Goal, _, _)), functor(Goal, Test, _, _), comparison(Test, _, _) ),
+    \+ ( sub_term(Part, Body), subsumes_term((_ ; _), Part) ),
+    Format = "~w has only this clause, which calls it again, so nothing ends the recursion.",
+    Fix = text("Add a clause for the smallest case, such as 0 or [], and guard this one against it.", []).
 recursion_finding(Symptom, rule(Module, Head, Body, _), _, found(needs_tabling, Body, Format, [Name/Arity], Fix)) :-
     \+ predicate_property(Module:Head, tabled),
     functor(Head, Name, Arity, _),
     \+ ( body_call(Body, Goal, _), functor(Goal, Effect, _, _),
          memberchk(Effect, [assertz, asserta, assert, retract, format, write]) ),
     findall(Goal, ( plain_goal([Body], Goal), functor(Goal, Name, Arity, _) ), Calls),
-    (   \+ ( member(Term, [Head|Calls]), compound(Term), arg(_, Term, Argument), compound(Argument) ),
-        \+ ( plain_goal([Body], Goal), memberchk(Goal, [_ is _, _ = [_|_], append(_, _, _)]) )
+    (   (   \+ ( member(Term, [Head|Calls]), compound(Term), arg(_, Term, Argument), compound(Argument) ),
+            \+ ( plain_goal([Body], Goal), memberchk(Goal, [_ is _, _ = [_|_], append(_, _, _)]) )
+        ;   starts_on_same_input(Head, Body)
+        )
     ->  Fix = text(":- table ~w.", [Name/Arity]),
         symptom_text(Symptom, Format)
     ;   Symptom = limit(_),
@@ -70,6 +81,17 @@ recursion_finding(Symptom, rule(Module, Head, Body, _), _, found(needs_tabling, 
         Fix = text(":- table ~w.", [Modes]),
         Format = "Round a cycle in the data, ~w finds ever larger totals. Tabling with `min` keeps the least, and ends."
     ).
+
+%   A grammar rule that calls itself before it reads anything.
+starts_on_same_input(Head, Body) :-
+    conjuncts(Body, [First|Later]),
+    functor(Head, Name, Arity, compound),
+    functor(First, Name, Arity, compound),
+    succ(Position, Arity),
+    arg(Position, Head, Input),
+    arg(Position, First, Passed),
+    Input == Passed,
+    \+ ( plain_goal(Later, Goal), subsumes_term(_ is _, Goal) ).
 
 symptom_text(repeats, "Answers repeat, since ~w comes to them along several paths or round a cycle. \c
                        Tabling gives each once, and ends.").

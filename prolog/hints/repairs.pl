@@ -137,6 +137,11 @@ after_token(close, _, at(_, [_|Open], Part, Module), Next) =>
     Next = at(operand, Open, Part, Module).
 after_token(symbols, Codes, at(_, [], _, Module), Next), memberchk(Codes, [`:-`, `-->`, `?-`, `=>`]) =>
     Next = at(operator, [], body, Module).
+after_token(_, Codes, at(operand, Open, Part, Module), Next),
+        Part \== head, memberchk(Codes, [`+`, `-`, `*`, `/`, `//`, `mod`]) =>
+    Next = at(operator, Open, sum, Module).
+after_token(_, Codes, at(_, Open, sum, Module), Next), memberchk(Codes, [`,`, `;`, `->`]) =>
+    Next = at(operator, Open, body, Module).
 after_token(name, Codes, at(Last, Open, Part, Module), Next) =>
     atom_codes(Name, Codes),
     (   Last == operand

@@ -1,29 +1,34 @@
-/** <module> The first steps of a false goal, taken again to see which calls found nothing
+/** <module> The first steps of a goal, taken again to see which calls found nothing
 
 Only the memory's clauses and harmless built-ins are run, and anything else ends the walk. So it does
 nothing that the goal has not done already.
 */
 
 :- module(hornbox_retrace,
-          [ retrace/3                   % +Module, +Goal, -Events
+          [ retrace/4                   % +Module, +Goal, +Status, -Events
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module('../memory/goals', [qualified_module/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module(arithmetic_mistakes, [is_calculation/1]).
 :- use_module(flow, [comparison/3]).
 :- use_module(hints, [take_step/0, with_steps/2]).
 :- use_module(near_misses, [is_respelt/2]).
 
-%!  retrace(+Module, +Goal, -Events:list) is det.
+%!  retrace(+Module, +Goal, +Status, -Events:list) is det.
+%   A goal whose Status is `true` is followed to its first answer.
 %   Each event is Site-What, where Site is `goal` or Module:Clause. What is one of:
 %
-%     - missed(Module, Call): no clause matches Call.
+%     - missed(Module, Call, Where): no clause matches Call, `within` a negation or a count, or `outside`.
 %     - matched(Indicator): some call of that predicate found a clause.
 %     - unequal(Asked, Other): a test failed on two spellings of one value.
 %     - suspect(Evidence): a test failed in a way that points at a mistake in the clause.
-retrace(Module, Goal, Events) :-
+retrace(Module, Goal, Status, Events) :-
     Log = log([]),
-    catch(with_steps(60, \+ ( opaque(Goal, at(Module, goal, 6, Log)), fail )), _, true),
+    % A spy point on a library's predicate would print again.
+    notrace,
+    set_prolog_flag(debug, false),
+    catch(with_steps(100, \+ \+ ignore(( opaque(Goal, at(Module, goal, outside-6, Log)), Status == true ))), _, true),
     arg(1, Log, Events).
 
 opaque(Goal, At) :-
@@ -45,18 +50,27 @@ walk((If -> Then), Choice, At) =>
     ( opaque(If, At) -> walk(Then, Choice, At) ).
 walk((Either ; Or), Choice, At) =>
     ( walk(Either, Choice, At) ; walk(Or, Choice, At) ).
+walk(Qualifier:Goal, Choice, at(Module, Site, Nesting, Log)), atom(Qualifier) =>
+    qualified_module(Module, Qualifier, Inner),
+    walk(Goal, Choice, at(Inner, Site, Nesting, Log)).
 walk(Goal, _, At) =>
+    step,
+    walk_call(Goal, At),
+    % Each solution counts too, or a findall/3 over a million facts would be one step.
+    step.
+
+step :-
     (   take_step
-    ->  walk_call(Goal, At)
+    ->  true
     ;   throw(enough)
     ).
 
 walk_call(Goal, At) :-
-    At = at(Module, _, _, _),
+    At = at(Module, Site, _-Depth, Log),
     functor(Goal, Name, Arity, _),
     (   defining_module(Module, Name/Arity, Owner)
     ->  walk_clauses(Owner, Goal, At)
-    ;   with_inner_walk(Goal, At, Walking)
+    ;   with_inner_walk(Goal, At, at(Module, Site, within-Depth, Log), Walking)
     ->  tested(Goal, Walking, At)
     ;   is_harmless(Name)
     ->  tested(Goal, Module:Goal, At)
@@ -66,26 +80,26 @@ walk_call(Goal, At) :-
     ).
 
 walk_clauses(Owner, Goal, At) :-
-    At = at(Module, _, Depth, Log),
+    At = at(Module, _, Where-Depth, Log),
     succ(Less, Depth),
     prolog_current_choice(Choice),
     (   clause(Owner:Goal, Body, Clause)
     *-> functor(Goal, Name, Arity, _),
-        note(matched(Name/Arity), at(Module, goal, Depth, Log)),
-        walk(Body, Choice, at(Owner, Owner:Clause, Less, Log))
-    ;   note(missed(Module, Goal), At),
+        note(matched(Name/Arity), at(Module, goal, Where-Depth, Log)),
+        walk(Body, Choice, at(Owner, Owner:Clause, Where-Less, Log))
+    ;   note(missed(Module, Goal, Where), At),
         fail
     ).
 
-with_inner_walk(\+ Goal, At, \+ opaque(Goal, At)).
-with_inner_walk(not(Goal), At, \+ opaque(Goal, At)).
-with_inner_walk(once(Goal), At, once(opaque(Goal, At))).
-with_inner_walk(_^Goal, At, opaque(Goal, At)).
-with_inner_walk(forall(Each, Goal), At, forall(opaque(Each, At), opaque(Goal, At))).
-with_inner_walk(findall(Template, Goal, All), At, findall(Template, opaque(Goal, At), All)).
-with_inner_walk(aggregate_all(Template, Goal, Result), At, aggregate_all(Template, opaque(Goal, At), Result)).
-with_inner_walk(bagof(_, Goal, _), At, ( opaque(Goal, At) -> throw(enough) )).
-with_inner_walk(setof(_, Goal, _), At, ( opaque(Goal, At) -> throw(enough) )).
+with_inner_walk(\+ Goal, _, Within, \+ opaque(Goal, Within)).
+with_inner_walk(not(Goal), _, Within, \+ opaque(Goal, Within)).
+with_inner_walk(once(Goal), At, _, once(opaque(Goal, At))).
+with_inner_walk(_^Goal, At, _, opaque(Goal, At)).
+with_inner_walk(forall(Each, Goal), At, Within, forall(opaque(Each, Within), opaque(Goal, At))).
+with_inner_walk(findall(Template, Goal, All), _, Within, findall(Template, opaque(Goal, Within), All)).
+with_inner_walk(aggregate_all(Template, Goal, Result), _, Within, aggregate_all(Template, opaque(Goal, Within), Result)).
+with_inner_walk(bagof(_, Goal, _), At, _, ( opaque(Goal, At) -> throw(enough) )).
+with_inner_walk(setof(_, Goal, _), At, _, ( opaque(Goal, At) -> throw(enough) )).
 
 is_harmless(Name) :-
     (   comparison(Name, _, _)
@@ -110,8 +124,10 @@ telling_failure(Goal, What) :-
     memberchk(Goal, [Left = Right, Left == Right]),
     (   is_respelt(Left, Right)
     ->  What = unequal(Right, Left)
-    ;   ( is_calculation(Left) ; is_calculation(Right) ),
-        What = suspect(none)
+    ;   ( is_calculation(Left) ; is_calculation(Right) )
+    ->  What = suspect(none)
+    ;   ( var(Left) ; var(Right) ),
+        What = suspect(unbound_test)
     ).
 telling_failure(Goal, unequal(Asked, Other)) :-
     memberchk(Goal, [member(Asked, List), memberchk(Asked, List)]),

@@ -72,6 +72,8 @@ look_alike(Either, Or, Earlier, Later) :-
     sort(Others, Same),
     Sorted == Same,
     Sorted \== [],
+    % As in the rule for leap years.
+    \+ forall(( member(Goal, Earlier) ; member(Goal, Later) ), ( functor(Goal, Test, _, _), comparison(Test, _, _) )),
     (   ( Earlier == [] ; Later == [] )
     ->  true
     ;   once(plain_goal([Or], First)),

@@ -5,7 +5,7 @@ at(Last, Open, Part, Module):
 
   - Last is `start` of a clause, `operand`, `operator`, or a `name` whose arguments come next.
   - Open lists the open brackets, each `arguments`, `group` or `if`.
-  - Part is `head` or `body`.
+  - Part is `head`, `body`, or `sum` in a goal that has had an arithmetic operator.
 */
 
 :- module(hornbox_slips,
@@ -94,11 +94,22 @@ before_operand(at(_, _, _, Module), Codes, space_before_bracket, name) -->
     spaces([_|_]),
     ahead("("),
     { Codes = [First|_], code_type(First, lower), atom_codes(Name, Codes), \+ is_operator(Module, Name, [fy, fx]) }.
-before_operand(at(_, _, _, _), Mended, chained, operand) -->
+before_operand(_, Mended, membership, operand) -->
+    simple_operand(Item), spaces([_|_]), "in", spaces([_|_]), "[",
+    rest_of_list(Items),
+    { format(codes(Mended), "member(~s, [~s)", [Item, Items]) }.
+before_operand(_, Mended, chained, operand) -->
     simple_operand(Left), spaces(_), ordering(First), spaces(_), simple_operand(Middle), spaces(_), ordering(Second),
     spaces(_), simple_operand(Right),
     { format(codes(Mended), "~s ~s ~s, ~s ~s ~s", [Left, First, Middle, Middle, Second, Right]) }.
 
+after_operand(at(_, _, Part, _), `=\\=`, operator(Given, "=\\="), operator) -->
+    { member(Given, ["!==", "!=", "<>", "≠"]) },
+    literal(Given),
+    (   { Part == sum }
+    ->  []
+    ;   ahead(( spaces(_), simple_operand(_), spaces(_), symbols([Sign]), { memberchk(Sign, `+*/-`) } ))
+    ).
 after_operand(At, Mended, operator(Given, Meant), operator) -->
     (   infix_word(At, Given, Meant)
     ;   spaces(_),
@@ -151,7 +162,9 @@ next_operand(At) -->
     token(Kind, Codes),
     { At = at(_, _, _, Module), atom_codes(Name, Codes) },
     (   { Kind == name }
-    ->  { \+ is_operator(Module, Name, [xfx, xfy, yfx]), \+ memberchk(Name, [then, else, elif]) }
+    ->  { \+ is_operator(Module, Name, [xfx, xfy, yfx]), \+ memberchk(Name, [then, else, elif]) },
+        % A word between two operands is meant as an operator, as in `Name like 'a%'`.
+        \+ ( spaces([_|_]), simple_operand(_) )
     ;   { memberchk(Kind, [variable, value]) ; memberchk(Name, [\+, '[']) }
     ).
 
@@ -180,7 +193,7 @@ foreign_infix("===", _, "==").
 foreign_infix("<=", _, "=<").
 foreign_infix("≤", _, "=<").
 foreign_infix("≥", _, ">=").
-foreign_infix("=>", _-body, ">=").
+foreign_infix("=>", _-Part, ">=") :- Part \== head.
 foreign_infix("#<=", _, "#=<").
 foreign_infix("#=>", _, "#>=").
 foreign_infix("#==", _, "#=").
@@ -246,6 +259,14 @@ apostrophes([Code|Codes], Found) -->
     { \+ memberchk(Code, `\n\\`) },
     apostrophes(Codes, Found).
 
+rest_of_list(Codes) -->
+    token(Kind, First),
+    (   { First == `]` }
+    ->  { Codes = First }
+    ;   { \+ memberchk(Kind, [open, close, stop]), append(First, More, Codes) },
+        rest_of_list(More)
+    ).
+
 simple_operand(Codes) -->
     token(Kind, Codes),
     { memberchk(Kind, [variable, value]) }.
@@ -288,6 +309,7 @@ cause(operator(Given, ";"), foreign_syntax,
 cause(operator(Given, "\\="), foreign_syntax, "Prolog writes `~w` as `\\=`, or as `=\\=` for arithmetic.", [Given]).
 cause(operator(Given, Meant), foreign_syntax, "Prolog writes `~w` as `~w`.", [Given, Meant]).
 cause(if_then, foreign_syntax, "Prolog writes if-then-else as ( If -> Then ; Else ).", []).
+cause(membership, foreign_syntax, "Prolog writes `X in List` as member(X, List).", []).
 cause(chained, foreign_syntax, "Comparisons cannot be chained. Write each as a goal of its own.", []).
 cause(remainder, foreign_syntax, "`%` starts a comment. The remainder is `mod`, and `=:=` compares numbers.", []).
 cause(marked_variable, foreign_syntax, "A variable is a name that starts with a capital, and has no ? before it.", []).

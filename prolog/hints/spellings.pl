@@ -19,7 +19,7 @@ value_text(Value, Text) :-
     ->  atom_length(Value, Length),
         Length =< 200,
         atom_string(Value, Text)
-    ;   ( date_text(Value, Atom) ; curly_quoted(Value, Atom) )
+    ;   ( date_text(Value, Atom) ; curly_quoted(Value, Atom) ; date_term(Value, Atom) )
     ->  atom_string(Atom, Text)
     ;   compound(Value),
         compound_name_arguments(Value, Sign, [Left, Right]),
@@ -28,6 +28,11 @@ value_text(Value, Text) :-
         value_text(Right, End),
         atomics_string([Start, Sign, End], Text)
     ).
+
+date_term(Value, Date) :-
+    subsumes_term(date(_, _, _), Value),
+    Value = date(Year, Month, Day),
+    date_text(Year-Month-Day, Date).
 
 atomics_string(Parts, Text) :-
     atomic_list_concat(Parts, Atom),
@@ -70,7 +75,9 @@ spelling_key(Value, Key) :-
         ;   string_lower(Text, Lower),
             without_accents(Lower, Plain),
             split_string(Plain, " _-'’‘\"“”\xA0\", "", Words),
-            atomics_string(Words, Key),
+            % Grade B- is not B.
+            ( sub_string(Plain, _, _, 0, "-") -> Parts = [-|Words] ; Parts = Words ),
+            atomics_string(Parts, Key),
             Key \== ""
         )
     ).
@@ -185,4 +192,5 @@ kind(Value, Kind), integer(Value) => Kind = "an integer".
 kind(Value, Kind), number(Value) => Kind = "a float".
 kind(Value, Kind), atomic(Value) => Kind = "an atom (a name, with or without 'single quotes')".
 kind(Value, Kind), curly_quoted(Value, _) => Kind = "text in curly quotes".
+kind(date(_, _, _), Kind) => Kind = "a date/3 term".
 kind(_, Kind) => Kind = "an expression (words joined by a sign, with no quotes)".

@@ -11,12 +11,15 @@ of Terms with ~w, in the clause's own variable names; '$text'(Text) is shown as 
 :- module(hornbox_wording,
           [ finding_hint/3,             % +Written, +Finding, -Hint
             replaced/4,                 % +Term0, +Old, +New, -Term
+            mended_term/3,              % +Written, +Finding, -Term
+            likely_domain/2,            % +Written, -Domain
             with_body/3,                % +Written, +Body, -Term
             variable_for/3,             % +Written, +Name, -Variable
             new_variable/3              % +Written, +Stem, -Variable
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [max_list/2, member/2, min_list/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(terms), [mapargs/3]).
 :- use_module('../protocol/messages', [shortened/3]).
 :- use_module(written, [part_place/3]).
@@ -49,7 +52,7 @@ name_variables(All, Term, Names) :-
     term_singletons(Term, Once),
     maplist(=('$VAR'('_')), Once),
     (   Names == []
-    ->  numbervars(All, 0, _)
+    ->  numbervars(All, 0, _, [singletons(true)])
     ;   term_variables(All, Unnamed),
         maplist(=('$VAR'('_')), Unnamed)
     ).
@@ -118,6 +121,22 @@ replacing(Old, New, Term0, Term) :-
     ->  mapargs(replacing(Old, New), Term0, Term)
     ;   Term = Term0
     ).
+
+%!  mended_term(+Written, +Finding, -Term) is semidet.
+mended_term(written(Term0, _, _, _, _), found(_, _, _, _, Fix), Term) :-
+    (   Fix = with(Old, New)
+    ->  replaced(Term0, Old, New, Term)
+    ;   Fix = whole(Term)
+    ).
+
+%!  likely_domain(+Written, -Domain) is det.
+%   For CLP(FD): wide enough for the numbers that the clause has.
+likely_domain(written(Term, _, _, _, _), '..'(Least, Most)) :-
+    findall(Number, ( sub_term(Number, Term), integer(Number) ), Numbers),
+    min_list([0|Numbers], Lowest),
+    max_list([100|Numbers], Highest),
+    Most is 10 * max(Highest, -Lowest),
+    Least is sign(Lowest) * Most.
 
 %!  with_body(+Written, +Body, -Term) is det.
 with_body(written((?- _), _, _, _, _), Body, Term) =>

@@ -7,6 +7,7 @@
             remember_hint/1,            % -Hint
             forget_write/0
           ]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../memory/clauses', [clause_head/2, clause_indicator/2, is_fact/1]).
@@ -45,6 +46,13 @@ pattern_finding(written(List, _, _, _, _), found(list_of_patterns, List, Cause, 
     findall("~w.", member(_, List), Formats),
     atomic_list_concat(Formats, ' ', Format),
     Cause = "A list is not a pattern, and matches nothing. End each pattern with a full stop.".
+pattern_finding(written(Head, _, Module, place(replace), _), found(no_match, Head, Format, [Head], whole((Head :- _)))) :-
+    is_fact(Head),
+    clause_indicator(Head, Indicator),
+    own_predicate(Module, Indicator),
+    \+ \+ ( once(clause(Module:Head, Body)), Body \== true ),
+    Format = "~w matches only facts, so the old rule is still there beside the new. `forget` it by its own text, or \c
+              replace again with this pattern.".
 pattern_finding(Written, Finding) :-
     Written = written(Pattern, Names, Module, _, _),
     clause_head(Pattern, Head),
@@ -52,11 +60,14 @@ pattern_finding(Written, Finding) :-
     ->  member(Name=Variable, Names),
         stored_name(Module, Head, Variable, Name, Value),
         \+ \+ ( limit(50, clause(Module:Head, _)), Variable \== Value ),
+        (   arg(4, Written, place(without))
+        ->  Remedy = ""
+        ;   Remedy = " If that was not meant, `restore` the revision before this one first."
+        ),
         Finding = found(capitalised_name, Pattern,
-                        "~w starts with a capital, so it is a variable, and the pattern matched others besides ~w. \c
-                         If that was not meant, `restore` the revision before this one, and use the name.",
-                        [Variable, Value], with(Variable, Value))
-    ;   ( near_miss(Module, Head, Miss) ; swapped_arguments(Module, Head, Miss) ),
+                        "~w starts with a capital, so it is a variable, and the pattern matched others besides ~w.~w",
+                        [Variable, Value, '$text'(Remedy)], with(Variable, Value))
+    ;   near_miss(Module, Head, Miss),
         miss_finding(Written, Head, Miss, found(_, Part, Format, Terms, Fix)),
         string_concat("The pattern matches nothing. ", Format, Longer),
         Finding = found(no_match, Part, Longer, Terms, Fix)
@@ -135,9 +146,21 @@ near_name(Module, Name, Other) :-
     ;   limit(200, own_predicate(Module, Other/_)),
         take_step,
         Other \== Name,
-        dwim_match(Name, Other)
+        is_near(Name, Length, Other)
     ),
+    % Short words are one letter from many others: wage and age, or likes and lives.
+    sub_atom(Name, 0, 1, _, First),
+    sub_atom(Other, 0, 1, _, First),
     \+ ( member(Either, [Name, Other]), sub_atom(Either, _, 2, 0, Ending), is_numbering(Ending) ).
+
+is_near(Name, Length, Other) :-
+    atom_length(Other, OtherLength),
+    dwim_match(Name, Other),
+    once(( Length >= 6 ; Length \== OtherLength ; maplist(sorted_letters, [Name, Other], [Same, Same]) )).
+
+sorted_letters(Name, Sorted) :-
+    atom_chars(Name, Letters),
+    msort(Letters, Sorted).
 
 %   As in level1 and level2, or plan_a and plan_b.
 is_numbering(Ending) :-

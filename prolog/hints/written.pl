@@ -51,7 +51,8 @@ note_typed(Term, Names, Module, Label, Position, Stream) :-
     (   compound(Term),
         once(( arg(_, Term, Argument), \+ atomic(Argument) ; Term = {_} )),
         nb_current(hornbox_typed_room, Room),
-        succ(Less, Room)
+        succ(Less, Room),
+        is_small(Term)
     ->  nb_setval(hornbox_typed_room, Less),
         Position = '$stream_position'(Start, Line, _, _),
         character_count(Stream, End),
@@ -61,10 +62,16 @@ note_typed(Term, Names, Module, Label, Position, Stream) :-
 
 %!  note_question(+Goal, +Names, +Module, +Text) is det.
 note_question(Goal, Names, Module, Text) :-
-    (   wants_hints
+    (   wants_hints,
+        is_small(Goal)
     ->  nb_setval(hornbox_question, written((?- Goal), Names, Module, place(goal), Text))
     ;   true
     ).
+
+%   Some checks take time with the square of a body's length.
+is_small(Term) :-
+    term_size(Term, Cells),
+    Cells =< 3000.
 
 %!  question(-Written) is semidet.
 %   A copy, so that a caller may bind its variables.

@@ -9,7 +9,7 @@ that it had to build.
           [ note_changed/2,             % +Module, +Indicator
             pause_atom_collection/0,
             settle_image/1,             % +Request
-            is_quick_to_find/1,         % +Module:Goal
+            lookup_cost/2,              % +Module:Goal, -Cost
             report_new_indexes/1        % +Began
           ]).
 :- use_module(library(apply), [maplist/2]).
@@ -19,7 +19,8 @@ that it had to build.
 
 :- dynamic
     changed/3,                          % Name, Arity, Module
-    large/3.                            % Module:Head, its size, the argument lists of its indexes in the image
+    large/3,                            % Module:Head, its size, the argument lists of its indexes in the image
+    selective/2.                        % Module:Head, the argument list of an index that leaves few clauses
 
 %!  note_changed(+Module, +Indicator) is det.
 %   The predicate is about to get clauses that will be part of an image.
@@ -68,6 +69,7 @@ build_index(Module, Name/Arity, Positions) :-
         '$c_current_predicate'(_, Module:Head),
         nth_clause(Module:Head, 300, Clause)
     ->  clause(Module:Sample, _, Clause),
+        call_once_if_static(Module:Sample),
         statistics(indexes_created, Before),
         \+ \+ ( maplist(same_argument(Sample, Head), Positions),
                 clause(Module:Head, _)
@@ -81,12 +83,23 @@ build_index(Module, Name/Arity, Positions) :-
             retractall(large(Module:Head, _, _)),
             assertz(large(Module:Head, Count, Indexes))
         )
-    ;   retractall(large(Module:Head, _, _))
+    ;   retractall(large(Module:Head, _, _)),
+        retractall(selective(Module:Head, _))
+    ).
+
+%   The first call of a static predicate makes the engine assess all its arguments again, so that must not be in a view.
+call_once_if_static(Module:Fact) :-
+    (   '$get_predicate_attribute'(Module:Fact, dynamic, 0),
+        \+ predicate_property(Module:Fact, wrapped(_)),
+        '$get_predicate_attribute'(Module:Fact, number_of_rules, 0)
+    ->  \+ \+ call(Module:Fact)
+    ;   true
     ).
 
 %   The engine's estimate of an index falls as the predicate grows, even for a unique key. Below the
 %   ratio that this flag sets, each call would scan all clauses in search of a better index.
 trust_good_indexes(Head, Count) :-
+    retractall(selective(Head, _)),
     forall(( predicate_property(Head, indexed(Descriptions)),
              member(Description, Descriptions),
              get_dict(buckets, Description, Buckets),
@@ -95,36 +108,50 @@ trust_good_indexes(Head, Count) :-
              current_prolog_flag(ci_min_speedup_ratio, Ratio0)
            ),
            ( Ratio is max(Ratio0, 3.0 * Count / Speedup),
-             set_prolog_flag(ci_min_speedup_ratio, Ratio)
+             set_prolog_flag(ci_min_speedup_ratio, Ratio),
+             forall(built_index(Description, Positions), assertz(selective(Head, Positions)))
            )).
 
 same_argument(Sample, Head, Position) :-
     arg(Position, Sample, Argument),
     arg(Position, Head, Argument).
 
-%   An index on a subterm counts as one on the argument that holds it.
 built_indexes(Head, Indexes) :-
     findall(Positions,
             ( predicate_property(Head, indexed(Descriptions)),
               member(Description, Descriptions),
-              get_dict(realised, Description, true),
-              (   get_dict(position, Description, [Outer|_])
-              ->  Positions = [Outer]
-              ;   get_dict(arguments, Description, Positions)
-              )
+              built_index(Description, Positions)
             ),
             Indexes).
 
-%!  is_quick_to_find(+Goal) is semidet.
-%   Looking Goal up takes no time in proportion to a large predicate's size.
-is_quick_to_find(Module:Goal) :-
-    (   \+ \+ ( large(Module:Goal, Count, _), Count > 1000 )
-    ->  functor(Goal, Name, Arity),
-        functor(Head, Name, Arity),
-        large(Module:Head, _, Indexes),
-        once(( member(Positions, Indexes), forall(member(Position, Positions), ( arg(Position, Goal, Key), nonvar(Key) )) ))
-    ;   true
+%   An index on a subterm counts as one on the argument that holds it.
+built_index(Description, Positions) :-
+    get_dict(realised, Description, true),
+    (   get_dict(position, Description, [Outer|_])
+    ->  Positions = [Outer]
+    ;   get_dict(arguments, Description, Positions)
     ).
+
+%!  lookup_cost(+Goal, -Cost) is det.
+%   What it takes to learn that no clause matches Goal. Cost is `small`; `scan` of a large part of the
+%   predicate; or `index` where one must be built, unless this view has done so.
+lookup_cost(Module:Goal, Cost) :-
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    (   (   \+ nth_clause(Module:Head, 300, _)
+        ;   selective(Module:Head, Positions),
+            are_bound(Positions, Goal)
+        )
+    ->  Cost = small
+    ;   large(Module:Head, _, Indexes),
+        member(Positions, Indexes),
+        are_bound(Positions, Goal)
+    ->  Cost = scan
+    ;   Cost = index
+    ).
+
+are_bound(Positions, Goal) :-
+    forall(member(Position, Positions), ( arg(Position, Goal, Key), nonvar(Key) )).
 
 %!  report_new_indexes(+Began) is det.
 %   Began is the time when the work started. An index takes some tenths of a microsecond for each

@@ -165,6 +165,8 @@ must_be_definable(Head) :-
     ->  refuse(permission, "A clause cannot be a disjunction: end each fact with a full stop, not a semicolon.", [])
     ;   Head = (_ -> _)
     ->  refuse(permission, "A rule has its conclusion first: write `Conclusion :- Condition`, not `Condition -> Conclusion`.", [])
+    ;   memberchk(Head, [assertz(_), asserta(_), retract(_)])
+    ->  refuse(permission, "~q is a built-in, and no clause. Send the fact by itself, or give it to `forget`.", [Name/Arity])
     ;   Head = [_|_]
     ->  refuse(permission, "A clause cannot be a list: wrap it in a name, as in items([…]).", [])
     ;   reserved(Head)

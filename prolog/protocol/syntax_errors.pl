@@ -42,7 +42,7 @@ next_token_offset(Text, Offset0, Offset) :-
 
 advice(What, Start, Rest, Module, Advice, Hints) :-
     catch(syntax_hints(Start, Rest, Module, Found), error(_, _), Found = []),
-    (   \+ ( Found = [hint(Code, _, _, _)|_], memberchk(Code, [other_language, foreign_syntax]) ),
+    (   \+ ( Found = [hint(Code, _, _, _)|_], memberchk(Code, [other_language, foreign_syntax, missing_quotes]) ),
         operator_module(Library, Operators),
         \+ reads(Rest, Module),
         reads(Rest, Operators)

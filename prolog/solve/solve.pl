@@ -107,7 +107,7 @@ deliver(Text, Truth, Last, Page) :-
     ).
 
 pause(Page) :-
-    forall(arg(6, Page, first), give_hints(outcome_hint(true))),
+    forall(arg(6, Page, first), give_hints(outcome_hint(paused))),
     nb_setarg(6, Page, later),
     close_page(Page).
 

@@ -11,7 +11,8 @@ export const goals = read("goals.txt").split("\n").filter((line) => /^[^%]/.test
 
 /**
  * @param {string} goal
- * @returns {{status: string, answers: Record<string, string>[], error?: {kind: string, message: string}}}
+ * @returns {{status: string, answers: Record<string, string>[], hints?: Record<string, string>[],
+ *            error?: {kind: string, message: string}}}
  */
 export function hostReply(goal) {
   const words = ["--dir", join(tmpdir(), "hornbox-no-project"), "query", "--json", "--program", "-", "--", goal];

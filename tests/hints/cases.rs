@@ -28,16 +28,19 @@ struct Case {
 
 /// The goal and the program, as a caller would send them again.
 fn retried(case: &Case, hint: &Value) -> (String, String) {
-    let (fix, mut lines) = (hint["fix"].as_str().unwrap(), Vec::from_iter(case.program.lines()));
+    let (fix, place) = (hint["fix"].as_str().unwrap(), hint["place"].as_str().unwrap());
     if ["needs_tabling", "missing_import"].contains(&hint["code"].as_str().unwrap()) {
-        lines.insert(0, fix);
-    } else if let Some(line) = hint["place"].as_str().unwrap().strip_prefix("program:") {
-        let first = line.parse::<usize>().unwrap() - 1;
-        lines.splice(first..lines.len().min(first + fix.lines().count()), [fix]);
-    } else {
-        return (fix.to_owned(), case.program.clone());
+        return (case.goal.clone(), format!("{fix}\n{}", case.program));
     }
-    (case.goal.clone(), lines.join("\n"))
+    let placed: Option<Vec<(&str, &str)>> = fix.lines().map(|line| line.rsplit_once("  % ")).collect();
+    let (mut goal, mut lines) = (&*case.goal, Vec::from_iter(case.program.lines()));
+    for (text, place) in placed.unwrap_or(vec![(fix, place)]) {
+        match place.strip_prefix("program:").map(|line| line.parse::<usize>().unwrap() - 1) {
+            Some(first) => drop(lines.splice(first..first + text.lines().count(), text.lines())),
+            None => goal = text,
+        }
+    }
+    (goal.to_owned(), lines.join("\n"))
 }
 
 fn first_answer(reply: &Value) -> String {

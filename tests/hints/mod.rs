@@ -35,6 +35,18 @@ fn a_near_miss_is_found_at_the_far_end_of_a_large_predicate() {
 }
 
 #[test]
+fn a_near_miss_under_a_negation_in_another_memory_is_found() {
+    let mut server = Project::new().serve();
+    server.call("memories", json!({"action": "create", "name": "team"}));
+    server.call("remember", json!({"clauses": "banned('Eve').\nallowed(P) :- \\+ banned(P).", "memory": "team"}));
+    let reply = server.call("query", json!({"goal": "team:allowed(eve)"}));
+    assert_eq!((&reply["status"], hints(&reply)), (&json!("true"), vec![["near_miss", "team:allowed('Eve')"]]));
+    let elsewhere = server.refused("query", json!({"goal": "allowed(eve)"}));
+    assert_has(&elsewhere.message, &["team:allowed"]);
+    assert!(hints(&elsewhere.reply).is_empty());
+}
+
+#[test]
 fn looking_for_hints_repeats_no_output_and_follows_no_branch_that_a_cut_removed() {
     let mut server = Project::new().serve();
     let program = "a(1). name(ann).\np :- write(once), a(X), !, X > 1.\np :- name(\"ann\").";

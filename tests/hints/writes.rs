@@ -19,6 +19,9 @@ fn a_replace_that_matches_nothing_gets_a_hint_unless_it_only_comes_first() {
     assert_eq!(hints(&replace("age(\"bob\", _)", "age(bob, 18).")), [["no_match", "age(bob, _)."]]);
     assert_has(&replace("age(alice, 29)", "age(alice, 31).")["hints"], &["no_match", "age(alice, 30)"]);
     assert!(hints(&replace("age(cleo, _)", "age(cleo, 5).")).is_empty());
+    assert!(hints(&replace("works_at(acme, _)", "works_at(acme, itself).")).is_empty());
+    replace("adult(_)", "adult(P) :- age(P, A), A >= 18.");
+    assert_eq!(hints(&replace("adult(_)", "adult(P) :- age(P, A), A >= 21.")), [["no_match", "adult(_) :- _."]]);
     assert!(hints(&replace("age(cleo, _)", "age(cleo, 6).")).is_empty());
 }
 
@@ -29,6 +32,7 @@ fn a_pattern_that_is_a_list_or_has_a_capitalised_name_gets_a_hint() {
     assert_eq!(hints(&listed), [["list_of_patterns", "age(alice, _). age(bob, _)."]]);
     let hidden = server.call("query", json!({"goal": "age(P, _)", "without": "age(Bob, _)"}));
     assert_eq!(hints(&hidden), [["capitalised_name", "age(bob, _)."]]);
+    assert!(!hidden.to_string().contains("restore"));
     assert!(hints(&server.call("query", json!({"goal": "age(P, _)", "without": "age(Person, _)"}))).is_empty());
     let forgotten = server.call("forget", json!({"pattern": "age(Alice, _)"}));
     assert_eq!((&forgotten["removed"], hints(&forgotten)), (&json!(2), vec![["capitalised_name", "age(alice, _)."]]));
@@ -45,7 +49,15 @@ fn a_new_predicate_near_an_old_one_is_stored_with_a_hint() {
         let reply = server.remember(clauses);
         assert_eq!((&reply["added"], hints(&reply)), (&json!(1), vec![["near_predicate", fix]]));
     }
-    for clauses in ["level1(a).", "level2(b).", "likes(a, b). lives(a, c).", "age(P) :- age(P, _).", "age(eve, 1)."] {
+    for clauses in [
+        "level1(a).",
+        "level2(b).",
+        "likes(a, b).",
+        "lives(a, c).",
+        "wage(a, 1).",
+        "age(P) :- age(P, _).",
+        "age(eve, 1).",
+    ] {
         assert!(hints(&server.remember(clauses)).is_empty(), "{clauses}");
     }
 }

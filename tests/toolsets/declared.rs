@@ -104,7 +104,8 @@ fn blocks(server: &mut Client, arguments: Value) -> Vec<String> {
 fn a_number_that_comes_another_way_is_never_a_bare_false() {
     let mut server = serving_numbers(
         "price(milk, 2, 150). price(zip, 1, '10001'). price(oil, 1, 2.0).\n\
-         price(gold, N, C) :- N is 10**30, C is N + 1.\nprice(tea, 1, C) :- C is 2 * 75.\nprice(jam, 1, C) :- C > 100.",
+         price(gold, N, C) :- N is 10**30, C is N + 1.\nprice(tea, 1, C) :- C is 2 * 75.\nprice(jam, 1, C) :- C > 100.\n\
+         price(any, 1, C) :- \\+ price(milk, _, C).",
     );
     assert_eq!(blocks(&mut server, json!({"item": "milk", "size": 2.0})), [r#"[{"Cost":150}]"#]);
     for (item, size, cost, spelling) in [
@@ -117,6 +118,9 @@ fn a_number_that_comes_another_way_is_never_a_bare_false() {
         let texts = blocks(&mut server, json!({"item": item, "size": size, "cost": cost}));
         assert_eq!(texts[0], "true", "{item}");
         assert_has(&texts[1], &[spelling]);
+    }
+    for cost in [json!("150"), json!(150.0)] {
+        assert_eq!(blocks(&mut server, json!({"item": "any", "size": 1, "cost": cost}))[0], "false");
     }
     let calculated = blocks(&mut server, json!({"item": "tea", "size": 1, "cost": "150"}));
     assert_eq!(calculated[0], "false");

@@ -3,8 +3,8 @@
 use std::io::{self, BufRead, Read};
 
 use rmcp::model::{ClientJsonRpcMessage, ErrorCode, JsonRpcMessage};
-use serde::Deserialize;
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 
 use super::LARGEST_REQUEST;
@@ -20,10 +20,15 @@ pub enum Line {
 /// What can be read of a message whose other members cannot: skipping a member checks little, and keeps nothing.
 #[derive(Deserialize)]
 struct Outline {
+    #[serde(default, deserialize_with = "even_if_null")]
     id: Option<Value>,
     method: Option<IgnoredAny>,
     result: Option<IgnoredAny>,
     error: Option<IgnoredAny>,
+}
+
+fn even_if_null<'de, D: Deserializer<'de>>(member: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(member).map(Some)
 }
 
 /// `None` at the end of the input.
@@ -48,10 +53,12 @@ pub fn read_line(input: &mut impl BufRead) -> io::Result<Option<Line>> {
         Ok(JsonRpcMessage::Notification(_)) if outline().is_ok_and(|outline| outline.id.is_some()) => {
             refusal(outline(), "A request's id is a string or a whole number.")
         }
+        // This server asks nothing, and rmcp ends at a response that comes before the handshake.
+        Ok(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) => Line::Ignored,
         Ok(message) => Line::Message(Box::new(message), line.len()),
         Err(error) if error.is_data() => refusal(outline(), "This is not a JSON-RPC 2.0 request that MCP has."),
         Err(error) => {
-            refusal(outline(), &format!("The request's text is not valid Unicode, or is nested too deeply: {error}."))
+            refusal(outline(), &format!("The request is not valid Unicode, or is past a limit of JSON here: {error}."))
         }
     }))
 }

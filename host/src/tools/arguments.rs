@@ -90,9 +90,15 @@ pub fn whole(number: &Number) -> Option<Number> {
     float.map(|float| (float as i64).into())
 }
 
+/// JSON's reader makes a float of an integer that does not fit in 64 bits.
+pub fn has_lost_digits(number: &Number) -> bool {
+    number.is_f64() && number.as_f64().is_some_and(|float| float.abs() >= i64::MAX as f64)
+}
+
 fn convert(parameter: &Parameter, value: Value) -> Result<Value> {
     let (converted, expected) = match (&parameter.kind, &value) {
         (Kind::Text, Value::String(_)) => return Ok(value),
+        (Kind::Text, Value::Number(number)) if has_lost_digits(number) => (None, "a string".to_owned()),
         (Kind::Text, Value::Number(number)) => return Ok(number.to_string().into()),
         (Kind::Text, Value::Array(items)) if !parameter.is_data && items.iter().all(Value::is_string) => {
             return Err(list_for_text(parameter, items));

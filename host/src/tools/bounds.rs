@@ -1,5 +1,7 @@
 //! Keeps any reply to a size that clients take. The core tools stay far below it by paging.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::Reply;
@@ -11,7 +13,10 @@ const MOST_NOTES: usize = 25;
 impl Reply {
     /// JSON stays JSON of the same shape, with fewer items.
     pub fn bounded(mut self) -> Self {
-        self.notes.truncate(MOST_NOTES);
+        let mut seen = HashSet::new();
+        self.notes.retain(|note| seen.insert(note.clone()));
+        // The flag of a cut list comes last.
+        self.notes.drain(..self.notes.len().saturating_sub(MOST_NOTES));
         self.notes.iter_mut().for_each(|note| shorten(note, LARGEST_NOTE));
         if self.text.len().max(self.structured.as_ref().map_or(0, size)) <= LARGEST_RESULT {
             return self;
@@ -42,9 +47,19 @@ fn size(value: &Value) -> usize {
     value.to_string().len()
 }
 
+/// `room` is for the text as JSON spells it, where one character may take six.
 fn shorten(text: &mut String, room: usize) {
-    if text.len() > room {
-        text.truncate(text.floor_char_boundary(room));
+    let mut used = 0;
+    let is_past_room = |(_, character): &(usize, char)| {
+        used += if character.is_control() && *character != '\n' {
+            6
+        } else {
+            character.len_utf8() + usize::from("\n\"\\".contains(*character))
+        };
+        used > room
+    };
+    if let Some((end, _)) = text.char_indices().find(is_past_room) {
+        text.truncate(end);
         text.push('…');
     }
 }

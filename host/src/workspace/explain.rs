@@ -115,14 +115,15 @@ impl Workspace {
             (first.output, first.warnings) = (output, warnings);
         }
         let reply = last.as_mut().unwrap_or(&mut first);
-        let (explanation, tree) = (reply.explanation.take(), reply.tree.take());
+        let (explanation, tree, hints) =
+            (reply.explanation.take(), reply.tree.take(), std::mem::take(&mut reply.hints));
         Ok(Explanation {
             status: first.status()?,
             explanation,
             tree,
             output: first.output,
             warnings: messages(first.warnings),
-            hints: first_hints(first.hints),
+            hints: first_hints(first.hints.into_iter().chain(hints)),
         })
     }
 

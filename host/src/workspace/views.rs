@@ -86,6 +86,7 @@ fn with_other_memories(mut error: Error, catalogue: &Catalogue) -> Error {
             |memory: &&Mounted| memory.home.read(|reader| reader.ever_had(&memory.name, group)).unwrap_or_default();
         for memory in catalogue.memories[1..].iter().filter(has_it).take(3) {
             error.message += &format!(" The memory {0} has it: call {0}:{name}(…).", memory.name);
+            error.partial.hints.retain(|hint| hint.code != "earlier_program");
         }
     }
     error

@@ -48,7 +48,7 @@ export class Guest {
     /** @param {string} name */
     const all = (name) => events.filter((event) => name in event).map((event) => event[name]);
     // There is no store here, so nothing is known about where a clause came from.
-    if (all("cite").length > 0) events.push(...this.#run({ op: "cited", citations: [] }).events);
+    if (all("cite").length > 0) events.push(...this.#run({ op: "cited", citations: [], hints: true }).events);
 
     // After `complete` come only hints, and a limit there takes nothing from the result.
     const [stopped] = all("complete").length > 0 ? [] : all("stopped");

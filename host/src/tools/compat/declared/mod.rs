@@ -116,7 +116,7 @@ fn run(declared: &DeclaredTool, call: &Call, arguments: &Arguments) -> Result<Re
         (Some(forms), Some(predicate)) => {
             let terms = Vec::from_iter(forms.iter().map(|form| argument_term(&form.0, arguments)));
             let names = Vec::from_iter(forms.iter().map(|form| &*form.0.name));
-            in_any_spelling(&names, &terms, |terms| {
+            numbers::in_any_spelling(&names, &terms, |terms| {
                 let dialect = Dialect { goal_data: Some(Term::call(predicate, terms.to_vec())), ..Dialect::default() };
                 solve(&call.workspace, declared, "", dialect, MOST_SOLUTIONS + 1)
             })
@@ -155,38 +155,6 @@ fn argument_term(argument: &DeclaredArgument, arguments: &Arguments) -> Term {
     };
     let is_number = matches!(argument.r#type, Some(ArgumentType::Integer | ArgumentType::Number));
     value.as_str().filter(|_| is_number).and_then(Term::big_integer).unwrap_or_else(|| Term::from_json(value))
-}
-
-/// Another spelling's answers stand in only where the rules show that it is the one they have.
-/// Otherwise "10001" may be meant as text, so the `false` stays, with a note.
-fn in_any_spelling(names: &[&str], given: &[Term], ask: impl Fn(&[Term]) -> Result<Answers>) -> Result<Answers> {
-    let mut first = ask(given);
-    let hints = match &first {
-        Ok(found) if found.status == Truth::False => &found.hints,
-        Err(error) if error.kind == ErrorKind::Exception => error.hints(),
-        _ => return first,
-    };
-    let is_slip = hints.iter().any(|hint| ["near_miss", "text_in_arithmetic"].contains(&&*hint.code));
-    if !is_slip && !numbers::has_disguised_number(given) {
-        return first;
-    }
-    for changed in numbers::respellings(given) {
-        let Some(mut found) = ask(&changed).ok().filter(|found| found.status != Truth::False || first.is_err()) else {
-            continue;
-        };
-        let differences = numbers::differences(names, given, &changed);
-        match &mut first {
-            Ok(none) if !is_slip && !numbers::has_big_integer(given) => none
-                .warnings
-                .push(format!("With {differences} it would be true. The rules tell text, integers and floats apart.")),
-            _ => {
-                found.warnings.push(format!("This is for {differences}, which is how the rules spell it."));
-                return Ok(found);
-            }
-        }
-        break;
-    }
-    first
 }
 
 fn solve(workspace: &Workspace, declared: &DeclaredTool, goal: &str, dialect: Dialect, most: u64) -> Result<Answers> {

@@ -2,13 +2,59 @@
 
 use serde_json::{Number, Value};
 
-use crate::model::Term;
+use crate::model::{ErrorKind, Result, Term, Truth};
+use crate::tools::arguments::{has_lost_digits, whole};
+use crate::workspace::Answers;
 
 /// Each try runs the goal again.
 const MOST_TRIES: usize = 8;
 
+/// Another spelling's answers stand in only where the rules show that they need it. Otherwise "10001" may be
+/// meant as text, so a `false` stays, with a note.
+pub fn in_any_spelling(names: &[&str], given: &[Term], ask: impl Fn(&[Term]) -> Result<Answers>) -> Result<Answers> {
+    let mut first = ask(given);
+    if let Ok(found) = &mut first
+        && given.iter().any(|term| matches!(term, Term::Number(number) if has_lost_digits(number)))
+    {
+        found
+            .warnings
+            .push("A very large number was taken as a float. Send an integer as a string of digits.".to_owned());
+    }
+    let is_false = |found: &Result<Answers>| found.as_ref().is_ok_and(|found| found.status == Truth::False);
+    let is_needed = shows_slip(&first) || is_false(&first) && has_big_integer(given);
+    if !(is_needed || is_false(&first) && has_disguised_number(given)) {
+        return first;
+    }
+    for changed in respellings(given) {
+        let other = ask(&changed);
+        let is_better = !shows_slip(&other) && !(is_false(&first) && is_false(&other));
+        let Some(mut found) = other.ok().filter(|_| is_better) else { continue };
+        let differences = differences(names, given, &changed);
+        if is_needed {
+            found
+                .warnings
+                .push(format!("This is the result for {differences}, which is the form that the rules need."));
+            return Ok(found);
+        }
+        let note = format!("With {differences} it would be true. The rules tell text, integers and floats apart.");
+        first.iter_mut().for_each(|none| none.warnings.push(note.clone()));
+        break;
+    }
+    first
+}
+
+/// A value nearly matched a fact, perhaps under a negation, or arithmetic met text.
+fn shows_slip(outcome: &Result<Answers>) -> bool {
+    let hints = match outcome {
+        Ok(found) => &found.hints,
+        Err(error) if error.kind == ErrorKind::Exception => error.hints(),
+        Err(_) => &[],
+    };
+    hints.iter().any(|hint| ["near_miss", "text_in_arithmetic"].contains(&&*hint.code))
+}
+
 /// The arguments with all their numerals as plain numbers, and then with one at a time in each other spelling.
-pub fn respellings(arguments: &[Term]) -> Vec<Vec<Term>> {
+fn respellings(arguments: &[Term]) -> Vec<Vec<Term>> {
     let mut tries = vec![Vec::from_iter(arguments.iter().map(as_plain_numbers))];
     for (position, argument) in arguments.iter().enumerate() {
         for spelling in spellings(argument) {
@@ -21,12 +67,12 @@ pub fn respellings(arguments: &[Term]) -> Vec<Vec<Term>> {
 }
 
 /// Whether an argument spells a number as text, or a whole one with a fraction.
-pub fn has_disguised_number(arguments: &[Term]) -> bool {
+fn has_disguised_number(arguments: &[Term]) -> bool {
     arguments.iter().any(|argument| as_plain_numbers(argument) != *argument)
 }
 
 /// Whether an argument is what a reply makes of an integer that is too large for JSON.
-pub fn has_big_integer(arguments: &[Term]) -> bool {
+fn has_big_integer(arguments: &[Term]) -> bool {
     arguments.iter().any(|argument| match argument {
         Term::Atom(text) => Term::big_integer(text).is_some(),
         Term::List(items) => has_big_integer(items),
@@ -39,7 +85,7 @@ fn as_plain_numbers(term: &Term) -> Term {
         Term::Atom(text) => Term::big_integer(text)
             .or_else(|| text.parse().ok().map(|number| as_plain_numbers(&Term::Number(number))))
             .unwrap_or_else(|| term.clone()),
-        Term::Number(number) => Term::Number(crate::tools::arguments::whole(number).unwrap_or_else(|| number.clone())),
+        Term::Number(number) => Term::Number(whole(number).unwrap_or_else(|| number.clone())),
         Term::List(items) => Term::List(items.iter().map(as_plain_numbers).collect()),
         _ => term.clone(),
     }
@@ -55,7 +101,7 @@ fn spellings(term: &Term) -> Vec<Term> {
 }
 
 /// Such as `cost = 150`, for each argument that differs.
-pub fn differences(names: &[&str], given: &[Term], changed: &[Term]) -> String {
+fn differences(names: &[&str], given: &[Term], changed: &[Term]) -> String {
     let differing = names.iter().zip(given.iter().zip(changed)).filter(|(_, (given, changed))| given != changed);
     let shown = |term: &Term| match term {
         Term::Integer { integer } => integer.clone(),
