@@ -1,4 +1,4 @@
-/** <module> Why a goal found nothing, where that looks like a slip */
+/** <module> Calls that found nothing, where that looks like a slip */
 
 :- module(hornbox_misses,
           [ false_hint/1,               % -Hint

@@ -131,21 +131,18 @@ as_text(Text, Value) :-
     ( atom_string(Value, Text) ; Value = Text ).
 
 respelt(Text, Respelt) :-
-    split_string(Text, " _-", "", Words),
-    (   Words = [_]
-    ->  Joint = ''
-    ;   member(Joint, [' ', '_', -])
-    ),
-    (   Cased = Words
-    ;   maplist(string_lower, Words, Cased)
-    ;   maplist(string_upper, Words, Cased)
-    ;   maplist(capitalised, Words, Cased)
-    ),
-    atomic_list_concat(Cased, Joint, Joined),
-    atom_string(Joined, Spelling),
-    other_form(Spelling, Respelt).
-respelt(Text, Respelt) :-
-    other_form(Text, Respelt).
+    other_form(Text, Form),
+    split_string(Form, " _-", "", Words),
+    (   Respelt = Form
+    ;   member(Case, [=, string_lower, string_upper, capitalised]),
+        maplist(Case, Words, Cased),
+        (   Cased = [Respelt]
+        ->  true
+        ;   member(Joint, [' ', '_', -]),
+            atomic_list_concat(Cased, Joint, Joined),
+            atom_string(Joined, Respelt)
+        )
+    ).
 
 capitalised(Word, Capitalised) :-
     string_lower(Word, Lower),

@@ -11,7 +11,7 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../memory/clauses', [clause_head/2, clause_indicator/2, is_fact/1]).
-:- use_module('../memory/predicates', [has_clauses/2, own_predicate/2]).
+:- use_module('../memory/predicates', [own_predicate/2]).
 :- use_module(hints, [found_hints/2, take_step/0, wants_hints/0]).
 :- use_module(mistakes, [typed_hint/2]).
 :- use_module(near_misses).
@@ -52,7 +52,7 @@ pattern_finding(written(Head, _, Module, place(replace), _), found(no_match, Hea
     own_predicate(Module, Indicator),
     \+ \+ ( once(clause(Module:Head, Body)), Body \== true ),
     Format = "~w matches only facts, so the old rule is still there beside the new. `forget` it by its own text, or \c
-              replace again with this pattern.".
+              replace again with this pattern, which removes all the rules with that head.".
 pattern_finding(Written, Finding) :-
     Written = written(Pattern, Names, Module, _, _),
     clause_head(Pattern, Head),
@@ -105,9 +105,13 @@ idle_replacement(written(Pattern, _, Module, _, _), found(no_match, Pattern, For
     Format = "~w matches nothing, so no clause was replaced, and an old one may still be there beside the new.",
     clause_indicator(Pattern, Name/Arity),
     functor(Head, Name, Arity),
-    (   has_clauses(Module, Name/Arity),
-        once(( Arity > 1, arg(1, Pattern, Key), arg(1, Head, Key), clause(Module:Head, _) ; clause(Module:Head, _) ))
-    ->  Fix = text("`forget` the old clause as it is stored, as in: ~w", [Head])
+    (   Arity > 1,
+        own_predicate(Module, Name/Arity),
+        arg(1, Pattern, Key),
+        nonvar(Key),
+        arg(1, Head, Key),
+        findall(Head, limit(3, clause(Module:Head, true)), [Old, _])
+    ->  Fix = text("If this is the old one, `forget` it: ~w", [Old])
     ;   Fix = text("`schema` shows what is stored; `forget` the old clause as it stands there.", [])
     ).
 

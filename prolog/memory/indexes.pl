@@ -138,16 +138,14 @@ built_index(Description, Positions) :-
 lookup_cost(Module:Goal, Cost) :-
     functor(Goal, Name, Arity),
     functor(Head, Name, Arity),
-    (   (   \+ nth_clause(Module:Head, 300, _)
-        ;   selective(Module:Head, Positions),
-            are_bound(Positions, Goal)
-        )
-    ->  Cost = small
-    ;   large(Module:Head, _, Indexes),
-        member(Positions, Indexes),
+    (   selective(Module:Head, Positions),
         are_bound(Positions, Goal)
-    ->  Cost = scan
-    ;   Cost = index
+    ->  Cost = small
+    ;   large(Module:Head, _, Indexes)
+    ->  ( member(Positions, Indexes), are_bound(Positions, Goal) -> Cost = scan ; Cost = index )
+    ;   nth_clause(Module:Head, 300, _)
+    ->  Cost = index
+    ;   Cost = small
     ).
 
 are_bound(Positions, Goal) :-
