@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from calls import FAMILY
-from client import REPOSITORY, Server, hornbox, print_table, seconds
+from client import REPOSITORY, Server, hornbox, median_ms, print_table
 
 CALLS: dict[str, dict[str, str]] = {
     "`X = 1`": {"goal": "X = 1"},
@@ -34,11 +34,9 @@ def main() -> None:
             hinting.call("load", path="*.pl")
             rows = []
             for label, arguments in CALLS.items():
-                rounds = [
-                    [seconds(partial(server.call, "query", **arguments)) for server in (plain, hinting)]
-                    for _ in range(500)
-                ]
-                without, with_hints = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
+                calls = [partial(server.call, "query", **arguments) for server in (plain, hinting)]
+                rounds = [[median_ms(call, 30) for call in calls] for _ in range(30)]
+                without, with_hints = (statistics.median(times) for times in zip(*rounds, strict=True))
                 rows.append([label, f"{without:.2f} ms", f"{with_hints:.2f} ms", f"{with_hints / without - 1:+.0%}"])
     print_table(["Call", "Without hints", "With hints", "Added"], rows)
 

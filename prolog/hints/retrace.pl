@@ -26,8 +26,7 @@ nothing that the goal has not done already.
 retrace(Module, Goal, Status, Events) :-
     Log = log([]),
     % A spy point on a library's predicate would print again.
-    notrace,
-    set_prolog_flag(debug, false),
+    forall(current_prolog_flag(debug, true), ( notrace, nodebug )),
     catch(with_steps(100, \+ \+ ignore(( opaque(Goal, at(Module, goal, outside-6, Log)), Status == true ))), _, true),
     arg(1, Log, Events).
 
@@ -85,7 +84,8 @@ walk_clauses(Owner, Goal, At) :-
     prolog_current_choice(Choice),
     (   clause(Owner:Goal, Body, Clause)
     *-> functor(Goal, Name, Arity, _),
-        note(matched(Name/Arity), at(Module, goal, Where-Depth, Log)),
+        arg(1, Log, Events),
+        ( memberchk(goal-matched(Name/Arity), Events) -> true ; nb_setarg(1, Log, [goal-matched(Name/Arity)|Events]) ),
         walk(Body, Choice, at(Owner, Owner:Clause, Where-Less, Log))
     ;   note(missed(Module, Goal, Where), At),
         fail
