@@ -18,7 +18,7 @@ budget of steps, and nothing that goes wrong meanwhile reaches the caller. So no
 :- use_module(library(apply), [exclude/3, partition/4]).
 :- use_module(library(lists), [list_to_set/2, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../protocol/host', [emit/2, field/4]).
+:- use_module('../protocol/host', [emit/2, emit_text/1, field/4]).
 :- use_module('../protocol/messages', [shortened/3]).
 
 :- meta_predicate
@@ -46,7 +46,7 @@ give_hints(Find) :-
 %   For a request whose result is complete. The host then keeps it, even if a limit ends the search for hints.
 give_last_hints(Find) :-
     (   wants_hints
-    ->  emit(complete, @(true)),
+    ->  emit_text("{\"complete\":true}"),
         give_hints(Find)
     ;   true
     ).

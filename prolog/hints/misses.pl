@@ -99,8 +99,15 @@ site_written(Module:Clause, _, Written) :-
 true_hint(Hint) :-
     question(Question),
     written_parts(Question, _, Goal),
-    once(( sub_term(Given, Goal), atomic(Given) )),
+    written_module(Question, Module),
+    once(( body_step(Goal, step(Part, _, _)), passes_value_to_memory(Module, Part) )),
     retraced_hint(Question, true, Hint).
+
+passes_value_to_memory(Module, Goal) :-
+    functor(Goal, Name, Arity, compound),
+    ( Name == (:) ; defining_module(Module, Name/Arity, _) ),
+    arg(_, Goal, Given),
+    nonvar(Given).
 
 part_hint(Question, Part, Hint) :-
     written_module(Question, Module),
