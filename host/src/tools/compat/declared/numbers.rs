@@ -22,13 +22,14 @@ pub fn in_any_spelling(names: &[&str], given: &[Term], ask: impl Fn(&[Term]) -> 
     }
     let is_false = |found: &Result<Answers>| found.as_ref().is_ok_and(|found| found.status == Truth::False);
     let is_needed = shows_slip(&first) || is_false(&first) && has_big_integer(given);
-    if !(is_needed || is_false(&first) && has_disguised_number(given)) {
+    let is_worth_trying = is_needed || is_false(&first) && has_disguised_number(given);
+    if !is_worth_trying {
         return first;
     }
     for changed in respellings(given) {
         let other = ask(&changed);
-        let is_better = !shows_slip(&other) && !(is_false(&first) && is_false(&other));
-        let Some(mut found) = other.ok().filter(|_| is_better) else { continue };
+        let is_no_better = shows_slip(&other) || is_false(&first) && is_false(&other);
+        let Some(mut found) = other.ok().filter(|_| !is_no_better) else { continue };
         let differences = differences(names, given, &changed);
         if is_needed {
             found
