@@ -6,7 +6,7 @@
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../protocol/errors', [describe_error/4]).
-:- use_module('../hints/hints', [give_hints/1]).
+:- use_module('../hints/hints', [give_found_hints/1]).
 :- use_module('../hints/review', [review_memory/1, reviewed_hint/1]).
 :- use_module('../protocol/host').
 :- use_module('../memory/memories', [module_home/2]).
@@ -82,7 +82,7 @@ emit_findings(Module) :-
            ( format(string(Message), "~w Fix: ~w", [Cause, Fix]),
              assertz(finding(problem(warning, Code, place(Place), Message)))
            )),
-    give_hints(hint_among(Hints)),
+    give_found_hints(Hints),
     findall(object([violation-Text, explanation-Why]),
             ( finding(violation(Text, Node)), outline_text(text, Node, Why) ),
             Violations),
@@ -90,9 +90,6 @@ emit_findings(Module) :-
     findall(Json, limit(80, ( member(Severity, [error, warning]), problem_json(Module, Severity, Json) )), Problems),
     emit_within(violation, Violations, 9_000),
     emit_within(problem, Problems, 6_000).
-
-hint_among(Hints, Hint) :-
-    member(Hint, Hints).
 
 problem_json(Module, Severity, object(Pairs)) :-
     finding(problem(Severity, Kind, Citation, Said)),

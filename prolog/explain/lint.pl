@@ -1,7 +1,8 @@
 /** <module> Problems that can be seen in rules without running them */
 
 :- module(hornbox_lint,
-          [ rule_problem/2              % +Home, -Problem
+          [ rule_problem/2,             % +Home, -Problem
+            own_head/3                  % +Home, -Module, -Head
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
@@ -37,6 +38,7 @@ rule_problem(Home, Problem) :-
     ;   odd_name(Home, Problem)
     ).
 
+%!  own_head(+Home, -Module, -Head) is nondet.
 %   CHR's compiler writes names with three underscores, and its rules need no advice.
 own_head(Home, Module, Head) :-
     memory_predicate(Home, Module, Name/Arity),

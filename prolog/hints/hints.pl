@@ -9,8 +9,8 @@ budget of steps, and nothing that goes wrong meanwhile reaches the caller. So no
             wants_hints/0,
             give_hints/1,               % :Find
             give_last_hints/1,          % :Find
+            give_found_hints/1,         % +Hints
             found_hints/2,              % :Find, -Hints
-            emit_hints/1,               % +Hints
             hint_json/2,                % +Hint, -Json
             with_steps/2,               % +Steps, :Goal
             take_step/0
@@ -40,7 +40,14 @@ wants_hints :-
 %   Emits the first three kinds of hint that call(Find, Hint) gives.
 give_hints(Find) :-
     found_hints(Find, Hints),
-    emit_hints(Hints).
+    forall(( member(Hint, Hints), hint_json(Hint, Json) ), emit(hint, Json)).
+
+%!  give_found_hints(+Hints:list) is det.
+give_found_hints(Hints) :-
+    give_hints(among(Hints)).
+
+among(Hints, Hint) :-
+    member(Hint, Hints).
 
 %!  give_last_hints(:Find) is det.
 %   For a request whose result is complete. The host then keeps it, even if a limit ends the search for hints.
@@ -86,10 +93,6 @@ fix_line(Hints, Text) :-
     ->  Text = Fix
     ;   format(string(Text), "~w  % ~w", [Fix, Place])
     ).
-
-%!  emit_hints(+Hints:list) is det.
-emit_hints(Hints) :-
-    forall(( member(Hint, Hints), hint_json(Hint, Json) ), emit(hint, Json)).
 
 %!  hint_json(+Hint, -Json) is det.
 hint_json(hint(Code, Place, Cause, Fix), object([code-Code, place-Place, cause-Said, fix-Text])) :-

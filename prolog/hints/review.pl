@@ -6,8 +6,8 @@
           ]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../explain/citations', [ask_about/3, citation_sources/2, citation_text/2]).
+:- use_module('../explain/lint', [own_head/3]).
 :- use_module('../memory/origins', [clause_file/3]).
-:- use_module('../memory/predicates', [is_generated/1, memory_predicate/3]).
 :- use_module(hints, [wants_hints/0, with_steps/2]).
 :- use_module(mistakes, [may_have_mistake/1, mistake_hint/3]).
 :- use_module(written, [clause_written/3, nameless_written/3]).
@@ -22,10 +22,7 @@ review_memory(Home) :-
 
 %   Facts are alike, so the first of them stand for the rest.
 doubtful_clause(Home, Module, Clause) :-
-    memory_predicate(Home, Module, Name/Arity),
-    \+ is_generated(Name),
-    \+ sub_atom(Name, _, _, _, '___'),
-    functor(Head, Name, Arity),
+    own_head(Home, Module, Head),
     limit(200, clause(Module:Head, Body, Clause)),
     (   Body == true
     ->  once(( compound(Head), arg(_, Head, Argument), \+ atomic(Argument) )),

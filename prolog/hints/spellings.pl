@@ -26,17 +26,13 @@ value_text(Value, Text) :-
         memberchk(Sign, [-, /, :]),
         value_text(Left, Start),
         value_text(Right, End),
-        atomics_string([Start, Sign, End], Text)
+        atomics_to_string([Start, Sign, End], Text)
     ).
 
 date_term(Value, Date) :-
     subsumes_term(date(_, _, _), Value),
     Value = date(Year, Month, Day),
     date_text(Year-Month-Day, Date).
-
-atomics_string(Parts, Text) :-
-    atomic_list_concat(Parts, Atom),
-    atom_string(Atom, Text).
 
 %!  date_text(+Term, -Date:atom) is semidet.
 %   Term is what the reader makes of a date with no quotes, and Date is that date as 'YYYY-MM-DD'.
@@ -77,7 +73,7 @@ spelling_key(Value, Key) :-
             split_string(Plain, " _-'’‘\"“”\xA0\", "", Words),
             % Grade B- is not B.
             ( sub_string(Plain, _, _, 0, "-") -> Parts = [-|Words] ; Parts = Words ),
-            atomics_string(Parts, Key),
+            atomics_to_string(Parts, Key),
             Key \== ""
         )
     ).

@@ -3,7 +3,7 @@
 :- module(hornbox_unknown_names,
           [ unknown_finding/5           % +Module, +Indicator, +Written, +Part, -Finding
           ]).
-:- use_module(library(lists), [append/3, member/2, nth1/3]).
+:- use_module(library(lists), [append/3, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../memory/libraries', [importable/2]).

@@ -1,8 +1,7 @@
 /** <module> Writes that did something other than what was meant */
 
 :- module(hornbox_write_mistakes,
-          [ note_pattern/4,             % +Label, +Module, +Pattern, +Names
-            pattern_hint/1,             % -Hint
+          [ pattern_hint/5,             % +Label, +Module, +Pattern, +Names, -Hint
             note_new_predicate/4,       % +Module, +Clause, +Label, +Line
             remember_hint/1,            % -Hint
             forget_write/0
@@ -19,17 +18,16 @@
 :- use_module(written, [forget_typed/0]).
 
 :- dynamic
-    noted/1,                            % Hint, found before the write changed the view
     unmatched/1,                        % Written, a pattern of `replace`
     new_predicate/4.                    % Name, Arity, Module, its first clause as Written
 
-%!  note_pattern(+Label, +Module, +Pattern, +Names) is det.
-%   Before the clauses that Pattern matches are taken away.
-note_pattern(Label, Module, Pattern, Names) :-
+%!  pattern_hint(+Label, +Module, +Pattern, +Names, -Hint) is nondet.
+%   Before the clauses that Pattern matches are taken away. A `replace` that matches none is noted for remember_hint/1.
+pattern_hint(Label, Module, Pattern, Names, Hint) :-
     Written = written(Pattern, Names, Module, place(Label), unknown),
     found_hints(pattern_mistake(Written), Hints),
-    forall(member(Hint, Hints), assertz(noted(Hint))),
-    forall(( wants_hints, Hints == [], Label == replace, \+ matches(Written) ), assertz(unmatched(Written))).
+    forall(( wants_hints, Hints == [], Label == replace, \+ matches(Written) ), assertz(unmatched(Written))),
+    member(Hint, Hints).
 
 matches(written(Pattern, _, Module, _, _)) :-
     clause_head(Pattern, Head),
@@ -72,10 +70,6 @@ pattern_finding(Written, Finding) :-
         string_concat("The pattern matches nothing. ", Format, Longer),
         Finding = found(no_match, Part, Longer, Terms, Fix)
     ).
-
-%!  pattern_hint(-Hint) is nondet.
-pattern_hint(Hint) :-
-    retract(noted(Hint)).
 
 %!  note_new_predicate(+Module, +Clause, +Label, +Line) is det.
 %   Clause is about to be added, and may be the first of its predicate.

@@ -153,7 +153,8 @@ term_rows(Term, Reading, Home, Place, Rows) =>
         Rows = []
     ;   must_be_storable(Plain, Indicator, Reading),
         stored_form(Home, Qualifier, Plain, Indicator, Module, Stored),
-        arg(1, Reading, source(Label, _, _)),
+        arg(1, Reading, Source),
+        source_label(Source, Label),
         note_new_predicate(Module, Plain, Label, Line),
         take_clause(Home, Module, Plain, Stored),
         (   Stored = Named:_

@@ -26,7 +26,7 @@ costs several times as much as reading it, and leaves a plain fact as it is.
 :- use_module('../memory/predicates', [has_clauses/2]).
 :- use_module('../memory/problems', [note_problem_while/5]).
 :- use_module(progress).
-:- use_module('../protocol/reader', [next_term/4, singleton_advice/2, source_stream/2]).
+:- use_module('../protocol/reader', [next_term/4, singleton_advice/2, source_label/2, source_stream/2]).
 :- use_module('../memory/source_text', [note_term_start/2]).
 :- use_module('../memory/stored', [has_remembered/2, is_hidden_declaration/2]).
 :- use_module(translation, [translated/4]).
@@ -92,8 +92,9 @@ source(Stream, File, Source) :-
     ).
 
 take_typed(Stream, read(Term, Names, Position, _, _, _), Module) :-
-    (   text_source(Stream, source(Label, _, _))
+    (   text_source(Stream, Source)
     ->  must_not_be_json(Term),
+        source_label(Source, Label),
         note_typed(Term, Names, Module, Label, Position, Stream)
     ;   true
     ).

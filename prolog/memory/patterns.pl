@@ -22,8 +22,8 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module(canonical).
 :- use_module(clauses, [clause_head/2, clause_indicator/2, clause_module/4, is_fact/1]).
 :- use_module(declarations, [stored_declaration/3]).
-:- use_module('../hints/hints', [give_hints/1]).
-:- use_module('../hints/write_mistakes', [note_pattern/4, pattern_hint/1]).
+:- use_module('../hints/hints', [give_found_hints/1]).
+:- use_module('../hints/write_mistakes', [pattern_hint/5]).
 :- use_module('../protocol/host').
 :- use_module(indexes, [report_new_indexes/1]).
 :- use_module('../protocol/json_values', [data_term/2]).
@@ -87,9 +87,14 @@ request_patterns(Request, Home, Patterns) :-
 
 read_patterns(Label, Text, Home, Patterns) :-
     read_named_terms(Label, Text, Home, Named),
-    forall(( member(Given-Names, Named), Given \= (:- _), placed(Home, Given, Module, Pattern) ),
-           note_pattern(Label, Module, Pattern, Names)),
-    give_hints(pattern_hint),
+    findall(Hint,
+            ( member(Given-Names, Named),
+              Given \= (:- _),
+              placed(Home, Given, Module, Pattern),
+              pattern_hint(Label, Module, Pattern, Names, Hint)
+            ),
+            Hints),
+    give_found_hints(Hints),
     pairs_keys(Named, Patterns).
 
 widened("key", Fact, Pattern), compound(Fact), compound_name_arity(Fact, Name, Arity), Arity > 1 =>

@@ -5,7 +5,7 @@
             refuse_at/4                 % +Label, +Text, +Offset, +Explanation
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(lists), [last/2, member/2]).
+:- use_module(library(lists), [append/3, last/2, member/2]).
 :- use_module('../memory/libraries', [operator_module/2]).
 :- use_module('../hints/repairs', [import_hint/3, reads/2, syntax_hints/4]).
 :- use_module(messages, [message_text/2]).
@@ -19,16 +19,19 @@ refuse_syntax(Label, Text, Start-Reported, What, Module) :-
     ;   Problem = Standard
     ),
     sub_string(Text, Start, _, 0, Rest),
-    sub_string(Text, 0, Start, _, Before),
-    split_string(Before, "\n", "", Lines),
-    length(Lines, Line),
-    last(Lines, LineStart),
+    line_at(Text, Start, Line, LineStart),
     once(advice(What, start(Label, Line, LineStart), Rest, Module, Advice, Hints)),
     format(string(Explanation), "~w. ~w", [Problem, Advice]),
     Known is max(Start, Reported),
     next_token_offset(Text, Known, Offset),
-    catch(refuse_at(Label, Text, Offset, Explanation), hornbox_error(Kind, Message, Place),
-          throw(hornbox_error(Kind, Message, [hints-Hints|Place]))).
+    refuse_at(Label, Text, Offset, Explanation, [hints-Hints]).
+
+%   LineStart is what that line has before Offset.
+line_at(Text, Offset, Line, LineStart) :-
+    sub_string(Text, 0, Offset, _, Before),
+    split_string(Before, "\n", "", Lines),
+    length(Lines, Line),
+    last(Lines, LineStart).
 
 %   The reader often points at the layout before the token that it could not use.
 next_token_offset(Text, Offset0, Offset) :-
@@ -84,18 +87,18 @@ first_clause(Text, Clause) :-
 
 %!  refuse_at(+Label, +Text, +Offset, +Explanation) is erroneous.
 %   Throws a `syntax` error that shows the line around Offset, with a caret under it.
-refuse_at(Label, Text, Offset0, Explanation) :-
+refuse_at(Label, Text, Offset, Explanation) :-
+    refuse_at(Label, Text, Offset, Explanation, []).
+
+refuse_at(Label, Text, Offset0, Explanation, Details) :-
     string_length(Text, Length),
     Offset is min(Offset0, Length),
-    sub_string(Text, 0, Offset, Left, Before),
-    split_string(Before, "\n", "", Lines),
-    length(Lines, Line),
-    last(Lines, LineStart),
+    line_at(Text, Offset, Line, LineStart),
     string_length(LineStart, Indent),
     Column is Indent + 1,
     Shown is min(Indent, 80),
     sub_string(LineStart, _, Shown, 0, Head),
-    Ahead is min(Left, 60),
+    Ahead is min(Length - Offset, 60),
     sub_string(Text, Offset, Ahead, _, Following),
     split_string(Following, "\r\n", "", [Tail|_]),
     string_concat(Head, Tail, Excerpt),
@@ -103,4 +106,5 @@ refuse_at(Label, Text, Offset0, Explanation) :-
     atomic_list_concat(Pieces, ' ', Untabbed),
     format(string(Message), "Syntax error in ~w, line ~d, column ~d: ~w~n~w~n~*c^",
            [Label, Line, Column, Explanation, Untabbed, Shown, 0'\s]),
-    throw(hornbox_error(syntax, Message, [line-Line, column-Column])).
+    append(Details, [line-Line, column-Column], Known),
+    throw(hornbox_error(syntax, Message, Known)).

@@ -28,7 +28,10 @@ struct Log;
 impl Write for Log {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         match QUEUE.get() {
-            Some(queue) => Ok(queue.try_send(line.to_vec()).map_or(line.len(), |()| line.len())),
+            Some(queue) => {
+                let _ = queue.try_send(line.to_vec());
+                Ok(line.len())
+            }
             None => io::stderr().write(line),
         }
     }

@@ -81,9 +81,9 @@ fn reworded(error: Error, kind: ErrorKind, words: &str) -> Error {
 
 /// ZPM's words first, for scripts that look for them, and then the cause, which it never gives.
 fn because(words: String) -> impl FnOnce(Error) -> Error {
-    move |error| Error {
-        code: error.code.filter(|code| *code == Code::NotAFact),
-        ..error.clone().reworded(format!("{words}\n{error}"))
+    move |error| {
+        let (code, message) = (error.code.filter(|code| *code == Code::NotAFact), format!("{words}\n{error}"));
+        Error { code, message, ..error }
     }
 }
 
