@@ -126,13 +126,19 @@ note_innermost_caller(Indicator, Place) :-
     ;   format(string(Own), "~w (~w)", [Name, Place])
     ),
     (   nb_current(hornbox_callers, [First|Further])
-    ->  (   sub_string(First, _, _, _, Name)
+    ->  (   is_frame_of(First, Name)
         ->  Outer = Further
         ;   Outer = [First|Further]
         )
     ;   Outer = []
     ),
     nb_setval(hornbox_callers, [Own|Outer]).
+
+%   Text is as frame_text/2 gives it: perhaps a module, the predicate, and perhaps a place.
+is_frame_of(Text, Name) :-
+    atomic_list_concat([:, Text, ' '], Whole),
+    atomic_list_concat([:, Name, ' '], Part),
+    sub_atom(Whole, _, _, _, Part).
 
 %!  running_clauses(-Clauses:list) is det.
 %   The innermost of the caller's clauses at the noted error, as Module:Clause, if there was one.

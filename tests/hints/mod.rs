@@ -78,6 +78,8 @@ fn an_unknown_predicate_is_placed_at_the_goal_that_names_it() {
         assert_has(&refusal.message, &["absent/1", "In last_call/1 (program:7)"]);
         assert_eq!(refusal.reply["error"]["line"], 7);
     }
+    let alike = server.refused("query", json!({"goal": "stop", "program": "stop :- top, true.\ntop :- absent."}));
+    assert_has(alike.message, &["In top/0 (program:2), called from stop/0 (program:1)"]);
     server.call("load", json!({"path": "rules.pl"}));
     for tool in ["query", "explain"] {
         assert_has(server.refused(tool, json!({"goal": "top(X)"})).message, &["In last_call/1 (rules.pl:7)"]);
