@@ -143,9 +143,8 @@ lookup_cost(Module:Goal, Cost) :-
     ->  Cost = small
     ;   large(Module:Head, _, Indexes)
     ->  ( member(Positions, Indexes), are_bound(Positions, Goal) -> Cost = scan ; Cost = index )
-    ;   nth_clause(Module:Head, 300, _)
-    ->  Cost = index
-    ;   Cost = small
+    ;   % It is small, or this view added its clauses, which took longer than any index would.
+        Cost = small
     ).
 
 are_bound(Positions, Goal) :-
