@@ -68,6 +68,8 @@ fn generated_programs_answer_as_they_do_natively() {
         project.write("main.pl", format!("{imports}:- multifile hook/1.\nhook(main).\nrate(main).\n{all}"));
 
         let mut swipl = Command::new("swipl");
+        // Its collector's thread can miss the halt, and the output is then lost.
+        swipl.arg("--no-threads");
         let native = finish(
             swipl.args(["-g", "all(Text), writeq(Text)", "-t", "halt", "main.pl"]).current_dir(project.path("")),
         );
