@@ -124,8 +124,12 @@ fn a_call_whose_connection_drops_frees_its_slot_in_a_session_too() {
             server.ask("").contains(words)
         })
     };
-    let calls: Vec<TcpStream> = (1..=70).map(call).collect();
-    assert!(comes_to_say("try again"));
+    // A call is refused if it comes while the question has a slot, so more follow until they fill them all.
+    let mut calls: Vec<TcpStream> = (1..=64).map(call).collect();
+    while !server.ask("").contains("try again") {
+        assert!(calls.len() < 500, "the slots never fill");
+        calls.push(call(calls.len() + 1));
+    }
     drop(calls);
     assert!(comes_to_say(r#"{"X":"42"}"#));
 }

@@ -7,6 +7,10 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
+:- use_module('../tables/inspection', [own_clause/3]).
+:- use_module('../tables/columns', [row_goal/3, row_heads/3]).
+:- use_module('../tables/rows', [by_position/2]).
+:- use_module('../tables/served', [stub_body/3]).
 :- use_module('../memory/canonical', [written_clause/3]).
 :- use_module('../memory/goals', [called_goal/3]).
 :- use_module('../memory/libraries', [autoloadable/2]).
@@ -32,6 +36,7 @@ rule_problem(Home, Problem) :-
     (   load_problem(Home, Severity, Kind, Place, Message),
         Problem = problem(Severity, Kind, place(Place), Message)
     ;   unknown_call(Problem)
+    ;   unknown_column(Home, Problem)
     ;   left_recursion(Problem)
     ;   negative_loop(Problem)
     ;   singletons(Home, Problem)
@@ -50,9 +55,20 @@ own_rule(Home, Module, Head, Body, Clause) :-
     own_head(Home, Module, General),
     '$get_predicate_attribute'(Module:General, number_of_rules, Rules),
     Rules > 0,
-    clause(Module:General, _, Clause),
-    rule_parts(Module, Clause, Head, Body),
-    Body \== true.
+    own_clause(Module:General, Compiled, Clause),
+    \+ stub_body(Compiled, _, _),
+    Compiled \== true,
+    rule_parts(Module, Clause, Head, Planned),
+    by_position(Planned, Body).
+
+%   A row that is still there has found no columns.
+unknown_column(Home, problem(error, unknown_column, Citation, Message)) :-
+    own_rule(Home, Module, _, Body, Clause),
+    once(( sub_term(Goal, Body),
+           row_goal(Goal, Inner, Row),
+           catch(( row_heads(Inner, Row, _), fail ), hornbox_error(_, Message, _), true)
+         )),
+    cite(Module, Clause, Citation).
 
 note_rule(Module, Head, Body, Clause) :-
     functor(Head, Name, Arity, _),

@@ -17,6 +17,8 @@ of a proof that is not shown, for the assumptions that it rests on.
 :- use_module('../protocol/messages', [brief_text/3, name_variables/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module('../memory/source_text', [source_clause/5]).
+:- use_module('../tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
+:- use_module('../tables/rows', [as_written/2]).
 :- use_module(citations, [cite/3]).
 :- use_module(proof, [justify/3, traced_owner/3]).
 
@@ -71,6 +73,10 @@ node(rule(Module, Goal, Clause, []), _, Layout, Node), clause_property(Clause, f
 node(rule(Module, Goal, Clause, Steps), Depth, Layout, Node) =>
     cite(Module, Clause, Citation),
     proof_node(rule, Module:Goal, Citation, Steps, Depth, Layout, Node).
+node(named(Module, Row, Step), Depth, Layout, Node) =>
+    node(Step, Depth, Layout, node(Kind, Holds, _, Citation, Note, Children, Hidden)),
+    step_text(Module:(hornbox_columns:row(Module, Row)), Layout, Text),
+    Node = node(Kind, Holds, Text, Citation, Note, Children, Hidden).
 node(tabled(Module, Goal), Depth, Layout, Node) =>
     Layout = layout(Options, _, _),
     get_dict(recorded, Options, Recorded),
@@ -94,6 +100,8 @@ node(leaf(Module, Goal), _, Layout, Node) =>
     plain_node(built_in, true, Module:Goal, none, "", Layout, Node).
 node(absent(Module, Goal), _, Layout, Node) =>
     plain_node(negation, true, Module:(\+ Goal), none, "", Layout, Node).
+node(held(_, Goal), Depth, Layout, Node), row_goal(Goal, Module, Row), row_head(Module, Row, Owner:Head, _), once(Owner:Head) =>
+    node(named(Module, Row, held(Owner, Head)), Depth, Layout, Node).
 node(held(Module, Goal), _, Layout, Node) =>
     (   traced_owner(Module, Goal, Owner)
     ->  fact_citation(Owner, Goal, Citation),
@@ -124,6 +132,10 @@ node(near(Module, Clause), _, _, Node) =>
     clause_text(Module, Clause, Text),
     cite(Module, Clause, Citation),
     Node = node(nearest, true, Text, Citation, "", [], []).
+node(near_row(Module, Row, Clause, Note), _, _, Node) =>
+    term_text(Module, Row, operators, Text),
+    cite(Module, Clause, Citation),
+    Node = node(nearest, true, Text, Citation, Note, [], []).
 node(unlisted(Count, What), _, _, Node) =>
     format(string(Text), "… and ~D more ~w", [Count, What]),
     Node = node(more, true, Text, none, "", [], []).
@@ -193,6 +205,8 @@ step_citations(Recorded, Visited, rule(Module, _, Clause, Steps), Found, Tail) =
     cite(Module, Clause, Citation),
     Found = [Citation|Rest],
     foldl(step_citations(Recorded, Visited), Steps, Rest, Tail).
+step_citations(Recorded, Visited, named(_, _, Step), Found, Tail) =>
+    step_citations(Recorded, Visited, Step, Found, Tail).
 step_citations(Recorded, Visited, through(_, _, Steps, _), Found, Tail) =>
     foldl(step_citations(Recorded, Visited), Steps, Found, Tail).
 step_citations(Recorded, Visited, combined(_, _, Steps, _), Found, Tail) =>
@@ -230,7 +244,8 @@ one_line(Module, Rule, Names0, Text) :-
 %!  goal_text(+Module, +Goal, +Notation, -Text:string) is det.
 %   Text can be asked in turn, unless it is so long that it has a … in it. Notation is `operators`
 %   or `functional`.
-goal_text(Module, Goal, Notation, Text) :-
+goal_text(Module, Compiled, Notation, Text) :-
+    ( acyclic_term(Compiled), once(predicate_columns(_, _, _)) -> as_written(Compiled, Goal) ; Goal = Compiled ),
     (   qualifier(Module, Goal, Qualifier)
     ->  Shown = Qualifier:Goal
     ;   % The engine compiles N - 1 as N + -1, and gives it back so.

@@ -9,6 +9,7 @@ control is the engine's own, and the answers are those of the plain goal. A step
   - combined(Module, Goal, Steps, Unlisted), for an answer that a table made of several, as with `sum`
   - tabled(Module, Goal), which justify/3 opens later
   - fold(Module, Goal), which ran without a record since it lies too deep
+  - named(Module, Row, Step), for a goal that names columns
   - leaf(Module, Goal), for a built-in or a library
   - absent(Module, Goal), for a negation
   - through(Module, Goal, Steps, Unlisted), for a meta-call such as findall/3
@@ -28,6 +29,10 @@ control is the engine's own, and the answers are those of the plain goal. A step
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../memory/predicates', [defining_module/3, private_predicate/3, shadowed_definition/3]).
 :- use_module('../memory/reach', [alias_home/2]).
+:- use_module('../tables/columns', [row_goal/3]).
+:- use_module('../tables/inspection', [own_clause/3, own_rule/3]).
+:- use_module('../tables/scans', [planned_goal/4, scanned_head/4]).
+:- use_module('../tables/served', [scanning/4, stub_body/3]).
 
 :- set_module(hornbox_proved:base(system)).
 
@@ -52,6 +57,13 @@ prove(Qualified, Depth, Steps, Tail) :-
 
 proving(Goal, Module, Depth, Steps, Tail, Code), \+ callable(Goal) =>
     Code = prove(Module:Goal, Depth, Steps, Tail).
+proving(Goal, Caller, Depth, Steps, Tail, Code), planned_goal(Caller:Goal, Original, Module, Plan) =>
+    (   Plan = scan(Tests, _)
+    ->  Code = (prove_scan(Module, Original, Tests, Depth, Step), Steps = [Step|Tail])
+    ;   Code = (prove_total(Caller:Goal, Depth, Step), Steps = [Step|Tail])
+    ).
+proving(Goal, Module, Depth, Steps, Tail, Code), row_goal(Module:Goal, _, _) =>
+    Code = (prove_scan(Module, Module:Goal, [], Depth, Step), Steps = [Step|Tail]).
 proving(Qualifier:Goal, Module, Depth, Steps, Tail, Code) =>
     (   atom(Qualifier)
     ->  proving(Goal, Qualifier, Depth, Steps, Tail, Code)
@@ -85,6 +97,27 @@ proving(Goal, Module, _, Steps, Tail, Code), tests_instantiation(Goal) =>
     Code = (Module:Goal, copy_term_nat(Goal, Then), Steps = [leaf(Module, Then)|Tail]).
 proving(Goal, Module, _, Steps, Tail, Code) =>
     Code = (Module:Goal, Steps = [leaf(Module, Goal)|Tail]).
+
+%   All of a row is fetched, to cite it.
+prove_scan(Module, Goal, Tests, Depth, Step) :-
+    scanned_head(Module, Goal, Head, _),
+    Head = Owner:Plain,
+    (   traced_owner(Owner, Plain, Defining)
+    ->  proving_head(Defining, Plain, Depth, Inner, Proving)
+    ;   Proving-Inner = Head-leaf(Owner, Plain)
+    ),
+    scanning(Head, Tests, 0, Proving),
+    ( row_goal(Goal, Named, Row) -> Step = named(Named, Row, Inner) ; Step = Inner ).
+
+%   The host does the sum and the count, and only the cases that are listed are proved.
+prove_total(Planned, Depth, through(Module, Aggregate, Steps, Unlisted)) :-
+    planned_goal(Planned, Aggregate, Module, total(_, Goal, Tests, Skipped, _)),
+    Aggregate = aggregate_all(_, Body, _),
+    call(Planned),
+    hornbox_scans:planned(aggregate_all(count, Body, Count), Module, total(count, Goal, Tests, Skipped, Count)),
+    findall(Case, limit(25, prove(Module:Body, Depth, Case, [])), Cases),
+    append(Cases, Steps),
+    Unlisted is max(0, Count - 25).
 
 branches(If, Then, Else, Module, Depth, Steps, Tail, IfCode-ThenCode-(Absent, ElseCode)) :-
     proving(If, Module, Depth, Steps, AfterIf, IfCode),
@@ -284,7 +317,7 @@ compile_version(Module, Name/Arity) :-
         ->  assertz(?=>(Head, (Depth =< 0, !, Module:Goal, Step = fold(Module, Goal))))
         ;   assertz((Head :- Depth =< 0, !, Module:Goal, Step = fold(Module, Goal)))
         ),
-        forall(clause(Module:Goal, _, Clause), compile_clause(Module, Clause)),
+        forall(own_clause(Module:Goal, _, Clause), compile_clause(Module, Clause)),
         NoRule = error(existence_error(matching_rule, Module:Goal), context(Module:Name/Arity, _)),
         forall(predicate_property(Module:Goal, ssu), assertz(?=>(Head, throw(NoRule))))
     ).
@@ -304,6 +337,8 @@ proving_clause(Module, Clause, Goal, Depth, Step, Code) :-
     rule_parts(Module, Clause, Goal, Body),
     (   Body == true
     ->  Code = (Step = rule(Module, Goal, Clause, []))
+    ;   stub_body(Body, _, _)
+    ->  Code = (Body, Step = fact(Module, Goal))
     ;   proving(Body, Module, Inner, Steps, [], BodyCode),
         Code = (Inner is Depth - 1, Step = rule(Module, Goal, Clause, Steps), BodyCode)
     ).
@@ -311,7 +346,7 @@ proving_clause(Module, Clause, Goal, Depth, Step, Code) :-
 %!  rule_parts(+Module, +Clause, -Head, -Body) is det.
 %   The commit of a `=>` rule is a cut in Body.
 rule_parts(Module, Clause, Head, Body) :-
-    rule(Module:_, Rule, Clause),
+    own_rule(Module:_, Rule, Clause),
     (   Rule = (Left :- Right)
     ->  Head-Body = Left-Right
     ;   Rule = ((Left, Guard) => Right)
@@ -379,7 +414,7 @@ derive(Goal, Trie, Step) =>
 
 contribution(Module, Variant, Head, Step) :-
     Module:'$table_mode'(General, Variant, _),
-    clause(Module:General, _, Clause),
+    own_clause(Module:General, _, Clause),
     flag(hornbox_table_depth, Depth, Depth),
     proving_clause(Module, Clause, Head, Depth, Step, Code),
     Module:'$table_mode'(Head, Variant, _),
@@ -395,7 +430,7 @@ deriving_head(Module:Goal, hornbox_proved:Head) :-
     ;   dynamic(hornbox_proved:Version/Arity),
         table(hornbox_proved:Version/Arity),
         functor(General, Name, Arity),
-        forall(clause(Module:General, _, Clause), compile_derivation(Module, Clause))
+        forall(own_clause(Module:General, _, Clause), compile_derivation(Module, Clause))
     ).
 
 compile_derivation(Module, Clause) :-

@@ -8,17 +8,23 @@ reached never succeeded, so it is the one to follow. Besides the steps of a proo
   - unopened(Module, Goal), a failure that lies past the depth or the budget
   - attempt(Module, Clause, Note, Steps)
   - near(Module, Clause), a clause that almost matches
+  - near_row(Module, Row, Clause, Note), the same for a table, with only some of its columns
 */
 
 :- module(hornbox_why_not,
           [ why_not/4                   % +Module:Goal, +Depth, +Inferences, -Steps
           ]).
-:- use_module(library(apply), [convlist/3, foldl/4]).
+:- use_module(library(apply), [convlist/3, foldl/4, maplist/2]).
 :- use_module(library(lists), [append/2, append/3, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../memory/goals', [extended_goal/3]).
 :- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../tables/columns', [row_goal/3, row_head/4]).
+:- use_module('../tables/scans', [planned_goal/4, scanned_head/4, with_goal_scans/3]).
+:- use_module('../tables/served', [scanning/4]).
+:- use_module('../tables/rows', [as_written/2]).
+:- use_module(missing_rows, [missing_row/4, named_positions/3]).
 :- use_module(nearest, [nearest_clauses/2]).
 :- use_module(proof, [phrase_goal/4, prove/4, rule_parts/4, traced_owner/3]).
 
@@ -63,9 +69,10 @@ conjuncts(Body) -->
     ;   [Body]
     ).
 
-held(Module, Goal, held(Module, Goal)) :-
+held(Module, Goal, held(Module, Plain)) :-
     Goal \== !,
-    Goal \== true.
+    Goal \== true,
+    ( planned_goal(Goal, Original, _, _) -> Plain = Original ; Plain = Goal ).
 
 %   A lone goal is known to fail, and running it again could only tell about a cut inside it.
 furthest([Goal], _, 1, [[Goal]], 1, false) :-
@@ -87,8 +94,25 @@ undoing_writes(Goal) :-
     ;   call(Goal)
     ).
 
-marked(Marks, Goals, Goal, (hornbox_why_not:mark(Marks, Index, Goals), Goal, Rest)-Index, Rest-Next) :-
+marked(Marks, Goals, Goal, (hornbox_why_not:mark(Marks, Index, Goals), Run, Rest)-Index, Rest-Next) :-
+    (   planned_goal(Goal, Original, Module, scan(Tests, _))
+    ->  Run = hornbox_why_not:sampled(Module, Original, Tests)
+    ;   Run = Goal
+    ),
     Next is Index + 1.
+
+%   Of a large table: a few rows that get as far as each test, and all that pass them.
+sampled(Module, Goal, Tests) :-
+    append(Passed, Later, Tests),
+    (   Later = [Next|_]
+    ->  limit(3, ( scanned(Module, Goal, Passed), \+ Next ))
+    ;   scanned(Module, Goal, Passed)
+    ).
+
+scanned(Module, Goal, Tests) :-
+    scanned_head(Module, Goal, Head, _),
+    scanning(Head, Tests, 0, Head),
+    \+ \+ maplist(call, Tests).
 
 mark(Marks, Index, Goals) :-
     Marks = marks(Reached, Instances, Arrivals0, _),
@@ -117,6 +141,16 @@ other_values(Others, Reached, Arrivals, Failing, Module, Steps) :-
     ;   Steps = Listed
     ).
 
+failure(Goal, _, Context, Steps), planned_goal(Goal, Original, Module, _) =>
+    failure(Original, Module, Context, Steps).
+failure(Goal, _, Context, Steps), row_goal(Goal, Module, Row) =>
+    findall(failed(Module, Goal, Note, Inner),
+            ( row_head(Module, Row, Owner:Head, _),
+              named_positions(Owner:Head, Row, Named),
+              predicate_failure(Head, Named, Owner, Context, Step),
+              ( Step = failed(_, _, Note, Inner) -> true ; Note-Inner = ""-[] )
+            ),
+            Steps).
 failure(Qualifier:Goal, _, Context, Steps), atom(Qualifier) =>
     body_failure(Goal, Qualifier, Context, Steps, _).
 failure(Choice, Module, Context, Steps), conditional(Choice, If, Then, Else) =>
@@ -142,7 +176,7 @@ failure((Left ; Right), Module, Context, Steps) =>
         Steps = [failed(Module, (Left ; Right), "every branch fails", Both)]
     ).
 failure(Goal, Module, Context, Steps), traced_owner(Module, Goal, Owner) =>
-    predicate_failure(Goal, Owner, Context, Step),
+    predicate_failure(Goal, [], Owner, Context, Step),
     Steps = [Step].
 failure(Negation, Module, context(Depth, _, _), Steps), negation(Negation, Goal) =>
     copy_term(Goal, Blocking),
@@ -160,7 +194,8 @@ failure(Goal, Module, Context, Steps), inner_goal(Goal, Module, Inner), \+ Modul
     Steps = [failed(Module, Goal, "", Failure)].
 failure(Goal, Module, _, Steps) =>
     (   catch(actual_values(Goal, Module, Actual), error(_, _), fail)
-    ->  brief_text(Module, Actual, Text),
+    ->  as_written(Actual, Written),
+        brief_text(Module, Written, Text),
         string_concat("in fact ", Text, Note)
     ;   Note = ""
     ),
@@ -224,12 +259,20 @@ actual_values(Goal, Module, Actual) :-
     append(Given, [_], Arguments),
     append(Given, [_], Open),
     Actual =.. [Name|Open],
-    once(Module:Actual).
+    with_goal_scans(Module, Actual, Scanning),
+    once(Module:Scanning).
 
-predicate_failure(Goal, Module, context(Depth, Budget, Opened), Step) :-
+%   Named are the positions of the columns that a row names.
+predicate_failure(Goal, Named, Module, context(Depth, Budget, Opened), Step) :-
     copy_term_nat(Goal, Plain),
     findall(Clause, limit(50, applicable(Module:Goal, Clause)), Clauses),
-    (   Clauses == []
+    (   Clauses == [],
+        missing_row(Module:Plain, Named, Note, Rows)
+    ->  Step = failed(Module, Goal, Note, Rows)
+    ;   Clauses == [],
+        Named \== []
+    ->  Step = failed(Module, Goal, "no row matches", [])
+    ;   Clauses == []
     ->  nearest_clauses(Module:Plain, Nearest),
         findall(near(Module, Near), member(Near, Nearest), Steps),
         (   Nearest == []

@@ -21,6 +21,7 @@ Goal. Nothing here loads a library, so only the common meta-predicates are looke
 :- use_module(library(lists), [member/2]).
 :- use_module('../memory/goals', [extended_goal/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
+:- use_module('../tables/columns', [is_row/1]).
 :- use_module(hints, [take_step/0]).
 :- use_module(written, [question/1, typed/1, written_parts/3]).
 
@@ -37,7 +38,7 @@ steps((If *-> Then), Before, After, Step) =>
 steps((Either ; Or), Before, After, Step) =>
     ( steps(Either, Before, After, Step) ; steps(Or, Before, After, Step) ).
 steps(Goal, Before, After, Step) =>
-    callable(Goal),
+    once(( callable(Goal) ; is_row(Goal) )),
     (   Step = step(Goal, Before, After)
     ;   inner_goal(Goal, Inner),
         steps(Inner, Before, [], Step)
@@ -87,7 +88,7 @@ closure_arguments(Name, Arity, Count) :-
 %   Goal is in one of Bodies, with only commas, semicolons and arrows around it.
 plain_goal(Bodies, Goal) :-
     member(Body, Bodies),
-    callable(Body),
+    once(( callable(Body) ; is_row(Body) )),
     (   memberchk(Body, [(Left, Right), (Left ; Right), (Left -> Right), (Left *-> Right)])
     ->  plain_goal([Left, Right], Goal)
     ;   Goal = Body

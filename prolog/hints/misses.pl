@@ -9,6 +9,7 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../memory/indexes', [lookup_cost/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
+:- use_module('../tables/columns', [is_row/1]).
 :- use_module(flow, [body_step/2]).
 :- use_module(hints, [with_steps/2]).
 :- use_module(mistakes, [mistake_hint/3]).
@@ -103,6 +104,10 @@ true_hint(Hint) :-
     once(( body_step(Goal, step(Part, _, _)), passes_value_to_memory(Module, Part) )),
     retraced_hint(Question, true, Hint).
 
+passes_value_to_memory(_, Row) :-
+    is_row(Row),
+    !,
+    once(( get_dict(_, Row, Given), nonvar(Given) )).
 passes_value_to_memory(Module, Goal) :-
     functor(Goal, Name, Arity, compound),
     ( Name == (:) ; defining_module(Module, Name/Arity, _) ),

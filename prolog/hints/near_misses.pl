@@ -12,9 +12,10 @@ usual spelling is looked up in an index that is there already.
             is_respelt/2                % +Asked, +Stored
           ]).
 :- use_module(library(apply), [foldl/5]).
-:- use_module(library(lists), [member/2, nth1/4]).
+:- use_module(library(lists), [member/2, nth1/3, nth1/4]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module(library(terms), [mapsubterms/3]).
+:- use_module(library(terms), [mapsubterms/3, same_functor/2]).
+:- use_module('../tables/columns', [predicate_columns/3]).
 :- use_module('../memory/indexes', [lookup_cost/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module(spellings).
@@ -154,8 +155,9 @@ column(Owner, Goal, Position, Values) :-
 
 %!  miss_finding(+Written, +Part, +Miss, -Finding) is det.
 %   Part is the goal of Written that missed, or that led to the call that did.
-miss_finding(Written, Part, respelt(Fact, Pairs), found(near_miss, Part, Format, [Fact, Asked, Stored, '$text'(Why)], Fix)) :-
+miss_finding(Written, Part, respelt(Fact, Pairs), found(near_miss, Part, Format, [Shown, Asked, Stored, '$text'(Why)], Fix)) :-
     Pairs = [Asked-Stored|_],
+    ( \+ same_functor(Part, Fact), respelt_cells(Fact, Pairs, Row) -> Shown = Row ; Shown = Fact ),
     spelling_difference(Asked, Stored, Why),
     Format = "There is ~w, but ~w is not ~w: ~w.",
     Written = written(Term, _, _, _, _),
@@ -168,6 +170,13 @@ miss_finding(_, Part, swapped(Fact, First, Second), found(argument_order, Part, 
     Format = "Nothing matches in this order, but there is ~w. Are arguments ~w and ~w the other way round?",
     exchanged(Part, First, Second, Mended),
     Fix = with(Part, Mended).
+
+%   A goal that names columns is not shown the rest of someone's record.
+respelt_cells(Fact, Pairs, Row) :-
+    functor(Fact, Name, Arity),
+    once(predicate_columns(_, Name/Arity, Columns)),
+    findall(Column-Cell, ( nth1(Position, Columns, Column-_), arg(Position, Fact, Cell), memberchk(_-Cell, Pairs) ), Cells),
+    dict_pairs(Row, Name, Cells).
 
 respelt_as(Pairs, Term, Stored) :-
     member(Asked-Stored, Pairs),

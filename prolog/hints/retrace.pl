@@ -10,6 +10,7 @@ nothing that the goal has not done already.
 :- use_module(library(lists), [member/2]).
 :- use_module('../memory/goals', [qualified_module/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
+:- use_module('../tables/columns', [is_row/1, row_head/4]).
 :- use_module(arithmetic_mistakes, [is_calculation/1]).
 :- use_module(flow, [comparison/3]).
 :- use_module(hints, [take_step/0, with_steps/2]).
@@ -52,6 +53,10 @@ walk((Either ; Or), Choice, At) =>
 walk(Qualifier:Goal, Choice, at(Module, Site, Nesting, Log)), atom(Qualifier) =>
     qualified_module(Module, Qualifier, Inner),
     walk(Goal, Choice, at(Inner, Site, Nesting, Log)).
+walk(Row, Choice, At), is_row(Row) =>
+    At = at(Module, _, _, _),
+    row_head(Module, Row, _:Head, _),
+    walk(Head, Choice, At).
 walk(Goal, _, At) =>
     step,
     walk_call(Goal, At),

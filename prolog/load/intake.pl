@@ -32,6 +32,7 @@ runs. Text is read in batches, so that no reply is large.
 :- use_module('../memory/predicates', [has_source_clauses/2, own_predicate/2]).
 :- use_module('../memory/reach', [written_name/2]).
 :- use_module('../protocol/reader').
+:- use_module('../tables/rows', [must_know_columns/2, with_row_head/3]).
 :- use_module(rows, [emit_rows/2]).
 :- use_module('../memory/stored', [add_stored/2]).
 :- use_module(tables, [attached_facts/2]).
@@ -140,6 +141,8 @@ term_rows((:- Directive), Reading, Module, Place, Rows) =>
     directive_rows(Directive, Reading, Module, Place, Rows).
 term_rows((?- Directive), Reading, Module, Place, Rows) =>
     directive_rows(Directive, Reading, Module, Place, Rows).
+term_rows(Term, Reading, Module, Place, Rows), with_row_head(Module, Term, Headed), Headed \== Term =>
+    term_rows(Headed, Reading, Module, Place, Rows).
 term_rows((Head :- true), Reading, Module, Place, Rows), clause_indicator(Head, Indicator), Indicator \== (:-)/1 =>
     term_rows(Head, Reading, Module, Place, Rows).
 term_rows(Term, Reading, Home, Place, Rows) =>
@@ -152,6 +155,7 @@ term_rows(Term, Reading, Home, Place, Rows) =>
              [Indicator]),
         Rows = []
     ;   must_be_storable(Plain, Indicator, Reading),
+        must_know_columns(Home, Plain),
         stored_form(Home, Qualifier, Plain, Indicator, Module, Stored),
         arg(1, Reading, Source),
         source_label(Source, Label),

@@ -1,46 +1,74 @@
 /** <module> A table's rows as facts */
 
 :- module(hornbox_tables,
-          [ load_rows/1,                % +Request
+          [ load_table/1,               % +Request
             attached_facts/2            % +Name, -Facts
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [member/2]).
-:- use_module('../memory/canonical', [fingerprint/2]).
+:- use_module('../memory/arithmetic', [compile_again/1]).
+:- use_module('../tables/columns', [note_columns/3]).
 :- use_module(compiling, [begin_source/0, join_predicate/2]).
 :- use_module('../memory/declarations', [note_doc/3]).
+:- use_module('../tables/forgetting', [note_table_file/1]).
 :- use_module('../protocol/host').
 :- use_module('../memory/indexes', [pause_atom_collection/0]).
+:- use_module('../tables/inspection', [inspect_served/1, own_clause/3]).
 :- use_module('../protocol/json_values', [data_term/2]).
 :- use_module(loader, [name_files/1]).
 :- use_module('../memory/memories', [mount_memory/2]).
 :- use_module('../memory/owners', [clause_owner/3]).
-:- use_module(progress, [begin_progress/1, report_fingerprints/3]).
+:- use_module('../memory/predicates', [own_predicate/2]).
+:- use_module('../tables/scans', [with_scans/3, without_scans/2]).
+:- use_module('../tables/served', [read_table/4, serve_table/5, served/2]).
 
-%!  load_rows(+Request) is det.
-%   Adds one chunk of the table at `path`. The first comes with the `doc`.
-load_rows(Request) :-
+%!  load_table(+Request) is det.
+%   A file with nothing in it has no columns, and defines no predicate.
+load_table(Request) :-
     atom_field(Request, memory, Memory),
     mount_memory(Memory, Home),
-    atom_field(Request, path, File),
-    atom_field(Request, name, Name),
     name_files(Request),
-    begin_progress(Request),
-    pause_atom_collection,
-    attached_facts(Name, Facts),
-    forall(Facts = [_-First|_], add_facts(Request, Home, File, First, Facts)).
+    field(Request, columns, Given),
+    maplist(column, Given, Columns),
+    forall(Columns \== [], add_table(Request, Home, Columns)).
 
-add_facts(Request, Home, File, First, Facts) :-
-    functor(First, Name, Arity),
+column(Given, Name-Type) :-
+    atom_field(Given, name, Name),
+    atom_field(Given, type, Type).
+
+add_table(Request, Home, Columns) :-
+    maplist(atom_field(Request), [path, name, chunks], [File, Name, Chunks]),
+    length(Columns, Arity),
+    functor(Head, Name, Arity),
     clause_owner(Home, Name/Arity, Module),
-    forall(field(Request, doc, Doc), ( begin_source, note_doc(Module, Name/Arity, Doc) )),
+    begin_source,
     join_predicate(Module, Name/Arity),
     multifile(Module:Name/Arity),
-    forall(member(Line-Fact, Facts), '$record_clause'(Module:Fact, File, File:Line)),
-    forall(field(Request, count, _),
-           ( findall(Number, ( member(_-Fact, Facts), fingerprint(Fact, Number) ), Numbers),
-             report_fingerprints(File, clauses, Numbers)
-           )).
+    forall(field(Request, doc, Doc), note_doc(Module, Name/Arity, Doc)),
+    note_columns(Module, Name/Arity, Columns),
+    note_table_file(File),
+    (   field(Request, served, true)
+    ->  field(Request, rows, Count),
+        ( served(Head, Module) -> Planning = true ; Planning = plan_earlier_rules ),
+        serve_table(Module, Head, File, Chunks, Count),
+        inspect_served(Head),
+        call(Planning)
+    ;   pause_atom_collection,
+        forall(read_table(Chunks, Head, Line, Row), '$record_clause'(Module:Row, File, File:Line))
+    ).
+
+plan_earlier_rules :-
+    forall(( own_predicate(Module, Name/Arity), functor(Head, Name, Arity), gains_by_planning(Module:Head) ),
+           compile_again(Module:Head)).
+
+gains_by_planning(Module:Head) :-
+    '$get_predicate_attribute'(Module:Head, number_of_rules, Rules),
+    Rules > 0,
+    \+ \+ ( own_clause(Module:Head, Body, _),
+            Body \== true,
+            without_scans((Head :- Body), Plain),
+            with_scans(Module, Plain, Planned),
+            Planned \== (Head :- Body)
+          ).
 
 %!  attached_facts(+Name, -Facts:pairs) is det.
 %   The attachment is a JSON array of rows, each its line and then the arguments of its fact.

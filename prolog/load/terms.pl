@@ -27,6 +27,7 @@ costs several times as much as reading it, and leaves a plain fact as it is.
 :- use_module('../memory/problems', [note_problem_while/5]).
 :- use_module(progress).
 :- use_module('../protocol/reader', [next_term/4, singleton_advice/2, source_label/2, source_stream/2]).
+:- use_module('../tables/rows', [with_row_goals/3, with_row_head/3]).
 :- use_module('../memory/source_text', [note_term_start/2]).
 :- use_module('../memory/stored', [has_remembered/2, is_hidden_declaration/2]).
 :- use_module(translation, [translated/4]).
@@ -71,15 +72,19 @@ next_clause(Stream, File, Options, Term) :-
     ;   source(Stream, File, Source),
         catch(read_unplain(Source, File, Module, Read), hornbox_error(Kind, Why, Place),
               end_load(hornbox_error(Kind, Why, Place))),
-        Read = read(Written, Names, Position, Layout, _, _),
+        Read = read(Written, Names, Position, Layout, Singletons, Comments),
         memberchk(variable_names(Names), Options),
         memberchk(term_position(Position), Options),
         memberchk(subterm_positions(Layout), Options),
         stream_position_data(line_count, Position, Line),
         note_place(File, Line),
         note_term_read,
-        catch(( take_typed(Stream, Read, Module), take_term(Read, File, Line, Module),
-                translated(Written, File, Module, Term) ),
+        catch(( take_typed(Stream, Read, Module),
+                with_row_head(Module, Written, Headed),
+                take_term(read(Headed, Names, Position, Layout, Singletons, Comments), File, Line, Module),
+                with_row_goals(Module, Headed, Calling),
+                translated(Calling, File, Module, Term)
+              ),
               Exception,
               ( refuse_or_skip(File, Line, Exception), fail ))
     ).

@@ -15,6 +15,7 @@ still names the built-in, and the rules are compiled again as soon as a goal tra
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(goals, [adapt_rule/3]).
 :- use_module('../protocol/interception', [intercept/3]).
+:- use_module('../tables/inspection', [own_rule/3]).
 :- use_module(origins, [clause_file/3, clause_origin/2, erase_clause/1, note_origin/2]).
 % Its exception hook must come first, since ours ends the search for one.
 :- use_module('../solve/position', []).
@@ -85,7 +86,7 @@ reads_back(Rule) :-
 %   Compiled is what rule/3 gives back for Clause.
 as_compiled(Clause, Compiled) :-
     assertz(hornbox_trial:Clause, Reference),
-    call_cleanup(once(rule(hornbox_trial:_, Compiled, Reference)), erase(Reference)).
+    call_cleanup(once(own_rule(hornbox_trial:_, Compiled, Reference)), erase(Reference)).
 
 %   The compiler makes this change with the flag and without it.
 as_addition(Result is Variable - Integer, Result is Variable + Negative) :-
@@ -114,7 +115,7 @@ watch_calls :-
 %!  compile_again(+Head) is det.
 %   With the flags and the names of now.
 compile_again(Module:Head) :-
-    findall(Old-Rule, rule(Module:Head, Rule, Old), Rules),
+    findall(Old-Rule, own_rule(Module:Head, Rule, Old), Rules),
     forall(member(Old-Rule, Rules),
            ( adapt_rule(Module, Rule, Adapted),
              assertz(Module:Adapted, New),

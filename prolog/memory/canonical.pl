@@ -18,6 +18,8 @@ texts are, so a change to this form is a change of the store's format.
 :- use_module(clauses, [clause_module/4]).
 :- use_module('../protocol/messages', [name_variables/3, without_overrides/2]).
 :- use_module(origins, [clause_origin/2]).
+:- use_module('../tables/inspection', [own_rule/3]).
+:- use_module('../tables/rows', [as_written/2]).
 :- use_module(source_text, [source_clause/5]).
 
 :- meta_predicate
@@ -69,7 +71,8 @@ stored_term(Module, Clause, Term) :-
     ->  Term = Head
     ;   source_clause(Module, Clause, Source, _, _)
     ->  Term = Source
-    ;   once(rule(Module:_, Rule, Clause)),
+    ;   once(own_rule(Module:_, Compiled, Clause)),
+        as_written(Compiled, Rule),
         ( subsumes_term((_ :- true), Rule) -> arg(1, Rule, Term) ; Term = Rule )
     ).
 

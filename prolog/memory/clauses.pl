@@ -18,6 +18,7 @@
 :- use_module('../protocol/messages', [brief_text/3]).
 :- use_module(origins, [note_origin/2]).
 :- use_module(predicates, [claim_predicate/2, own_predicate/2]).
+:- use_module('../tables/rows', [with_row_goals/3]).
 
 %!  add_clause(+Module, +Term, +Origins:list) is det.
 %   Adds a fact, rule or grammar rule at the end of its predicate.
@@ -63,6 +64,9 @@ clause_module(Default, Term, Module, Plain) =>
 
 %!  compilable(+Module, +Term, -Clause) is det.
 %   Clause is what assertz/1 needs for Term.
+compilable(Module, Term, Clause), \+ is_fact(Term), with_row_goals(Module, Term, Calling), Calling \== Term =>
+    expand_dict_access(Calling, Expanded),
+    adapt_rule(Module, Expanded, Clause).
 compilable(Module, Term, Clause), ( Term = (_ --> _) ; Term = (_ ==> _) ) =>
     dcg_translate_rule(Term, Translated),
     compilable(Module, Translated, Clause).

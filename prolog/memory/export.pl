@@ -20,6 +20,9 @@ belongs to a module is qualified, so the file needs no other.
 :- use_module(predicates, [own_predicate/2]).
 :- use_module(schema, [clause_of/2, clause_text/3, listed_predicates/2]).
 :- use_module(source_text, [source_clause/5]).
+:- use_module('../tables/inspection', [own_clause/3]).
+:- use_module('../tables/rows', [as_written/2, by_position/2, with_row_goals/3]).
+:- use_module('../tables/served', [served/2, stub_body/3]).
 :- use_module('../load/sharing', [unusual_flag/2]).
 :- use_module('../load/terms', [verbatim_term/2]).
 
@@ -41,6 +44,16 @@ line(Home, Line) :-
         last(Docs, Doc),
         string_concat("%! ", Doc, Text),
         Line = object([text-Text])
+    ;   functor(Head, Name, Arity),
+        served(Head, Module)
+    ->  own_clause(Module:Head, Body, Clause),
+        (   stub_body(Body, _, Row)
+        ->  call(Body),
+            in_module(Home, Module, Row, Fact),
+            clause_text(Home, Fact, Text),
+            Line = object([text-Text])
+        ;   clause_line(Home, Module, Clause, Line)
+        )
     ;   clause_of(Name/Arity-Module, Clause),
         clause_line(Home, Module, Clause, Line)
     ).
@@ -85,7 +98,8 @@ in_module(Home, Module, Term, Qualified) :-
     ).
 
 clause_line(Home, Module, Clause, object(Pairs)) :-
-    written_clause(Module, Clause, Written),
+    written_clause(Module, Clause, Named),
+    without_rows(Module, Named, Written),
     (   Module \== Home,
         Written = (_ --> _)
     ->  dcg_translate_rule(Written, Plain)
@@ -106,6 +120,15 @@ clause_line(Home, Module, Clause, object(Pairs)) :-
         Pairs = [text-Text]
     ).
 
+%   An export has no tables to name the columns.
+without_rows(Module, Clause, Plain) :-
+    (   with_row_goals(Module, Clause, Calling),
+        Calling \== Clause
+    ->  by_position(Calling, Positional),
+        as_written(Positional, Plain)
+    ;   Plain = Clause
+    ).
+
 %!  render_clauses(+Request) is det.
 %   Gives loadable text for each [Canonical, AsWritten].
 render_clauses(Request) :-
@@ -115,7 +138,8 @@ render_clauses(Request) :-
     emit(texts, Texts).
 
 rendered(Home, [Canonical, Written], Text) :-
-    canonical_term(Canonical, Term),
+    canonical_term(Canonical, Named),
+    without_rows(Home, Named, Term),
     loadable_text(Home, Term, Written, Text).
 
 %   A rule keeps its layout and its variables' names where its text means the same under the usual

@@ -15,6 +15,7 @@
 :- use_module(memories, [module_home/2]).
 :- use_module(predicates, [defining_module/3, own_predicate/2]).
 :- use_module(reach, [alias_home/2, qualifier_in/3, qualifiers/2, written_name/2]).
+:- use_module('../tables/scans', [with_scans/3, without_scans/2]).
 
 :- set_module(hornbox_probe:base(system)).
 
@@ -151,16 +152,21 @@ database_argument(Goal, Clause, Changed, NewClause) :-
 %!  adapt_rule(+Module, +Rule0, -Rule) is det.
 %   Rule is ready for assertz/1, and calls what the memory means by each name: user:Goal may name a
 %   memory, or a home of another name, and string/1 may be the memory's own.
-adapt_rule(Module, (Head :- Body0), Rule) =>
+adapt_rule(Module, Rule0, Rule) :-
+    without_scans(Rule0, Plain),
+    adapt_names(Module, Plain, Named),
+    with_scans(Module, Named, Rule).
+
+adapt_names(Module, (Head :- Body0), Rule) =>
     adapt_body(Module, Body0, Body),
     Rule = (Head :- Body).
-adapt_rule(Module, ((Head, Guard) => Body0), Rule) =>
+adapt_names(Module, ((Head, Guard) => Body0), Rule) =>
     adapt_body(Module, (Guard, !, Body0), Body),
     Rule = ?=>(Head, Body).
-adapt_rule(Module, (Head => Body0), Rule) =>
+adapt_names(Module, (Head => Body0), Rule) =>
     adapt_body(Module, Body0, Body),
     Rule = (Head => Body).
-adapt_rule(_, Fact, Rule) =>
+adapt_names(_, Fact, Rule) =>
     Rule = Fact.
 
 adapt_body(Module, Body0, Body) :-

@@ -16,6 +16,7 @@ that it had to build.
 :- use_module(library(lists), [member/2]).
 :- use_module('../protocol/host', [atom_field/3, emit/2, field/3, field/4]).
 :- use_module(memories, [memory_module/2, module_home/2]).
+:- use_module('../tables/served', [served/2]).
 
 :- dynamic
     changed/3,                          % Name, Arity, Module
@@ -67,6 +68,7 @@ build_index(Module, Name/Arity, Positions) :-
     functor(Head, Name, Arity),
     (   Arity > 0,
         '$c_current_predicate'(_, Module:Head),
+        \+ served(Head, Module),
         nth_clause(Module:Head, 300, Clause)
     ->  clause(Module:Sample, _, Clause),
         call_once_if_static(Module:Sample),
@@ -138,7 +140,9 @@ built_index(Description, Positions) :-
 lookup_cost(Module:Goal, Cost) :-
     functor(Goal, Name, Arity),
     functor(Head, Name, Arity),
-    (   selective(Module:Head, Positions),
+    (   served(Head, Module)
+    ->  Cost = index
+    ;   selective(Module:Head, Positions),
         are_bound(Positions, Goal)
     ->  Cost = small
     ;   large(Module:Head, _, Indexes)

@@ -34,6 +34,11 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module(predicates, [emptied_predicate/2, memory_predicate/3, own_predicate/2]).
 :- use_module(reach, [written_name/2]).
 :- use_module('../protocol/reader', [read_named_terms/4]).
+:- use_module('../tables/forgetting', [forgotten_rows/4, is_table_file/1]).
+:- use_module('../tables/inspection', [own_clause/3, served_part/4]).
+:- use_module('../tables/rows', [as_written/2, row_pattern/3]).
+:- use_module('../tables/served', [hide_rows/2, numbered_row/4, stub_body/3]).
+:- use_module('../tables/totals', [count_rows/3]).
 :- use_module(source_text, [source_clause/5]).
 :- use_module('../solve/unknown', [near_own_predicate/3, unknown_message/3]).
 
@@ -66,7 +71,7 @@ report_file_matches(Request) :-
 clause_of_file(Home, File, Module, Clause) :-
     memory_predicate(Home, Module, Name/Arity),
     functor(Head, Name, Arity),
-    clause(Module:Head, _, Clause),
+    own_clause(Module:Head, _, Clause),
     clause_file(Clause, File, _).
 
 list_match(Module, Clause) :-
@@ -86,7 +91,8 @@ request_patterns(Request, Home, Patterns) :-
     ).
 
 read_patterns(Label, Text, Home, Patterns) :-
-    read_named_terms(Label, Text, Home, Named),
+    read_named_terms(Label, Text, Home, Read),
+    findall(Pattern-Names, ( member(Written-Names, Read), row_pattern(Home, Written, Pattern) ), Named),
     findall(Hint,
             ( member(Given-Names, Named),
               Given \= (:- _),
@@ -120,12 +126,14 @@ report_pattern(Home, _, _, (:- Directive)) =>
 report_pattern(Home, Label, Most, Given) =>
     placed(Home, Given, Module, Pattern),
     clause_indicator(Pattern, Indicator),
-    findall(Clause, limit(Most, matching_clause(Module, Pattern, Clause)), Clauses),
+    findall(Clause, matching_clause(Most, Module, Pattern, Clause), Clauses),
+    findall(Table-File, matching_table(Most, Module, Pattern, Table, File), Tables),
     partition(is_loaded, Clauses, Loaded, Remembered),
     report_remembered(Module, Indicator, Remembered),
     report_loaded(Module, Pattern, Most, Loaded),
+    maplist(report_served(Module, Pattern), Tables),
     maplist(erase_clause, Clauses),
-    (   Clauses \== []
+    (   Clauses-Tables \== []-[]
     ->  note_matched(Module, Indicator)
     ;   ( Label \== replace ; looks_misspelt(Module, Indicator) )
     ->  warn_of_no_match(Module, Pattern)
@@ -171,14 +179,34 @@ report_loaded(Module, Pattern, Most, Clauses) =>
     clause_indicator(Pattern, Indicator),
     report_stored(unneeded, Indicator, Unneeded).
 
+report_served(Module, Pattern, Table-File) :-
+    clause_head(Pattern, Head),
+    count_rows(Table, Head, Count),
+    findall(Head, limit(1000, numbered_row(Table, Head, _, _)), Rows),
+    forgotten_rows(File, Count, Rows, Hidden),
+    written_name(Module, Named),
+    emit_hiding(File, hide(File, Named, Pattern, infinite), Hidden),
+    findall(Stored, ( unneeded(Head, Module, _), once(numbered_row(Table, Head, _, _)), take_unneeded(Module, Head, Stored) ), Unneeded),
+    clause_indicator(Pattern, Indicator),
+    report_stored(unneeded, Indicator, Unneeded),
+    hide_rows(Table, Head).
+
 %!  report_hiding(+File, +Change, +Clauses, +Module) is det.
 %   Asks the host to lay Change over File, which takes those Clauses away.
 report_hiding(File, Change, Clauses, Module) :-
+    findall(Term, ( member(Clause, Clauses), written_clause(Module, Clause, Term) ), Terms),
+    (   is_table_file(File)
+    ->  length(Terms, Count),
+        forgotten_rows(File, Count, Terms, Hidden)
+    ;   maplist(fingerprint, Terms, Hidden)
+    ),
+    emit_hiding(File, Change, Hidden).
+
+emit_hiding(File, Change, Hidden) :-
     canonical_text((:- Change), Text),
     file_label(File, Label),
-    findall(Number, ( member(Clause, Clauses), written_clause(Module, Clause, Term), fingerprint(Term, Number) ), Numbers),
     functor(Change, Group, _),
-    emit(hiding, object([group-Group, label-Label, canonical-Text, fingerprints-Numbers])).
+    emit(hiding, object([group-Group, label-Label, canonical-Text, hidden-Hidden])).
 
 %   The first write of a predicate has nothing to replace, and that is no mistake.
 looks_misspelt(Module, Indicator) :-
@@ -209,19 +237,42 @@ hide(Home, Given) :-
     placed(Home, Given, Module, Pattern),
     (   \+ matching_clause(Module, Pattern, _)
     ->  warn_of_no_match(Module, Pattern)
-    ;   forall(matching_clause(Module, Pattern, Clause), erase_clause(Clause)),
+    ;   hide_in_file(_, Module, Pattern, infinite),
         clause_indicator(Pattern, Indicator),
         note_matched(Module, Indicator)
     ).
 
-%!  hide_in_file(+File, +Module, +Pattern, +Most) is det.
+%!  hide_in_file(?File, +Module, +Pattern, +Most) is det.
+%   With no File, wherever the clauses came from.
 hide_in_file(File, Module, Pattern, Most) :-
-    forall(limit(Most, ( matching_clause(Module, Pattern, Clause), clause_file(Clause, File, _) )), erase_clause(Clause)).
+    ( Most == infinite -> Matching = matching_clause(infinite) ; Matching = matching_clause ),
+    forall(limit(Most, ( call(Matching, Module, Pattern, Clause), ( var(File) -> true ; clause_file(Clause, File, _) ) )),
+           erase_clause(Clause)),
+    forall(( matching_table(Most, Module, Pattern, Table, File), clause_head(Pattern, Head) ), hide_rows(Table, Head)).
 
-matching_clause(Module, Pattern, Clause) :-
+%   A served table may lose millions of rows, so they are not taken one by one unless their number is limited.
+matching_clause(infinite, Module, Pattern, Clause) =>
+    own_head(Module, Pattern, Head),
+    own_clause(Module:Head, Compiled, Clause),
+    \+ stub_body(Compiled, _, _),
+    ( Compiled == true -> Body = true ; as_written(Compiled, Body) ),
+    body_matches(Pattern, Body, Module, Clause).
+matching_clause(Most, Module, Pattern, Clause) =>
+    limit(Most, matching_clause(Module, Pattern, Clause)).
+
+matching_table(infinite, Module, Pattern, Table, File) :-
+    own_head(Module, Pattern, Head),
+    \+ \+ ( is_fact(Pattern) ; Pattern = (_ :- true) ),
+    served_part(Module, Head, Table, File),
+    \+ \+ numbered_row(Table, Head, _, _).
+
+own_head(Module, Pattern, Head) :-
     clause_head(Pattern, Head),
     functor(Head, Name, Arity, _),
-    own_predicate(Module, Name/Arity),
+    own_predicate(Module, Name/Arity).
+
+matching_clause(Module, Pattern, Clause) :-
+    own_head(Module, Pattern, Head),
     clause(Module:Head, Body, Clause),
     body_matches(Pattern, Body, Module, Clause).
 

@@ -12,6 +12,7 @@
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(solution_sequences), [limit/2, offset/2]).
 :- use_module(canonical).
+:- use_module('../tables/columns', [predicate_columns/3]).
 :- use_module(declarations, [is_declared/2, predicate_doc/3, stored_declaration/3]).
 :- use_module('../protocol/host').
 :- use_module(memories, [address_memory/2, module_home/2]).
@@ -103,6 +104,8 @@ in_use(Module, Name/Arity) :-
         Count > 0
     ->  true
     ;   is_declared(Module, Name/Arity)
+    ->  true
+    ;   predicate_columns(Module, Name/Arity, _)
     ).
 
 is_compiled_constraint(Module, Name) :-
@@ -145,8 +148,9 @@ describe(Examples, Name/Arity-Module) :-
     findall(Clause, limit(Examples, clause_of(Name/Arity-Module, Clause)), Clauses),
     maplist(clause_json(Module), Clauses, Shown),
     findall(module-Named, ( \+ module_home(Module, Module), written_name(Module, Named) ), Place),
+    findall(object([name-Column, type-Kind]), ( predicate_columns(Module, Name/Arity, All), member(Column-Kind, All) ), Columns),
     emit(predicate,
-         object([name-Name, arity-Arity, type-Type, count-Count, rules-Rules, doc-Doc, examples-Shown|Place])).
+         object([name-Name, arity-Arity, type-Type, count-Count, rules-Rules, doc-Doc, columns-Columns, examples-Shown|Place])).
 
 %!  list_clauses(+Request) is det.
 list_clauses(Request) :-

@@ -12,6 +12,7 @@ the clause.
           ]).
 :- use_module(arithmetic, [as_compiled/2]).
 :- use_module(clauses, [clause_indicator/2, clause_module/4, compilable/3]).
+:- use_module('../tables/inspection', [own_rule/3]).
 :- use_module(origins, [clause_file/3]).
 
 :- dynamic
@@ -41,7 +42,7 @@ keep_text(File, Stream) :-
 source_clause(Module, Clause, Term, Names, Text) :-
     clause_file(Clause, File, Line),
     start_before(File, Line, Start),
-    rule(Module:_, Compiled, Clause),
+    own_rule(Module:_, Compiled, Clause),
     !,
     catch(setup_call_cleanup(open_source(File, Stream),
                              find_term(Stream, Start, Line, Module-Compiled, found(Term, Names, Text)),

@@ -124,4 +124,8 @@ advice(instantiation_error, exception,
 advice(type_error(dict, Found), exception,
        "A full stop between two words reads a key of a dict. If it is part of a name, put the name in single quotes.") :-
     atom(Found).
+advice(type_error(callable, Found), exception,
+       "A row with named columns is a goal only where it is written as one. Put it in a rule and pass that, \c
+        or declare the predicate that takes it with meta_predicate.") :-
+    is_dict(Found).
 advice(type_error(evaluable, _), exception, "Arithmetic needs numbers, and has only its own functions.").

@@ -20,9 +20,11 @@
 :- use_module('../compat/released', [declared_encoding/1]).
 :- use_module(reports, [report_error/1]).
 :- use_module('../memory/schema', [list_clauses/1, list_predicates/1]).
+:- use_module('../solve/shared_tables', [complete_tables/1, settle_shared_tables/0]).
 :- use_module('../solve/solve', [query/1]).
 :- use_module('../solve/stray_modules', [note_settled_modules/0]).
-:- use_module('../load/tables', [load_rows/1]).
+:- use_module('../load/tables', [load_table/1]).
+:- use_module('../solve/tabulate', [tabulate/1]).
 :- use_module('../compat/toolsets', []).
 
 %!  serve is nondet.
@@ -48,6 +50,9 @@ serve(GetRequest) :-
 handle(query, Request) :-
     !,
     query(Request).
+handle(tabulate, Request) :-
+    !,
+    tabulate(Request).
 handle(export, Request) :-
     !,
     export_memory(Request).
@@ -61,12 +66,15 @@ perform(change, Request) :-
     atom_field(Request, action, Action),
     apply_change(Action, Request).
 perform(settle, Request) :-
+    settle_shared_tables,
     settle_image(Request),
     note_settled_modules.
 perform(load, Request) :-
     load_source(Request).
-perform(load_rows, Request) :-
-    load_rows(Request).
+perform(load_table, Request) :-
+    load_table(Request).
+perform(complete, Request) :-
+    complete_tables(Request).
 perform(entries, Request) :-
     report_loaded_by_others(Request).
 perform(lay_over, Request) :-

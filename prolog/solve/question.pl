@@ -16,6 +16,9 @@
 :- use_module('../memory/patterns', [hide_matches/2]).
 :- use_module('../memory/problems', [warn_of_skipped/0]).
 :- use_module('../memory/reach', [qualifiers/2, reach_named/1, seal_unknown/1]).
+:- use_module('../tables/rows', [must_know_columns/2]).
+:- use_module('../tables/columns', [is_row/1]).
+:- use_module(shared_tables, [drop_kept_tables/0]).
 :- use_module('../load/sharing', [warn_of_sharing/0]).
 :- use_module('../protocol/reader', [read_goal/4]).
 
@@ -44,7 +47,8 @@ lay_over_memory(Request, Module) :-
     forall(before_program(Request, Home), true),
     forall(field(Request, without, Patterns), hide_matches(Home, Patterns)),
     (   field(Request, program, Program)
-    ->  name_files(Request),
+    ->  drop_kept_tables,
+        name_files(Request),
         program_file(Request, File),
         load_program(Home, File, Program, Module),
         '$set_typein_module'(Module),
@@ -84,12 +88,13 @@ request_goal(Request, Module, Goal, Bindings) :-
     seal_unknown(Names),
     module_home(Module, Home),
     import_named(Home, Written),
-    (   callable(Written)
-    ->  compilable(Module, (goal :- Written), Clause)
+    (   ( callable(Written) ; is_row(Written) )
+    ->  must_know_columns(Module, (:- Written)),
+        compilable(Module, ('$goal'(Bindings) :- Written), Clause)
     ;   refuse(invalid_argument, "A goal is a call such as parent(X, bob), not a lone variable, number \c
                                   or string. A predicate's name starts with a lower-case letter.", [])
     ),
-    (   Clause = (goal :- Expanded)
+    (   Clause = (_ :- Expanded)
     ->  Goal = Expanded
     ;   Goal = true
     ).

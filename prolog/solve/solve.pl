@@ -19,6 +19,7 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module(position, [call_noting_errors/1]).
 :- use_module(question, [lay_over_memory/2, request_goal/4]).
+:- use_module(shared_tables, [begin_sharing/1, drop_kept_tables/0]).
 :- use_module(stray_modules, [warn_of_stray_modules/0]).
 
 :- meta_predicate
@@ -39,7 +40,7 @@ query(Request) :-
     generations(Generations),
     duplicate_term(page(0, 0, false, Generations, 0, first), Page),
     open_page(Request, Page),
-    warn_of_passing_settings(Goal),
+    ( passing_setting(Goal, Setting) -> warn_of_setting(Setting), drop_kept_tables ; begin_sharing(Request) ),
     (   field(Request, paused, true),
         ( close_page(Page) ; reopen_page(Page), fail )
     ;   solution(Module:Goal, Truth, Last),
@@ -147,14 +148,16 @@ generations(Generations) :-
             ),
             Generations).
 
-warn_of_passing_settings(Goal) :-
-    (   sub_term(Part, Goal),
-        compound(Part),
-        compound_name_arity(Part, Name, Arity),
-        setting(Name/Arity)
-    ->  warn("What ~q changes ends with this call.", [Name/Arity])
-    ;   true
-    ).
+%   A shared table is completed without the goal's settings, so such a goal completes its own.
+passing_setting(Goal, Name/Arity) :-
+    sub_term(Part, Goal),
+    compound(Part),
+    compound_name_arity(Part, Name, Arity),
+    setting(Name/Arity),
+    !.
+
+warn_of_setting(Setting) :-
+    warn("What ~q changes ends with this call.", [Setting]).
 
 setting(op/3).
 setting(set_prolog_flag/2).

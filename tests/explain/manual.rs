@@ -15,9 +15,10 @@ fn words(command: &str) -> Vec<&str> {
 #[test]
 fn the_manuals_outputs_are_real() {
     let mut checked = 0;
-    for page in ["README.md", "docs/query.md", "docs/hints.md", "docs/memories.md", "docs/explain.md"] {
+    let pages = ["query", "hints", "memories", "explain", "tables", "saving"].map(|name| format!("docs/{name}.md"));
+    for page in pages.iter().map(String::as_str).chain(["README.md"]) {
         let project = Project::new();
-        for name in ["family", "eligibility", "outage"].map(|name| format!("examples/{name}.pl")) {
+        for name in ["family.pl", "eligibility.pl", "outage.pl", "claims.csv"].map(|name| format!("examples/{name}")) {
             project.write(&name, fs::read(repository(&name)).unwrap());
         }
         let text = fs::read_to_string(repository(page)).unwrap();

@@ -108,8 +108,8 @@ INSERT INTO contents VALUES(X'71dc75bb207b99f13f065cc04a1fe45d5b0e3e1fbf48610e66
 INSERT INTO contents VALUES(X'b7c208355aa802486c68c73bae6ab8cb8be33071537c443211992fb2a422c6a4',X'02000000d50b4f7c1226a300');
 INSERT INTO contents VALUES(X'2561c3b7deeef31667e057e330cfce15055be83141090900fe58afde12a6056d',X'6d2832292e206d2833292e0a');
 INSERT INTO contents VALUES(X'e795459ca97302eceeff2386f6ef334141e5ef011d2c7d2b5975fca3d24632c9',X'02000000462de9ccf0aff95a');
-INSERT INTO contents VALUES(X'22a69ad99c457d94ebeb4cdf3f3a464aabd69d2f09b657b466b5413469227704',X'02000000226a86b0226a86b0');
-INSERT INTO contents VALUES(X'ccfaabad56ed4e1a2facbf82757c06a323675377cb65bf054310ce5d0a179c82',X'5b5b322c22746561222c325d2c5b332c22746561222c325d5d202e');
+INSERT INTO contents VALUES(X'fb0e484ce3c8db9bea79a4d1ebbd55ebf8f9b33cbb51025298d8e1b07e7e3d83',X'03000000220000003d0000005200000028b52ffd2415a900000200000000000000000001000000030000007465619edf1fbf28b52ffd240e71000000000200000000000000000000003b65fea928b52ffd240e45000010000001001cc002a15ff2f7');
+INSERT INTO contents VALUES(X'5c8c70a0c86b9055af78e2abaeaccdacfad3805bd9b6444ce27e9afb42c20591',X'fb0e484ce3c8db9bea79a4d1ebbd55ebf8f9b33cbb51025298d8e1b07e7e3d830200000002000000');
 INSERT INTO contents VALUES(X'c1cfefa3650238cf70e91972678b3b0de77c588e1499bc2590f8a369a89342fa',X'6d2833292e206d2834292e0a');
 INSERT INTO contents VALUES(X'2b9b7f7140b26d958a40b9dddcb4119ed2cae5c158f461d258030b2bfccb3e89',X'02000000f0aff95a869a9f0f');
 CREATE TABLE sources (
@@ -125,23 +125,12 @@ CREATE TABLE sources (
     anchor TEXT NOT NULL,
     -- The file, folder or glob that `load` was given.
     loaded TEXT NOT NULL,
-    -- The rest is null for a Prolog file.
-    predicate TEXT,
-    doc TEXT,
-    fingerprints BLOB
+    -- Null for a Prolog file. For a table, JSON: its predicate, its columns, and the digest of its list of chunks.
+    layout TEXT
 ) STRICT;
-INSERT INTO sources VALUES(1,1,2,NULL,0,1,'/home/project/main.pl','/home/project','main.pl',NULL,NULL,NULL);
-INSERT INTO sources VALUES(2,1,3,9,1,1,'/home/project/sale.csv','/home/project','sale.csv','sale','sale(item, price)',X'22a69ad99c457d94ebeb4cdf3f3a464aabd69d2f09b657b466b5413469227704');
-INSERT INTO sources VALUES(3,1,10,NULL,1,1,'/home/project/sale.csv','/home/project','sale.csv','sale','sale(item, price)',X'22a69ad99c457d94ebeb4cdf3f3a464aabd69d2f09b657b466b5413469227704');
-CREATE TABLE chunks (
-    source INTEGER NOT NULL,
-    position INTEGER NOT NULL,
-    encoding TEXT NOT NULL,
-    digest BLOB NOT NULL,
-    PRIMARY KEY (source, position)
-) STRICT, WITHOUT ROWID;
-INSERT INTO chunks VALUES(2,0,'json',X'ccfaabad56ed4e1a2facbf82757c06a323675377cb65bf054310ce5d0a179c82');
-INSERT INTO chunks VALUES(3,0,'json',X'ccfaabad56ed4e1a2facbf82757c06a323675377cb65bf054310ce5d0a179c82');
+INSERT INTO sources VALUES(1,1,2,NULL,0,1,'/home/project/main.pl','/home/project','main.pl',NULL);
+INSERT INTO sources VALUES(2,1,3,9,1,1,'/home/project/sale.csv','/home/project','sale.csv','{"predicate":"sale","doc":"sale(item, price)","part":null,"header":null,"columns":[{"name":"item","heading":"item","kind":"text","spelling":null,"is_stated":false},{"name":"price","heading":"price","kind":"integer","spelling":null,"is_stated":false}],"rows":2,"chunks":"5c8c70a0c86b9055af78e2abaeaccdacfad3805bd9b6444ce27e9afb42c20591"}');
+INSERT INTO sources VALUES(3,1,10,NULL,1,1,'/home/project/sale.csv','/home/project','sale.csv','{"predicate":"sale","doc":"sale(item, price)","part":null,"header":null,"columns":[{"name":"item","heading":"item","kind":"text","spelling":null,"is_stated":false},{"name":"price","heading":"price","kind":"integer","spelling":null,"is_stated":false}],"rows":2,"chunks":"5c8c70a0c86b9055af78e2abaeaccdacfad3805bd9b6444ce27e9afb42c20591"}');
 CREATE TABLE files (
     memory INTEGER NOT NULL,
     tree TEXT NOT NULL CHECK (tree IN ('loaded', 'knowledge')),

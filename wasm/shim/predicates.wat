@@ -6,6 +6,8 @@
 (func $register_predicates
   (call $register (global.get $request_text_name) (i32.const 1) (global.get $request_text_pointer))
   (call $register (global.get $put_event_name) (i32.const 1) (global.get $put_event_pointer))
+  (call $register (global.get $ask_host_name) (i32.const 4) (global.get $ask_host_pointer))
+  (call $register (global.get $hand_over_name) (i32.const 1) (global.get $hand_over_pointer))
   (call $register (global.get $nap_name) (i32.const 1) (global.get $nap_pointer))
   (call $register (global.get $entropy_name) (i32.const 1) (global.get $entropy_pointer))
   (call $register (global.get $abandon_name) (i32.const 0) (global.get $abandon_pointer))

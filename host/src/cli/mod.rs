@@ -1,5 +1,6 @@
 //! The `hornbox` command.
 
+mod answers;
 mod doctor;
 mod logging;
 mod opening;
@@ -19,6 +20,8 @@ use crate::tools::{Tool, Toolsets};
 use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
+/// A project may have declared a tool of such a name before we had one, and then keeps its own.
+const LATER_COMMANDS: [&str; 1] = ["save-answers"];
 
 pub fn run_command_line() -> ExitCode {
     logging::start();
@@ -42,9 +45,8 @@ fn built_in_commands() -> Result<Vec<(Toolsets, Tool)>> {
     Ok(commands)
 }
 
-fn run() -> Result<u8> {
-    let built_in = built_in_commands()?;
-    let command = Command::new("hornbox")
+fn command_line(built_in: &[(Toolsets, Tool)]) -> Command {
+    Command::new("hornbox")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
         .after_help("The tools of ZPM and prolog-debug-mcp are commands too, in kebab case: see docs/coming-from.md.")
@@ -53,13 +55,25 @@ fn run() -> Result<u8> {
         .args(opening::flags())
         .subcommand(serve::command())
         .subcommands(built_in.iter().map(|(toolset, tool)| tool_commands::command(tool, toolset)))
-        .subcommand(tool_commands::memory_command(&built_in))
+        .subcommand(tool_commands::memory_command(built_in))
         .subcommands(project_commands::commands())
-        .subcommands(doctor::commands());
+        .subcommands(doctor::commands())
+}
+
+fn run() -> Result<u8> {
+    let mut built_in = built_in_commands()?;
+    let mut command = command_line(&built_in);
 
     // The project says which declared tools there are, and so it is opened before the real parse.
-    let taken: Vec<String> = command.get_subcommands().map(|known| known.get_name().to_owned()).collect();
+    let taken = command.get_subcommands().map(Command::get_name).filter(|name| !LATER_COMMANDS.contains(name));
+    let taken = Vec::from_iter(taken.map(str::to_owned));
     let declared = opening::early_workspace().and_then(|workspace| declared::tools(&workspace, &taken));
+    let is_replaced = |(_, tool): &mut (_, Tool)| {
+        declared.iter().flatten().any(|own| tool_commands::name(own) == tool_commands::name(tool))
+    };
+    if built_in.extract_if(.., is_replaced).count() > 0 {
+        command = command_line(&built_in);
+    }
     let toolset = Toolsets::parse("declared")?;
     let declared_commands = declared.iter().flatten().map(|tool| tool_commands::command(tool, &toolset));
     let command = command.subcommands(declared_commands.collect::<Vec<_>>());

@@ -11,7 +11,7 @@ use crate::mcp::{self, Listening, Server};
 use crate::model::{Error, ErrorKind, Result};
 use crate::sandbox::Sandbox;
 use crate::tools::compat::declared;
-use crate::tools::{Tool, Toolsets};
+use crate::tools::{Effect, Tool, Toolsets};
 use crate::workspace::Workspace;
 
 const TOKEN_VARIABLE: &str = "HORNBOX_TOKEN";
@@ -37,7 +37,10 @@ pub fn run(workspace: Workspace, toolsets: &Toolsets, declared: Vec<Tool>, match
         check_declared_rules(&workspace)?;
     }
     logging::never_block();
-    let tools = toolsets.built_in().into_iter().chain(declared).collect();
+    let mut tools = toolsets.built_in();
+    tools.retain(|tool| tool.effect != Effect::WritesFile || !workspace.project().is_read_only());
+    tools.retain(|tool| declared.iter().all(|own| own.name != tool.name));
+    tools.extend(declared);
     let notice = import_notice(&workspace);
     notice.iter().for_each(|notice| tracing::warn!("{notice}"));
     let server = Server::new(workspace, tools, notice);

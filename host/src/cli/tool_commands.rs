@@ -1,12 +1,13 @@
 //! A command for each tool, made from its declaration.
 
-use std::io::{IsTerminal, Read};
+use std::io::Read;
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
+use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value};
 
-use super::{print, remark};
+use super::{answers, print, remark};
 use crate::model::{ErrorKind, Result};
 use crate::model::{paths, progress, text};
 use crate::sandbox::Cancel;
@@ -33,6 +34,7 @@ pub fn command(tool: &Tool, toolset: &Toolsets) -> Command {
         .about(summary.trim_end_matches([' ', '.']).to_owned())
         .long_about(tool.description.clone())
         .args(offered(tool).map(argument))
+        .args(answers::flags().into_iter().filter(|_| toolset.has("core") && tool.name == "query"))
         .arg(
             Arg::new("--json").long("json").action(ArgAction::SetTrue).help("Print the reply as an MCP client gets it"),
         )
@@ -87,8 +89,9 @@ fn argument(parameter: &Parameter) -> Arg {
 
 pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
     let as_json = matches.get_flag("--json");
-    let shows_progress = std::io::stderr().is_terminal();
-    let progress = shows_progress.then(|| progress::paced(|percent| eprint!("\rStoring… {percent}%")));
+    let bar = progress_bar();
+    let shown = bar.clone();
+    let progress = Some(progress::paced(move |percent| shown.set_position(percent.into())));
     let call = Call {
         workspace: workspace.observed(Cancel::default(), progress),
         on_command_line: true,
@@ -96,12 +99,13 @@ pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u
         file: named_file(tool, matches),
     };
     let reply = match arguments(tool, matches) {
+        Ok(arguments) if answers::are_wanted(matches) => {
+            tool.call_with(&call, arguments, |call, arguments| answers::write(call, arguments, matches))
+        }
         Ok(arguments) => tool.call(&call, arguments),
         Err(error) => Reply::from_error(error),
     };
-    if shows_progress {
-        eprint!("\r\x1b[K");
-    }
+    bar.finish_and_clear();
     if matches.try_get_one::<String>("--format").is_ok_and(|format| format.is_some_and(|format| format == "json")) {
         print(&Value::from_iter([reply.text].into_iter().chain(reply.notes)).to_string());
     } else if as_json {
@@ -111,6 +115,12 @@ pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u
         reply.remarks.iter().for_each(|text| remark(text));
     }
     Ok(reply.exit_code)
+}
+
+/// It is drawn only on a terminal, and only once there is progress to show.
+fn progress_bar() -> ProgressBar {
+    let style = ProgressStyle::with_template("Storing… {bar:40} {percent}%").expect("the template is valid");
+    ProgressBar::new(100).with_style(style)
 }
 
 fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>> {

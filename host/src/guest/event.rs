@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Next;
-use crate::model::{Answer, Error, ErrorKind, Fingerprints, Group, Hint, Problem, Truth, Violation, Warning};
+use crate::model::{
+    Answer, Error, ErrorKind, Fingerprints, Group, Hint, NamedColumn, Problem, Truth, Violation, Warning,
+};
+use crate::store::Hidden;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -22,6 +25,9 @@ pub(super) enum Event {
     Position(Position),
     Needs(Vec<String>),
     Index(Index),
+    SharedTable(SharedTable),
+    /// The columns of the answers that are handed over.
+    Variables(Vec<String>),
 
     Explanation(String),
     Tree(Value),
@@ -81,6 +87,10 @@ pub struct Index {
     arity: u32,
     arguments: Vec<u32>,
 }
+
+/// A call of a `shared` predicate that a view had to complete, as canonical text.
+#[derive(Serialize, Deserialize)]
+pub struct SharedTable(String);
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Indicator {
@@ -150,9 +160,8 @@ pub struct Hiding {
     pub group: Group,
     pub label: String,
     pub canonical: String,
-    /// Of the clauses that it takes away.
     #[serde(default)]
-    pub fingerprints: Vec<i32>,
+    pub hidden: Hidden,
 }
 
 #[derive(Deserialize)]
@@ -164,6 +173,8 @@ pub struct PredicateListed {
     pub count: u64,
     pub rules: u64,
     pub doc: Option<String>,
+    #[serde(default)]
+    pub columns: Vec<NamedColumn>,
     pub examples: Vec<ClauseListed>,
 }
 

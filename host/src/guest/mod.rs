@@ -1,19 +1,23 @@
 //! The protocol of the guest, as types. docs/guest.md describes it, and `prolog/protocol` is the other side.
 
+mod cells;
 mod event;
 mod reply;
 mod request;
 mod stops;
+mod table_calls;
 
+pub use cells::{Cell, CellReader, TermWriter};
 pub use event::{
     ClauseListed, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, Place, PredicateListed,
-    Reference, Rewrite, Rows,
+    Reference, Rewrite, Rows, SharedTable,
 };
 pub use reply::{Next, Reply};
 pub use request::{
-    Change, Citation, Count, Dialect, Explaining, Patterns, Purpose, Question, Request, Step, StoppedDirective, Values,
-    Widening, to_json,
+    Change, Citation, Count, Dialect, Explaining, Patterns, Purpose, Question, Request, Sharing, Step,
+    StoppedDirective, Values, Widening, to_json,
 };
+pub use table_calls::{Fold, Operand, Operator, Relation, TableCall, TableQuestion, Test};
 
 use crate::model::Result;
 use crate::sandbox::{Instance, Watch};

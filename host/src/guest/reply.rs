@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::event::{Event, Position};
 use super::{
     ClauseListed, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, Place, PredicateListed,
-    Reference, Rewrite, Rows, stops,
+    Reference, Rewrite, Rows, SharedTable, stops,
 };
 use crate::model::{
     Answer, Error, ErrorKind, Fingerprints, Hint, Problem, Result, Truth, Violation, Warning, WarningCode, first_hints,
@@ -40,6 +40,10 @@ pub struct Reply {
     pub answers: Vec<Answer>,
     status: Option<Truth>,
     pub indexes: Vec<Index>,
+    pub shared_tables: Vec<SharedTable>,
+    pub variables: Option<Vec<String>>,
+    /// Answers as rows of cells.
+    pub handed_over: Vec<u8>,
 
     pub explanation: Option<String>,
     pub tree: Option<Value>,
@@ -117,6 +121,7 @@ impl Reply {
             let cut = format!("The output is cut after {} KB.", output.printed.len() >> 10);
             reply.warnings.push(WarningCode::Cut.saying(cut));
         }
+        reply.handed_over = output.handed_over;
         reply.end(output.ending, memory_limit);
         Ok(reply)
     }
@@ -151,6 +156,8 @@ impl Reply {
             Event::Position(position) => self.position = Some(position),
             Event::Needs(memories) => self.needs = memories,
             Event::Index(index) => self.indexes.push(index),
+            Event::SharedTable(table) => self.shared_tables.push(table),
+            Event::Variables(names) => self.variables = Some(names),
             Event::Explanation(text) => self.explanation = Some(text),
             Event::Tree(tree) => self.tree = Some(tree),
             Event::Spoiled(spoiled) => self.spoiled = spoiled,

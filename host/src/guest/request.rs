@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Directive, Index, Indicator};
-use crate::model::{Error, Term};
+use super::{Directive, Index, Indicator, SharedTable};
+use crate::model::{Error, NamedColumn, Term};
 
 #[derive(Serialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
@@ -14,6 +14,15 @@ pub enum Request<'a> {
         #[serde(flatten)]
         question: &'a Question<'a>,
         limit: u64,
+        share: Option<Sharing>,
+    },
+    /// Hands over all the answers, or the `most` first, and pauses after each batch.
+    Tabulate {
+        #[serde(flatten)]
+        question: &'a Question<'a>,
+        most: Option<u64>,
+        /// Lists and other terms come as JSON, and not as Prolog text.
+        nested: bool,
     },
     /// Goes on with a request that has paused.
     Resume {
@@ -57,15 +66,21 @@ pub enum Request<'a> {
         /// Holds for the later requests too.
         uncounted: Option<Vec<String>>,
     },
-    /// Loads one chunk of a table. The first has the doc.
-    LoadRows {
+    /// Makes a table a source of the memory. The guest asks for its rows: all at once, unless it is `served`.
+    LoadTable {
         path: &'a str,
         name: &'a str,
-        doc: Option<&'a str>,
+        doc: &'a str,
         labels_from: &'a [String],
-        count: Option<Count>,
-        #[serde(skip)]
-        rows: &'a [u8],
+        columns: Vec<NamedColumn>,
+        rows: u64,
+        /// The digest of its list of chunks.
+        chunks: String,
+        served: bool,
+    },
+    /// Completes these tables, to be kept until the next change.
+    Complete {
+        tables: &'a [SharedTable],
     },
     /// Asks which files these seem to load.
     Entries {
@@ -131,6 +146,16 @@ pub enum Request<'a> {
         own_name: &'a str,
         steps: &'a [Step],
     },
+}
+
+/// What a goal does at a `shared` table that its image does not have.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sharing {
+    /// It names the table, and ends.
+    Stop,
+    /// It names the table, and completes it for itself.
+    Tell,
 }
 
 /// A step in building an image.
@@ -312,7 +337,7 @@ impl Request<'_> {
     /// Bulk text goes beside the request, so that it is never copied to Prolog's stacks.
     pub(super) fn attachment(&self) -> Option<&[u8]> {
         match self {
-            Self::LoadRows { rows, .. } | Self::ReadRows { rows, .. } => Some(rows),
+            Self::ReadRows { rows, .. } => Some(rows),
             Self::Change { change: Change::Add { terms } | Change::Remove { terms } } => Some(terms.as_bytes()),
             _ => None,
         }

@@ -13,6 +13,7 @@ use crate::model::{Error, ErrorKind, Result};
 use crate::project::{DEFAULT_MEMORY, Limits};
 use crate::sandbox::{Image, Instance, NoFiles, Reach, Watch};
 use crate::store::Stop;
+use crate::tables::Library;
 
 /// After loading for this long, there is garbage worth collecting.
 const WORTH_TIDYING: Duration = Duration::from_millis(250);
@@ -31,6 +32,7 @@ pub struct Builder<'a> {
     pub limits: &'a Limits,
     pub memory: usize,
     pub caller: &'a Caller,
+    pub library: &'a Arc<Library>,
 }
 
 #[derive(Default)]
@@ -120,6 +122,7 @@ impl Builder<'_> {
     }
 
     fn carry_out(&self, instance: &mut Instance, lessons: &Lessons) -> Result<(Held, Report), Blamed> {
+        instance.respond_with(self.library.session());
         let (catalogue, mut report, mut parts) = (self.plan.catalogue, Report::default(), Vec::new());
         let (limits, caller, stopped) = (self.limits, self.caller, &lessons.stopped[..]);
         for (position, step) in self.plan.steps.iter().enumerate() {

@@ -29,9 +29,8 @@ pub struct Draft {
 pub struct Report {
     pub warnings: Vec<Warning>,
     pub output: String,
-    /// Of the Prolog files and the tables that the store has none for.
+    /// Of the files that the store has none for.
     pub fingerprints: BTreeMap<String, Fingerprints>,
-    pub table_fingerprints: BTreeMap<String, Fingerprints>,
     /// The files that the fresh sources load, directly or not.
     pub uses: BTreeSet<String>,
     /// The files that came from the roots.

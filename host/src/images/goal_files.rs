@@ -97,7 +97,7 @@ impl Files for GoalFiles {
             Found::Own(memory, inside) => Content::File(memory.own_folder().open(inside)?),
             Found::Stored(tree, inside) => Content::Bytes(tree.read(inside)?.bytes),
             Found::Program(tree, inside) => Content::Bytes(tree.read(inside)?.bytes),
-            Found::Nothing => Content::Bytes(Arc::default()),
+            Found::Nothing => Content::Bytes(Default::default()),
         })
     }
 

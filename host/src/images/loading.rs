@@ -7,12 +7,17 @@ use super::plan::{Recipe, Step};
 use super::recorder::{Area, Recorder};
 use super::{Caller, Part, Report};
 use crate::guest::{self, Change, Count, Directive, Indicator, Reply, Request, StoppedDirective};
-use crate::model::{Error, ErrorKind, Group, Result, WarningCode};
+use crate::model::{Column, Error, ErrorKind, Group, Result, WarningCode};
 use crate::project::{KNOWLEDGE_FILE, Limits, Seen};
 use crate::sandbox::{Instance, Watch};
 use crate::store::{ChangedClause, Source, Table};
 
 const BATCH_BYTES: usize = 256 << 10;
+/// A call of a fact is several times as quick as one that asks the host, but each image must load them all.
+const MOST_ASSERTED_CELLS: u64 = 200_000;
+const MOST_ASSERTED_IN_A_MEMORY: u64 = 2_000_000;
+/// Tests and benchmarks set this, to serve tables that are small.
+const ASSERTED_CELLS_VARIABLE: &str = "HORNBOX_ASSERTED_CELLS";
 
 /// Why an instance is of no more use.
 pub enum Setback {
@@ -189,23 +194,18 @@ impl Loading<'_> {
     }
 
     fn load_table(&mut self, source: &Source, table: &Table) -> Outcome {
-        let draft = self.recipe.draft.as_ref().filter(|_| table.fingerprints.is_none());
-        let (path, labels_from) = (&self.guest_path(&source.path), &self.labels_from());
-        for (position, digest) in table.chunks.iter().enumerate() {
-            let rows = match draft.and_then(|draft| draft.contents.get(digest)) {
-                Some(rows) => rows,
-                None => Arc::new(self.recipe.memory.home.read(|reader| reader.content(digest))?),
-            };
-            let (doc, count) = ((position == 0).then_some(&*table.doc), draft.map(|_| Count::All));
-            let reply =
-                self.ask(&Request::LoadRows { path, name: &table.predicate, doc, labels_from, count, rows: &rows })?;
-            if draft.is_some() {
-                let known = self.report.table_fingerprints.entry(source.path.clone()).or_default();
-                reply.fingerprints.into_values().for_each(|more| known.extend(more));
-                self.report.warnings.extend(reply.warnings);
-                self.caller.progress.iter().for_each(|report| report(position as f64 / table.chunks.len() as f64));
-            }
-        }
+        let reply = self.ask(&Request::LoadTable {
+            path: &self.guest_path(&source.path),
+            name: &table.predicate,
+            doc: &table.doc,
+            labels_from: &self.labels_from(),
+            columns: table.columns.iter().map(Column::named).collect(),
+            rows: table.rows,
+            chunks: table.chunks.to_hex(),
+            served: is_served(table, &self.part.sources),
+        })?;
+        let is_new = self.recipe.draft.as_ref().is_some_and(|draft| draft.contents.get(&table.chunks).is_some());
+        self.report.warnings.extend(reply.warnings.into_iter().filter(|_| is_new));
         Ok(())
     }
 
@@ -324,4 +324,13 @@ impl Loading<'_> {
             _ => error.message.clone(),
         }
     }
+}
+
+/// It depends on nothing after the table, so an image that has taken more sources equals a new one.
+fn is_served(table: &Table, before: &[Source]) -> bool {
+    let chosen = std::env::var(ASSERTED_CELLS_VARIABLE).ok().and_then(|text| text.parse().ok());
+    let (most, cells) =
+        (chosen.unwrap_or(MOST_ASSERTED_CELLS), |table: &Table| table.rows * table.columns.len() as u64);
+    let small = before.iter().filter_map(|source| source.table.as_ref()).map(cells).filter(|cells| *cells <= most);
+    cells(table) > most || small.sum::<u64>() > MOST_ASSERTED_IN_A_MEMORY && table.rows > 1000
 }

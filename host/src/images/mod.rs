@@ -12,6 +12,7 @@ mod loading;
 mod plan;
 mod pool;
 mod recorder;
+mod sharing;
 mod trying;
 
 use std::collections::{BTreeSet, HashMap};
@@ -33,6 +34,7 @@ use crate::model::progress::Progress;
 use crate::model::{ErrorKind, Result};
 use crate::project::{Catalogue, DEFAULT_MEMORY, KNOWLEDGE_FILE, Project, Seen};
 use crate::sandbox::{Cancel, Image, Instance, Reach, Sandbox};
+use crate::tables::Library;
 
 const CANCEL_POLL: Duration = Duration::from_millis(20);
 
@@ -64,6 +66,7 @@ pub struct Wanted<'a> {
 pub struct Images {
     project: Arc<Project>,
     pool: Arc<Pool>,
+    library: Arc<Library>,
     /// For each memory, what its rules named when it was last in an image.
     names: Mutex<HashMap<String, BTreeSet<String>>>,
 }
@@ -76,7 +79,9 @@ enum Ready {
 
 impl Images {
     pub fn of(project: Arc<Project>) -> Self {
+        let stores = project.clone();
         Self {
+            library: Arc::new(Library::new(move |digest| stores.content(digest).map(Into::into))),
             pool: Arc::new(Pool::new(&project.home.folder, project.limits.memory)),
             project,
             names: Mutex::default(),
@@ -108,13 +113,14 @@ impl Images {
                 continue;
             }
             let files = Arc::new(GoalFiles::new(Some(&catalogue), None));
-            let (view, held) = match ready {
+            let (mut view, held) = match ready {
                 Ready::Image(image, held) => (image.view(&Reach { files, memory: wanted.memory })?, held),
                 Ready::View(mut view, held) => {
                     view.serve(files);
                     (*view, held)
                 }
             };
+            view.respond_with(self.library.session());
             return Ok(Opened { view, catalogue, held, key });
         }
     }
@@ -231,7 +237,13 @@ impl Images {
     }
 
     fn builder<'a>(&'a self, plan: &'a Plan, caller: &'a Caller) -> Builder<'a> {
-        Builder { plan, limits: &self.project.limits, memory: self.project.limits.memory, caller }
+        Builder {
+            plan,
+            limits: &self.project.limits,
+            memory: self.project.limits.memory,
+            caller,
+            library: &self.library,
+        }
     }
 
     fn keep(&self, key: &Key, built: Built) -> Ready {

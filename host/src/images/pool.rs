@@ -128,6 +128,23 @@ impl Pool {
         drop(entries);
     }
 
+    /// The new image holds the same memories. Nothing happens if a write has moved the old one on.
+    pub fn replace_image(&self, held: &Arc<Held>, image: Image, cost: Duration) {
+        let Some(key) = self.using(held, |entry| entry.key.clone()) else { return };
+        let turn = self.turn(&key);
+        let _turn = turn.lock();
+        if let Some(entry) = self.take(held) {
+            self.put(Entry { image, uncached: entry.uncached + cost, ..entry });
+        }
+    }
+
+    /// The next call gets an image of its own moment, and no view that has replayed the changes.
+    pub fn stop_replaying(&self, key: &Key) {
+        for (_, held) in self.within(key) {
+            self.using(&held, |entry| entry.replaying[usize::from(key.is_past)] = entry.copy_time());
+        }
+    }
+
     /// Builds in the image the indexes that one of its views needed.
     pub fn build_indexes(self: &Arc<Self>, key: Key, indexes: Vec<Index>) {
         let pool = self.clone();
@@ -173,7 +190,7 @@ impl Pool {
         Image::read_cached(Sandbox::shared().ok()?, name).filter(|image| image.size() <= self.memory_limit)
     }
 
-    fn begin_chore(&self, chore: impl FnOnce() + Send + 'static) {
+    pub fn begin_chore(&self, chore: impl FnOnce() + Send + 'static) {
         let mut chores = self.chores.lock();
         chores.retain(|chore| !chore.is_finished());
         chores.push(thread::spawn(chore));

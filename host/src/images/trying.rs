@@ -43,12 +43,16 @@ impl Tried {
 impl Images {
     /// Loads the addressed memory as the draft has it, within the memory that a write may fill.
     pub fn try_out(&self, catalogue: &Catalogue, draft: Draft, caller: &Caller) -> Result<Tried> {
+        self.library.with_draft(draft.contents.clone(), || self.build_draft(catalogue, draft, caller))
+    }
+
+    fn build_draft(&self, catalogue: &Catalogue, draft: Draft, caller: &Caller) -> Result<Tried> {
         let memory = catalogue.addressed();
         let key = Key { addressed: memory.name.clone(), guests: BTreeSet::new(), is_past: false };
         let recipes = [Recipe { memory: memory.clone(), sources: draft.sources.clone(), draft: Some(Arc::new(draft)) }];
-        let limits = &self.project.limits;
         let build = |plan: &Plan, image: Option<Image>| match image {
-            Some(image) => Builder { plan, limits, memory: limits.memory_for_writing(), caller }.build_on(&image),
+            Some(image) => Builder { memory: self.project.limits.memory_for_writing(), ..self.builder(plan, caller) }
+                .build_on(&image),
             None => Ok(None),
         };
         for (_, held) in self.pool.within(&key) {

@@ -137,7 +137,7 @@ pub fn removals(reply: &mut Reply) -> Vec<Edit> {
         group: hiding.group,
         label: hiding.label,
         canonical: hiding.canonical,
-        fingerprints: hiding.fingerprints,
+        hidden: hiding.hidden,
     });
     removed.chain(hidden).collect()
 }

@@ -6,7 +6,7 @@ use glob::{MatchOptions, Pattern};
 
 use crate::model::{Code, Error, ErrorKind, Result};
 use crate::project::{Located, PROLOG_FILES, Roots, extension};
-use crate::tables::TABLE_FILES;
+use crate::tables::{Format, TABLE_FILES};
 
 const MOST_FILES: usize = 10_000;
 const MOST_ENTRIES: usize = 200_000;
@@ -23,8 +23,8 @@ pub struct Members {
     glob: Option<Pattern>,
 }
 
-pub fn is_table(file: &Path) -> bool {
-    TABLE_FILES.contains(&&*extension(file))
+fn is_table(file: &Path) -> bool {
+    Format::of(file).is_some()
 }
 
 impl Members {
@@ -57,6 +57,11 @@ impl Members {
     }
 }
 
+/// Excel keeps one beside each workbook that is open.
+fn is_lock_file(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("~$"))
+}
+
 fn matches(glob: &Pattern, file: &Path) -> bool {
     glob.matches_path_with(file, MatchOptions { require_literal_separator: true, ..MatchOptions::new() })
 }
@@ -79,7 +84,8 @@ fn files_below(roots: &Roots, top: &Path, depth: usize, is_wanted: impl Fn(&Path
             entries += 1;
             if is_folder {
                 waiting.extend((path.components().count() < depth).then_some(path));
-            } else if (is_table(&path) || PROLOG_FILES.contains(&&*extension(&path)))
+            } else if !is_lock_file(&path)
+                && (is_table(&path) || PROLOG_FILES.contains(&&*extension(&path)))
                 && is_wanted(&path)
                 && let Located::File(file) = roots.locate(&top.join(path))?
             {

@@ -8,3 +8,4 @@ mod table;
 
 pub use clauses::{Reading, removals};
 pub use sources::{Changing, SourceChange, would_not_load};
+pub use table::TableOptions;

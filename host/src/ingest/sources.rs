@@ -1,16 +1,16 @@
 //! Adding files to a memory's sources, and taking them away. Each change is tried in the sandbox first.
 
 use std::collections::{BTreeSet, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::members::{Members, is_table};
-use super::{order, table};
+use super::members::Members;
+use super::order;
+use super::table::{TableLoad, TableOptions};
 use crate::images::{Caller, Draft, Images, Report, Tried};
-use crate::model::{Code, Error, ErrorKind, Group, Result, Warning, WarningCode};
-use crate::project::{Catalogue, Project, RootsTree, Seen, Tree, check_size, extension, tree_path};
-use crate::store::{Contents, Edit, FileTree, Reader, Scope, Source, Sources, StoredFile};
-use crate::tables::TABLE_FILES;
+use crate::model::{Code, Error, ErrorKind, Group, Result, Warning};
+use crate::project::{Catalogue, PROLOG_FILES, Project, RootsTree, Seen, Tree, check_size, extension, tree_path};
+use crate::store::{Contents, Edit, FileTree, Reader, Scope, Source, Sources, StoredFile, Table};
 
 pub struct Changing<'a> {
     pub project: &'a Project,
@@ -26,6 +26,8 @@ pub struct SourceChange {
     pub warnings: Vec<Warning>,
     pub output: String,
     pub tried: Option<Tried>,
+    /// Those that were read.
+    pub tables: Vec<Table>,
 }
 
 impl Changing<'_> {
@@ -35,7 +37,7 @@ impl Changing<'_> {
     }
 
     /// Loading a path again replaces what it gave before.
-    pub fn load(&self, path: &Path, predicate: Option<&str>) -> Result<SourceChange> {
+    pub fn load(&self, path: &Path, options: TableOptions) -> Result<SourceChange> {
         let members = Members::of(&self.project.roots, path)?;
         let mut draft = Draft { sources: self.sources()?, ..Draft::default() };
         if draft.sources.list.is_empty() {
@@ -47,12 +49,13 @@ impl Changing<'_> {
         let given = tree.path_of(&members.given);
         let label = if given == draft.sources.anchor { "." } else { draft.sources.label(&given) };
         let mut change = SourceChange { label: label.to_owned(), ..SourceChange::default() };
-        let (sources, rows) = self.new_sources(&members, predicate, &mut draft, &mut change)?;
+        let sources = self.new_sources(&members, options, &mut draft, &mut change)?;
 
         let is_deleted =
             |path: &str| members.would_have(&tree.file_at(path)) && matches!(tree.seen(path), Ok(Seen::Missing));
         let is_gone = |old: &mut Source| {
-            sources.iter().all(|new| new.path != old.path) && (old.loaded == change.label || is_deleted(&old.path))
+            let is_read = sources.iter().any(|new| new.file() == old.file());
+            !is_read && (old.loaded == change.label || is_deleted(old.file()))
         };
         let mut withdrawn = BTreeSet::from_iter(draft.sources.list.extract_if(.., is_gone).map(|source| source.path));
         if sources.is_empty() && withdrawn.is_empty() {
@@ -69,6 +72,7 @@ impl Changing<'_> {
             .try_until_settled(&mut draft, &mut withdrawn, is_reload)
             .map_err(|error| self.with_later_operators(error, &draft))?;
         let counted = report.uses.iter().filter_map(|path| report.fingerprints.get(path));
+        let rows: u64 = change.tables.iter().map(|table| table.rows).sum();
         let given = rows + counted.map(|numbers| numbers.clauses.len() as u64).sum::<u64>();
         Ok(change.completed(draft, &withdrawn, (tried, report), given))
     }
@@ -101,49 +105,38 @@ impl Changing<'_> {
         Ok(change)
     }
 
-    /// Tables come first, so that a directive can use their facts. Also returns the number of rows.
+    /// Tables come first, so that a directive can use their facts.
     fn new_sources(
         &self,
         members: &Members,
-        predicate: Option<&str>,
+        options: TableOptions,
         draft: &mut Draft,
         change: &mut SourceChange,
-    ) -> Result<(Vec<Source>, u64)> {
+    ) -> Result<Vec<Source>> {
         let (tree, place) = (self.roots_tree(&draft.sources), self.read(|reader| reader.last_clause_id())?);
         let old = |path: &str| draft.sources.list.iter().find(|source| source.path == path);
         let source = |path: String, table| {
             let kept = old(&path).filter(|_| members.is_one_file);
             Source { loaded: kept.map_or(&change.label, |old| &old.loaded).clone(), path, place, table }
         };
-        let (tables, programs): (Vec<_>, Vec<_>) = members.files.iter().partition(|file| is_table(file));
-        if predicate.is_some() && tables.is_empty() && !programs.is_empty() {
-            return Err(Error::invalid("`predicate` is for tables; a Prolog file names its own predicates."));
+        let is_program = |file: &&PathBuf| PROLOG_FILES.contains(&&*extension(file));
+        let (programs, tables): (Vec<_>, Vec<_>) = members.files.iter().partition(is_program);
+        if let Some(name) = options.any().filter(|_| tables.is_empty() && !programs.is_empty()) {
+            return Err(Error::invalid(format!("`{name}` is for tables; a Prolog file names its own predicates.")));
         }
-        let sizes = members.files.iter().filter_map(|file| tree.size(&tree.path_of(file)));
+        let sizes = programs.iter().filter_map(|file| tree.size(&tree.path_of(file)));
         check_size(&change.label, sizes.sum::<usize>() as u64)?;
-        let (mut sources, mut rows) = (Vec::new(), 0);
-        for file in tables {
-            let mut read = match table::read(self.project.roots.read(file, TABLE_FILES)?, predicate) {
-                // A project's folder has settings in JSON too.
-                Err(error) if !programs.is_empty() && extension(file) == "json" => {
-                    change.warnings.push(WarningCode::Skipped.saying(format!("A file is left out. {error}")));
-                    continue;
-                }
-                read => read?,
-            };
-            let path = tree.path_of(file);
-            let same = old(&path).and_then(|old| old.table.as_ref());
-            let same = same.filter(|old| (&old.predicate, &old.chunks) == (&read.table.predicate, &read.table.chunks));
-            read.table.fingerprints = same.and_then(|old| old.fingerprints);
-            sources.push(source(path, Some(read.table)));
-            rows += read.rows;
-            draft.contents.extend(read.contents);
-            change.warnings.extend(read.warnings);
-        }
+        let is_among_programs = !programs.is_empty();
+        let read = TableLoad { changing: self, options, sources: &draft.sources, tree: &tree, is_among_programs }
+            .read(&tables)?;
+        let mut sources = Vec::from_iter(read.tables.into_iter().map(|(path, table)| source(path, Some(table))));
+        draft.contents.extend(read.contents);
+        change.warnings.extend(read.warnings);
+        change.tables.extend(sources.iter().filter_map(|source| source.table.clone()));
         let mut paths = Vec::from_iter(programs.iter().map(|file| tree.path_of(file)));
         order::entries_first(&mut paths, tree, self.images, &self.project.limits, self.caller)?;
         sources.extend(paths.into_iter().map(|path| source(path, None)));
-        Ok((sources, rows))
+        Ok(sources)
     }
 
     /// Only loading shows which files a source uses. Those that have changed must be new for every
@@ -230,12 +223,7 @@ impl SourceChange {
         given: u64,
     ) -> Self {
         let files = stored_files(&draft, &tried, &mut report);
-        let (mut sources, mut contents) = (Sources { files, ..draft.sources }, draft.contents);
-        for source in &mut sources.list {
-            if let Some((table, numbers)) = source.table.as_mut().zip(report.table_fingerprints.get(&source.path)) {
-                table.fingerprints = Some(contents.add(numbers.to_bytes()));
-            }
-        }
+        let (sources, mut contents) = (Sources { files, ..draft.sources }, draft.contents);
         contents.extend(report.contents);
         let known = report.defined.into_iter().map(|found| Group::Clauses { name: found.name, arity: found.arity });
         self.edits = withdrawals(&sources, withdrawn);

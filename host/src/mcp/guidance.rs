@@ -21,6 +21,7 @@ const HOW_TO: [(&str, &str); 5] = [
     (
         "remember",
         "- Queries change nothing. `remember` and `load` store clauses for good; call `schema` first, and reuse its names.
+- `load` takes spreadsheets and databases too. Ask a table by column name: staff{id: Id, city: 'York'}.
 - `explain` says why a goal holds, or why not. `check` finds broken rules.",
     ),
     ("find_root_causes", "- Record what you see with assert_dependency and assert_error, then call find_root_causes."),

@@ -243,7 +243,7 @@ fn describe(tool: &Tool) -> rmcp::model::Tool {
     let annotations = match tool.effect {
         Effect::Reads => annotations.read_only(true),
         Effect::Adds => annotations.read_only(false).destructive(false),
-        Effect::Removes => annotations.read_only(false).destructive(true),
+        Effect::Removes | Effect::WritesFile => annotations.read_only(false).destructive(true),
     };
     rmcp::model::Tool::new(tool.name.clone(), tool.description.clone(), tool.input_schema())
         .with_annotations(annotations)

@@ -2,17 +2,22 @@
 
 mod answer;
 mod clause;
+mod column;
 mod error;
 mod hint;
+pub mod json;
 pub mod paths;
 pub mod progress;
 mod term;
 pub mod text;
+mod value;
 mod warning;
 
 pub use answer::{Answer, Problem, Truth, Violation};
 pub use clause::{Fingerprints, Group, NewClause};
+pub use column::{Column, ColumnType, NamedColumn, Spelling};
 pub use error::{Code, Error, ErrorKind, Partial, Result};
 pub use hint::{Hint, first_hints};
 pub use term::Term;
+pub use value::{EXACT_IN_FLOAT, POWERS_OF_TEN, Value, decimal_text};
 pub use warning::{Warning, WarningCode, messages};

@@ -50,7 +50,7 @@ impl Home {
         let is_new = !is_real_folder(&hornbox)?;
         if is_new {
             fs::create_dir_all(&hornbox)
-                .and_then(|()| fs::write(hornbox.join(".gitignore"), "store.db*\n"))
+                .and_then(|()| fs::write(hornbox.join(".gitignore"), "store.db*\nanswers/\n"))
                 .map_err(|error| cannot("create", &hornbox, &error))?;
         }
         Ok(is_new)
@@ -95,7 +95,7 @@ pub fn resolved(path: &Path) -> io::Result<PathBuf> {
     }
 }
 
-fn is_real_folder(path: &Path) -> Result<bool> {
+pub(super) fn is_real_folder(path: &Path) -> Result<bool> {
     match path.symlink_metadata() {
         Ok(metadata) if metadata.is_symlink() => Err(ErrorKind::Permission.because(format!(
             "{} is a link, which could lead out of the project. Put a real folder there.",
@@ -106,7 +106,7 @@ fn is_real_folder(path: &Path) -> Result<bool> {
     }
 }
 
-fn cannot(verb: &str, path: &Path, error: &io::Error) -> Error {
+pub(super) fn cannot(verb: &str, path: &Path, error: &io::Error) -> Error {
     ErrorKind::Storage.because(format!(
         "Cannot {verb} {}: {error}. This call changed nothing. Check the folder's permissions \
          and the free disk space.",

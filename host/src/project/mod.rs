@@ -1,5 +1,6 @@
 //! A project on disk: its folders, roots, configuration and mounts, and the catalogue that a call reads.
 
+mod answers;
 mod catalogue;
 mod configuration;
 mod declared;
@@ -14,6 +15,7 @@ mod trees;
 
 use std::sync::Arc;
 
+pub use answers::replace_file;
 pub use catalogue::{Catalogue, Moment, Mounted, revision_named};
 pub use configuration::Configuration;
 pub use declared::{ArgumentType, DeclaredArgument, DeclaredTool};
@@ -23,10 +25,11 @@ pub use limits::{LOADED_BYTES, Limits, check_call_text, check_label};
 pub use mounts::{DEFAULT_MEMORY, Memory, is_name};
 pub use options::Options;
 pub use own_folder::OwnFolder;
-pub use roots::{Located, PROLOG_FILES, Roots, SourceFile, check_size, extension};
+pub use roots::{Located, PROLOG_FILES, Roots, check_size, extension};
 pub use trees::{FileContent, RootsTree, Seen, StoredTree, Tree, tree_path};
 
 use crate::model::Result;
+use crate::store::Digest;
 
 pub struct Project {
     pub home: Arc<Home>,
@@ -55,5 +58,11 @@ impl Project {
             user,
             configuration,
         })
+    }
+
+    /// From the project's store, or from that of the global memories.
+    pub fn content(&self, digest: &Digest) -> Result<Vec<u8>> {
+        let read = |home: &Arc<Home>| home.read(|reader| reader.content(digest));
+        read(&self.home).or_else(|error| self.user.as_ref().and_then(|user| read(user).ok()).ok_or(error))
     }
 }

@@ -103,7 +103,7 @@ impl Roots {
     /// `kinds` are the extensions that may be read.
     pub fn read(&self, path: &Path, kinds: &[&str]) -> Result<SourceFile> {
         let (Located::File(path) | Located::Folder(path)) = self.locate(path)?;
-        self.check_file(&path, kinds)?;
+        check_size(&self.label(&path), self.check_file(&path, kinds)?)?;
         let (label, mut bytes) = (self.label(&path), Vec::new());
         self.within(&path, |folder, _, relative| {
             folder.open(relative)?.take(LOADED_BYTES + 1).read_to_end(&mut bytes)
@@ -112,8 +112,13 @@ impl Roots {
         Ok(SourceFile { label, path, bytes })
     }
 
-    /// Whether `read` would take a path that was located.
-    pub fn check_file(&self, path: &Path, kinds: &[&str]) -> Result<()> {
+    /// For a path that was located and checked, and may be too large to `read`.
+    pub fn open(&self, path: &Path) -> Result<std::fs::File> {
+        self.within(path, |folder, _, relative| Ok(folder.open(relative)?.into_std()))
+    }
+
+    /// Whether a path that was located is a file of one of these kinds. Returns its size.
+    pub fn check_file(&self, path: &Path, kinds: &[&str]) -> Result<u64> {
         let label = self.label(path);
         let metadata = self.within(path, |folder, _, relative| folder.metadata(relative))?;
         if !metadata.is_file() {
@@ -125,7 +130,7 @@ impl Roots {
                 kinds.join(", .")
             )));
         }
-        check_size(&label, metadata.len())
+        Ok(metadata.len())
     }
 
     /// The names in a folder, in order and without the hidden ones, and whether each is a real folder.

@@ -27,12 +27,12 @@ pub enum Seen {
 #[derive(Clone)]
 pub struct FileContent {
     pub digest: Digest,
-    pub bytes: Arc<Vec<u8>>,
+    pub bytes: bytes::Bytes,
 }
 
 impl FileContent {
     pub fn of(bytes: Vec<u8>) -> Self {
-        Self { digest: Digest::of(&bytes), bytes: Arc::new(bytes) }
+        Self { digest: Digest::of(&bytes), bytes: bytes.into() }
     }
 }
 
@@ -74,7 +74,7 @@ impl Tree for StoredTree {
         let digest = self.files.get(path).and_then(|file| file.digest);
         let digest =
             digest.ok_or_else(|| ErrorKind::NotFound.because(format!("The store has no file {path:.300}.")))?;
-        Ok(FileContent { digest, bytes: Arc::new(self.home.read(|reader| reader.content(&digest))?) })
+        Ok(FileContent { digest, bytes: self.home.read(|reader| reader.content(&digest))?.into() })
     }
 
     fn names(&self, path: &str) -> Result<Vec<String>> {

@@ -6,6 +6,8 @@ use std::io::{self, BufReader, BufWriter, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use bytes::Bytes;
+
 use crate::model::paths;
 
 const CHECKSUM_SIZE: u64 = 4;
@@ -19,7 +21,7 @@ pub fn folder() -> Option<PathBuf> {
     paths::from_variable("HORNBOX_CACHE_DIR").or_else(|| Some(dirs::cache_dir()?.join("hornbox")))
 }
 
-fn created_folder() -> io::Result<PathBuf> {
+pub(super) fn created_folder() -> io::Result<PathBuf> {
     let folder = folder().ok_or(io::ErrorKind::NotFound)?;
     let mut builder = fs::DirBuilder::new();
     // It holds native code that we run, and images of users' facts.
@@ -82,6 +84,13 @@ pub fn open_verified(name: &str) -> Option<File> {
     file.rewind().ok().map(|()| file)
 }
 
+/// Without its checksum.
+pub fn map_verified(name: &str) -> Option<Bytes> {
+    let mut bytes = super::spill::mapped(&open_for_use(name)?).ok()?;
+    let checksum = bytes.split_off(bytes.len().checked_sub(CHECKSUM_SIZE as usize)?);
+    (crc32fast::hash(&bytes).to_le_bytes() == checksum[..]).then_some(bytes)
+}
+
 fn verify<T>(mut file: &File, parse: impl FnOnce(&mut dyn Read) -> io::Result<T>) -> io::Result<T> {
     let length = file.metadata()?.len().saturating_sub(CHECKSUM_SIZE);
     let summed = Summed(file.take(length), crc32fast::Hasher::new());
@@ -139,7 +148,7 @@ fn age(time: SystemTime) -> Duration {
 fn entries(folder: &Path) -> Vec<Entry> {
     let describe = |entry: fs::DirEntry| {
         let (name, metadata) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
-        let is_ours = [".code", ".image", ".draft"].iter().any(|kind| name.ends_with(kind));
+        let is_ours = [".code", ".image", ".index", ".draft"].iter().any(|kind| name.ends_with(kind));
         is_ours.then_some(Entry { name, size: metadata.len(), age: age(metadata.modified().ok()?) })
     };
     let mut entries: Vec<Entry> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();

@@ -7,11 +7,13 @@ use std::collections::HashMap;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use wasmtime::{Caller, Linker};
 
+use super::exchange;
 use super::instance::State;
 use crate::model::{Error, ErrorKind, Result};
 
@@ -35,7 +37,7 @@ pub enum Node {
 }
 
 pub enum Content {
-    Bytes(Arc<Vec<u8>>),
+    Bytes(bytes::Bytes),
     File(File),
 }
 
@@ -212,11 +214,28 @@ impl Call<'_> {
         Ok(FIRST_FILE + files.opened)
     }
 
+    /// The part of the memory that the vector at this address names.
+    fn vector(&mut self, address: u32) -> Outcome<Range<usize>> {
+        let [start, length] = *self.bytes(address, 8)?.as_chunks::<4>().0 else { return Err(BAD_ADDRESS) };
+        let (start, length) = (u32::from_le_bytes(start), u32::from_le_bytes(length) as usize);
+        self.bytes(start, length).map(|_| start as usize..start as usize + length)
+    }
+
+    /// A reply that does not fit is left out, and its length tells the guest so.
+    fn exchange(&mut self, vectors: u32, offset: u64) -> Outcome<usize> {
+        let (question, room) = (self.vector(vectors)?, self.vector(vectors.wrapping_add(8))?);
+        let reply = exchange::reply_to(self.state, &self.memory[question], offset)?;
+        self.memory[room].get_mut(..reply.len()).into_iter().for_each(|room| room.copy_from_slice(reply));
+        Ok(reply.len())
+    }
+
     /// Fills the first vector, since a short read is always allowed.
     fn read(&mut self, descriptor: u32, vectors: u32, offset: u64) -> Outcome<usize> {
-        let [address, length] = *self.bytes(vectors, 8)?.as_chunks::<4>().0 else { return Err(BAD_ADDRESS) };
-        let (address, length) = (u32::from_le_bytes(address) as usize, u32::from_le_bytes(length) as usize);
-        let buffer = self.memory.get_mut(address..).and_then(|tail| tail.get_mut(..length)).ok_or(BAD_ADDRESS)?;
+        if descriptor == exchange::DESCRIPTOR {
+            return self.exchange(vectors, offset);
+        }
+        let vector = self.vector(vectors)?;
+        let buffer = &mut self.memory[vector];
         let files = &mut self.state.files;
         let Some((path, _, Open::File(content))) = files.open.get_mut(&descriptor) else {
             return Err(BAD_DESCRIPTOR);

@@ -8,9 +8,10 @@ use wasmtime_wasi::WasiCtxBuilder;
 use wasmtime_wasi::p1::WasiP1Ctx;
 
 use super::engine::{HOST_STACK, NATIVE_STACK, cannot_start};
+use super::exchange::Exchange;
 use super::files::OpenFiles;
 use super::pages::{self, Pages, Sharing};
-use super::{Files, Sandbox, Watch};
+use super::{Files, Respondent, Sandbox, Watch};
 use crate::model::{Error, ErrorKind, Result};
 
 /// How long a goal that is out of time gets to say where it was.
@@ -30,6 +31,8 @@ pub struct Output {
     pub events: Vec<u8>,
     pub printed: Vec<u8>,
     pub was_cut: bool,
+    /// Rows of answers, which the guest did not keep.
+    pub handed_over: Vec<u8>,
     pub ending: Ending,
 }
 
@@ -46,6 +49,7 @@ pub enum Ending {
 pub(super) struct State {
     wasi: WasiP1Ctx,
     pub(super) files: OpenFiles,
+    pub(super) exchange: Exchange,
     pub(super) memory: Option<Memory>,
     limits: StoreLimits,
     pub(super) watch: Watch,
@@ -122,6 +126,10 @@ impl Instance {
         self.store.data_mut().files.served = files;
     }
 
+    pub fn respond_with(&mut self, respondent: impl Respondent + 'static) {
+        self.store.data_mut().exchange.respondent = Some(Box::new(respondent));
+    }
+
     /// Anything printed during boot is a warning about our own Prolog, and so a bug.
     pub(super) fn boot(&mut self) -> Result<()> {
         let booted = self.call_on_large_stack("boot");
@@ -184,12 +192,13 @@ impl Instance {
         let events = (self.number("events_address")?, self.number("events_length")?);
         let output = (self.number("output_address")?, self.number("output_length")?);
         let was_cut = self.number("output_was_cut")? != 0;
+        let handed_over = std::mem::take(&mut self.store.data_mut().exchange.handed_over);
         let bytes = |(address, length): (usize, usize)| {
             let tail = self.memory().get(address..).filter(|_| length <= LARGEST_REPLY);
             tail.and_then(|tail| tail.get(..length))
                 .ok_or_else(|| garbled("it is too large, or lies outside the guest's memory"))
         };
-        Ok(Output { events: bytes(events)?.to_vec(), printed: bytes(output)?.to_vec(), was_cut, ending })
+        Ok(Output { events: bytes(events)?.to_vec(), printed: bytes(output)?.to_vec(), was_cut, handed_over, ending })
     }
 }
 
@@ -211,6 +220,7 @@ fn new_store(sandbox: &Sandbox, reach: &Reach) -> Store<State> {
     let state = State {
         wasi: WasiCtxBuilder::new().allow_blocking_current_thread(true).build_p1(),
         files: OpenFiles::of(reach.files.clone()),
+        exchange: Exchange::default(),
         memory: None,
         limits: StoreLimitsBuilder::new().memory_size(reach.memory).build(),
         watch: Watch::default(),

@@ -4,17 +4,21 @@
 
 pub mod cache;
 mod engine;
+mod exchange;
 mod files;
 mod image;
 mod instance;
 mod pages;
+mod spill;
 mod ticker;
 mod watch;
 
 pub use engine::Sandbox;
+pub use exchange::Respondent;
 pub use files::{Content, Files, NoFiles, Node};
 pub use image::Image;
 pub use instance::{Ending, Instance, Output, Reach, garbled};
+pub use spill::{Spill, unnamed_file};
 pub use watch::{Cancel, Watch};
 
 /// The WASI module that `guest/` builds.

@@ -54,6 +54,14 @@ impl Watch {
         self.clock.map(|(_, time)| time)
     }
 
+    /// For work that only the first of many calls has to do, and that is no fault of its goal.
+    pub fn without_counting<T>(&mut self, work: impl FnOnce(&Cancel) -> T) -> T {
+        let began = Instant::now();
+        let outcome = work(&self.cancel);
+        self.clock.iter_mut().for_each(|(start, _)| *start += began.elapsed());
+        outcome
+    }
+
     pub fn is_cancelled(&self) -> bool {
         self.cancel.is_cancelled()
     }

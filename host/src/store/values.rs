@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Contents, Sources};
+use super::{Contents, ForgottenRows, Sources};
 use crate::model::{Group, NewClause};
 
 /// A memory's latest revision at some moment. Zero is the empty memory.
@@ -141,6 +141,21 @@ pub struct Counts {
     pub declared: u64,
 }
 
+/// What a change that is laid over a source takes away, for the counts of this revision and later ones.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Hidden {
+    /// Their fingerprints.
+    Clauses(Vec<i32>),
+    Rows(ForgottenRows),
+}
+
+impl Default for Hidden {
+    fn default() -> Self {
+        Self::Clauses(Vec::new())
+    }
+}
+
 /// One step of a revision.
 pub enum Edit {
     Add {
@@ -154,7 +169,7 @@ pub enum Edit {
         group: Group,
         label: String,
         canonical: String,
-        fingerprints: Vec<i32>,
+        hidden: Hidden,
     },
     /// Removes the first clause with each text, whatever supports it.
     Remove {

@@ -117,6 +117,8 @@ pub enum Effect {
     Adds,
     /// It may remove clauses, though `restore` can bring them back.
     Removes,
+    /// It leaves the store alone, but may replace a file.
+    WritesFile,
 }
 
 /// One call's surroundings.
@@ -175,14 +177,24 @@ impl Tool {
         self
     }
 
-    pub fn call(&self, call: &Call, mut given: Map<String, Value>) -> Reply {
+    pub fn call(&self, call: &Call, given: Map<String, Value>) -> Reply {
+        self.call_with(call, given, &self.run)
+    }
+
+    /// For a command that does something else with the tool's arguments.
+    pub fn call_with(
+        &self,
+        call: &Call,
+        mut given: Map<String, Value>,
+        run: impl FnOnce(&Call, &Arguments) -> Result<Reply>,
+    ) -> Reply {
         if let Some((alias, parameter)) = self.alias
             && given.get(parameter).is_none_or(|value| value.is_null() || value == "")
         {
             let value = given.shift_remove(alias).unwrap_or_default();
             given.insert(parameter.to_owned(), value);
         }
-        let reply = Arguments::check(self, given).and_then(|arguments| (self.run)(call, &arguments));
+        let reply = Arguments::check(self, given).and_then(|arguments| run(call, &arguments));
         let reply = reply.unwrap_or_else(self.refuse);
         if call.on_command_line { reply } else { reply.bounded() }
     }

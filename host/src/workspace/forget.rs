@@ -73,6 +73,7 @@ impl Workspace {
         for label in labels.map(|label| if label.is_empty() && !name.is_empty() { ".".to_owned() } else { label }) {
             let is_meant = |source: &Source| {
                 source.loaded == label
+                    || sources.label(source.file()) == label
                     || Path::new(sources.label(&source.path)).starts_with(&label) && label != "/" && !label.is_empty()
             };
             let file = loaded_file(&sources, &label);

@@ -12,6 +12,7 @@ mod paging;
 mod query;
 mod question;
 mod remember;
+mod saving;
 mod schema;
 mod views;
 mod writing;
@@ -23,6 +24,7 @@ pub use forget::Forget;
 pub use history::History;
 pub use query::{Answers, ProgramFile, Query};
 pub use remember::{Intake, Remember};
+pub use saving::Saved;
 pub use schema::{Clause, Predicate, Schema, provenance};
 pub use writing::{Proposal, Written};
 

@@ -79,7 +79,7 @@ impl Workspace {
                 return Err(cursors::expired());
             }
             let mut reply =
-                memory.first_page((&mut opened.view, Some(&opened.catalogue)), query, &paused.dialect, time)?;
+                memory.first_page((&mut opened.view, Some(&opened.catalogue)), query, &paused.dialect, (time, None))?;
             for limit in paused.later_limits.iter().chain([&limit]) {
                 if !reply.finished()?.paused {
                     return Err(cursors::expired());

@@ -8,7 +8,8 @@ use serde::Serialize;
 use super::Workspace;
 use super::cursors::{self, Paused};
 use super::views::warning_of_past;
-use crate::guest::{Dialect, Reply, Request, Values};
+use crate::guest::{Dialect, Reply, Request, Sharing, Values};
+use crate::images::Opened;
 use crate::model::{Answer, Error, Hint, Result, Truth, WarningCode, first_hints, messages};
 use crate::project::Catalogue;
 use crate::sandbox::{Instance, Watch};
@@ -108,15 +109,10 @@ impl Workspace {
         let _pass = self.shared.running.enter(&self.caller.cancel)?;
         let (view, basis, mut page) = if dialect.alone {
             let mut view = self.open_empty_view()?;
-            let reply = self.first_page((&mut view, None), query, dialect, time)?;
+            let reply = self.first_page((&mut view, None), query, dialect, (time, None))?;
             (view, None, page_of(reply, dialect)?)
         } else {
-            let (opened, page) = self.reaching_for(query, |opened| {
-                let mut reply = self.first_page((&mut opened.view, Some(&opened.catalogue)), query, dialect, time)?;
-                reply.warnings.extend(warning_of_past(opened));
-                self.shared.images.build_indexes(&opened.indexed(), std::mem::take(&mut reply.indexes));
-                page_of(reply, dialect)
-            })?;
+            let (opened, page) = self.page_from_memory(query, dialect, time)?;
             let (view, basis) = cursors::split(opened);
             (view, Some(basis), page)
         };
@@ -127,15 +123,42 @@ impl Workspace {
         Ok(page)
     }
 
+    /// A goal that needs a `shared` table stops, and runs again once the image has that.
+    fn page_from_memory(&self, query: &Query, dialect: &Dialect, time: Duration) -> Result<(Opened, Answers)> {
+        let (images, mut stops_left) = (&self.shared.images, 2);
+        let is_plain = query.program.is_none() && query.without.is_none() && dialect.directives.is_empty();
+        loop {
+            let share = is_plain.then_some(if stops_left > 0 { Sharing::Stop } else { Sharing::Tell });
+            let (opened, page) = self.reaching_for(query, |opened| {
+                let view = (&mut opened.view, Some(&opened.catalogue));
+                let mut reply = self.first_page(view, query, dialect, (time, share))?;
+                let tables = std::mem::take(&mut reply.shared_tables);
+                if share == Some(Sharing::Stop) && !tables.is_empty() {
+                    let must_ask_again =
+                        images.complete_now(opened, tables, &Watch::new(&self.caller.cancel, Some(time)))?;
+                    stops_left = if must_ask_again { stops_left - 1 } else { 0 };
+                    return Ok(None);
+                }
+                images.complete_later(opened, tables.into_iter().filter(|_| reply.error.is_none()).collect(), time);
+                images.build_indexes(&opened.indexed(), std::mem::take(&mut reply.indexes));
+                reply.warnings.extend(warning_of_past(opened));
+                page_of(reply, dialect).map(Some)
+            })?;
+            if let Some(page) = page {
+                return Ok((opened, page));
+            }
+        }
+    }
+
     pub(super) fn first_page(
         &self,
         view: (&mut Instance, Option<&Catalogue>),
         query: &Query,
         dialect: &Dialect,
-        time: Duration,
+        (time, share): (Duration, Option<Sharing>),
     ) -> Result<Reply> {
         let question = &self.question(query, dialect)?;
-        let request = Request::Query { question, limit: query.limit.unwrap_or(DEFAULT_LIMIT) };
+        let request = Request::Query { question, limit: query.limit.unwrap_or(DEFAULT_LIMIT), share };
         self.ask_under_program(view, (query, question), &request, &Watch::new(&self.caller.cancel, Some(time)))
     }
 

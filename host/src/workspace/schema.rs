@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Workspace, cursors};
 use crate::guest::{ClauseListed, Reply, Request};
 use crate::images::Opened;
-use crate::model::{Result, messages};
+use crate::model::{NamedColumn, Result, messages};
 use crate::project::{Moment, Mounted};
 use crate::store::Support;
 
@@ -53,6 +53,8 @@ pub struct Predicate {
     /// The comment above its clauses, or a table's column names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub doc: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) columns: Vec<NamedColumn>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub examples: Vec<String>,
 }
@@ -149,6 +151,7 @@ impl Workspace {
                 count: found.count,
                 facts: found.count.saturating_sub(found.rules),
                 doc: found.doc,
+                columns: found.columns,
                 examples: found.examples.into_iter().map(example).collect::<Result<_>>()?,
             });
         }

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Serialize;
 
 use super::Workspace;
+use super::load::LoadedPredicate;
 use crate::images::{Draft, Opened, Tried};
 use crate::ingest::{SourceChange, would_not_load};
 use crate::model::{Error, ErrorKind, Group, Hint, Result, Warning, first_hints, messages};
@@ -27,6 +28,8 @@ pub struct Written {
     /// New declarations, such as `:- table p/2`.
     pub declared: u64,
     pub revision: u64,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) predicates: Vec<LoadedPredicate>,
     /// What a loaded file's directives printed.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,

@@ -135,14 +135,14 @@ fn format_of(connection: &Connection, path: &Path) -> Result<i32> {
     Err(ErrorKind::Storage.because(format!("{path} {problem}; the file was not changed.")))
 }
 
-fn beside(path: &Path, suffix: &str) -> PathBuf {
+pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
 }
 
 /// A name that opens the file alone, with no log and no lock.
-fn frozen(path: &Path) -> PathBuf {
+pub fn frozen(path: &Path) -> PathBuf {
     let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
     format!("file:{escaped}?immutable=1").into()
 }

@@ -5,27 +5,37 @@ use std::hash::Hash;
 
 use super::NewRevision;
 use crate::model::{Fingerprints, Result};
-use crate::store::{Digest, Sources};
+use crate::store::rows::RowChanges;
+use crate::store::{Digest, Hidden, Sources};
 
 impl NewRevision<'_> {
     /// A clause that only moved, within a file or to another, is no change.
     pub(super) fn count_source_changes(&mut self) -> Result<()> {
         let reader = self.reader();
         let (mut gained, mut lost) = (Fingerprints::default(), Fingerprints::default());
+        let mut rows = RowChanges::default();
         if self.changed {
             let [before, after] = [self.number - 1, self.number].map(|at| reader.sources(self.name, at));
-            for (digest, times) in surplus(digests(&after?), digests(&before?)) {
+            let (before, after, mut forgotten) = (before?, after?, Vec::new());
+            for (digest, times) in surplus(digests(&after), digests(&before)) {
                 let fingerprints = Fingerprints::from_bytes(&reader.content(&digest)?);
                 for _ in 0..times.abs() {
                     if times > 0 { &mut gained } else { &mut lost }.extend(fingerprints.clone());
                 }
             }
             for hiding in reader.changed_hidings(self.memory, self.number - 1, self.number)? {
-                let hidden: Vec<i32> = serde_json::from_str(&hiding.text.unwrap_or_default()).unwrap_or_default();
-                if hiding.is_gained { &mut lost } else { &mut gained }.clauses.extend(hidden);
+                match serde_json::from_str(&hiding.text.unwrap_or_default()) {
+                    Ok(Hidden::Clauses(hidden)) => {
+                        if hiding.is_gained { &mut lost } else { &mut gained }.clauses.extend(hidden)
+                    }
+                    Ok(Hidden::Rows(hidden)) => forgotten.push((hidden, hiding.is_gained)),
+                    Err(_) => {}
+                }
             }
+            rows = RowChanges::between([&before, &after], &forgotten, |digest| reader.content(digest))?;
         }
-        let (added, removed) = count(gained.clauses, lost.clauses);
+        let (clauses, rows) = (count(gained.clauses, lost.clauses), rows.counted());
+        let (added, removed) = (clauses.0 + rows.0, clauses.1 + rows.1);
         self.counts.added += added;
         self.counts.removed += removed;
         self.counts.already += self.given.saturating_sub(added);
@@ -36,8 +46,7 @@ impl NewRevision<'_> {
 }
 
 fn digests(sources: &Sources) -> Vec<Digest> {
-    let tables = sources.list.iter().filter_map(|source| source.table.as_ref()?.fingerprints);
-    tables.chain(sources.files.values().filter_map(|file| file.fingerprints)).collect()
+    sources.files.values().filter_map(|file| file.fingerprints).collect()
 }
 
 /// How many times more each item is among the first than among the second.

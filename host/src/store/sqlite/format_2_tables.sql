@@ -21,21 +21,10 @@ CREATE TABLE sources (
     anchor TEXT NOT NULL,
     -- The file, folder or glob that `load` was given.
     loaded TEXT NOT NULL,
-    -- The rest is null for a Prolog file.
-    predicate TEXT,
-    doc TEXT,
-    fingerprints BLOB
+    -- Null for a Prolog file. For a table, JSON: its predicate, its columns, and the digest of its list of chunks.
+    layout TEXT
 ) STRICT;
 CREATE INDEX sources_by_memory ON sources (memory, removed);
-
--- A table's rows. In the encoding 'json' a chunk is an array of rows, each its line and then its cells.
-CREATE TABLE chunks (
-    source INTEGER NOT NULL,
-    position INTEGER NOT NULL,
-    encoding TEXT NOT NULL,
-    digest BLOB NOT NULL,
-    PRIMARY KEY (source, position)
-) STRICT, WITHOUT ROWID;
 
 -- All that loading the sources looked at ('loaded'), and the memory's own folder ('knowledge').
 CREATE TABLE files (

@@ -13,6 +13,7 @@ mod sources;
 use std::path::PathBuf;
 
 use connection::Link;
+pub use connection::{beside, frozen};
 use parking_lot::Mutex;
 pub use revision::NewRevision;
 pub use rusqlite::version;

@@ -51,9 +51,9 @@ impl<'a> NewRevision<'a> {
     pub fn apply(&mut self, edit: &Edit) -> Result<()> {
         match edit {
             Edit::Add { group, origin, repeats, clauses } => self.add(group, origin, *repeats, clauses),
-            Edit::Hide { group, label, canonical, fingerprints } => {
+            Edit::Hide { group, label, canonical, hidden } => {
                 (self.touched_sources, self.only_appended) = (true, false);
-                let text = Some(serde_json::json!(fingerprints).to_string());
+                let text = Some(serde_json::json!(hidden).to_string());
                 let origin = self.origin_id(&Origin { loaded: Some(label.clone()), ..Origin::default() })?;
                 let group = self.group_id(group)?;
                 self.append(group, origin, &NewClause { canonical: canonical.clone(), text, line: None }, false)

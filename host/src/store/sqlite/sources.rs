@@ -1,10 +1,10 @@
 //! A memory's files and tables, and the recorded copies of its `knowledge.pl`.
 
-use rusqlite::types::{Assign, FromSql, FromSqlResult, ToSql, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ToSql, ValueRef};
 
 use super::{NewRevision, Reader, holds_at};
 use crate::model::{ErrorKind, Result};
-use crate::store::{Contents, Digest, FileTree, Source, Sources, StoredFile, Table};
+use crate::store::{ChunkEntry, Contents, Digest, FileTree, Source, Sources, StoredFile, Table};
 
 const LOADED: &str = "loaded";
 const KNOWLEDGE: &str = "knowledge";
@@ -18,6 +18,12 @@ impl ToSql for Digest {
 impl FromSql for Digest {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         FromSql::column_result(value).map(Self)
+    }
+}
+
+impl FromSql for Table {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        serde_json::from_str(value.as_str()?).map_err(FromSqlError::other)
     }
 }
 
@@ -58,24 +64,13 @@ impl Reader<'_> {
     /// With the id and the anchor of each.
     fn source_rows(&self, memory: i64, at: u64) -> Result<Vec<(i64, String, Source)>> {
         let sql = concat!(
-            held!("id, anchor, path, loaded, place, predicate, doc, fingerprints, position", "sources", "memory = ?1"),
+            held!("id, anchor, path, loaded, place, layout, position", "sources", "memory = ?1"),
             " ORDER BY position"
         );
-        let mut rows = self.rows(sql, (memory, at), |row| {
-            let table = row.get::<_, Option<String>>(5)?.map(|predicate| -> rusqlite::Result<Table> {
-                Ok(Table { predicate, doc: row.get(6)?, chunks: Vec::new(), fingerprints: row.get(7)? })
-            });
-            let source =
-                Source { path: row.get(2)?, loaded: row.get(3)?, place: row.get(4)?, table: table.transpose()? };
+        self.rows(sql, (memory, at), |row| {
+            let source = Source { path: row.get(2)?, loaded: row.get(3)?, place: row.get(4)?, table: row.get(5)? };
             Ok((row.get(0)?, row.get(1)?, source))
-        })?;
-        for (id, _, source) in &mut rows {
-            if let Some(table) = &mut source.table {
-                let sql = "SELECT digest FROM chunks WHERE source = ? ORDER BY position";
-                table.chunks = self.rows(sql, [*id], |row| row.get(0))?;
-            }
-        }
-        Ok(rows)
+        })
     }
 
     /// The memory's own folder, as it was recorded. Paths start from there.
@@ -94,8 +89,12 @@ impl Reader<'_> {
 
     pub fn content(&self, digest: &Digest) -> Result<Vec<u8>> {
         self.first("SELECT bytes FROM contents WHERE digest = ?", [digest])?.ok_or_else(|| {
-            ErrorKind::Storage.because("The store lacks the text of a source. Put back a backup of .hornbox/store.db.")
+            ErrorKind::Storage.because("The store lacks a part of a source. Put back a backup of .hornbox/store.db.")
         })
+    }
+
+    pub fn has_content(&self, digest: &Digest) -> Result<bool> {
+        Ok(self.first::<i64>("SELECT 1 FROM contents WHERE digest = ?", [digest])?.is_some())
     }
 
     pub fn content_size(&self, digest: &Digest) -> Result<u64> {
@@ -125,30 +124,19 @@ impl NewRevision<'_> {
     }
 
     fn add_source(&self, position: usize, anchor: &str, source: &Source, contents: &Contents) -> Result<()> {
-        let table = source.table.as_ref();
-        let (predicate, doc) = table.map(|table| (&table.predicate, &table.doc)).unzip();
-        let fingerprints = table.and_then(|table| table.fingerprints);
-        let id = self.writer.insert(
-            "INSERT INTO sources VALUES (NULL, ?, ?, NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (
-                self.memory,
-                self.number,
-                position,
-                source.place,
-                &source.path,
-                anchor,
-                &source.loaded,
-                predicate,
-                doc,
-                fingerprints,
-            ),
+        let layout = source.table.as_ref().map(|table| serde_json::json!(table).to_string());
+        self.writer.insert(
+            "INSERT INTO sources VALUES (NULL, ?, ?, NULL, ?, ?, ?, ?, ?, ?)",
+            (self.memory, self.number, position, source.place, &source.path, anchor, &source.loaded, layout),
         )?;
-        self.keep(fingerprints.as_ref(), contents)?;
-        for (position, digest) in table.iter().flat_map(|table| &table.chunks).enumerate() {
-            self.writer.execute("INSERT INTO chunks VALUES (?, ?, 'json', ?)", (id, position, digest))?;
-            self.keep(Some(digest), contents)?;
+        let Some(table) = &source.table else { return Ok(()) };
+        // A list is stored with all its chunks, so one that the store has needs nothing more.
+        if !self.reader().has_content(&table.chunks)? {
+            for entry in ChunkEntry::list_of(&contents.get(&table.chunks).unwrap_or_default()) {
+                self.keep(Some(&entry.digest), contents)?;
+            }
         }
-        Ok(())
+        self.keep(Some(&table.chunks), contents)
     }
 
     /// Records the folder of any memory of this store. That alone makes no revision.
@@ -177,7 +165,7 @@ impl NewRevision<'_> {
     /// Bytes that are not among `contents` must be in the store already.
     fn keep(&self, digest: Option<&Digest>, contents: &Contents) -> Result<()> {
         let Some(digest) = digest else { return Ok(()) };
-        if self.reader().first::<i64>("SELECT 1 FROM contents WHERE digest = ?", [digest])?.is_some() {
+        if self.reader().has_content(digest)? {
             return Ok(());
         }
         let bytes = contents.get(digest).ok_or_else(|| {

@@ -4,11 +4,13 @@ mod browse;
 mod explain;
 mod memories;
 pub mod query;
+mod saving;
 mod write;
 
 use std::time::Duration;
 
 pub use browse::printed_schema;
+pub use saving::saved_reply;
 
 use super::{Arguments, Call, Kind, OnCommandLine, Parameter, Tool};
 use crate::workspace::{ProgramFile, Query, Workspace};
@@ -26,6 +28,7 @@ pub fn tools() -> Vec<Tool> {
         write::snapshot(),
         write::restore(),
         memories::tool(),
+        saving::tool(),
     ]
 }
 
@@ -55,7 +58,7 @@ fn what_if() -> [Parameter; 5] {
     ]
 }
 
-fn question(call: &Call, arguments: &Arguments) -> Query {
+pub fn question(call: &Call, arguments: &Arguments) -> Query {
     Query {
         goal: arguments.owned("goal").unwrap_or_default(),
         program: arguments.owned("program"),

@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::query::ended_line;
 use super::{addressed, memory};
+use crate::ingest::TableOptions;
 use crate::model::Error;
-use crate::tools::{Effect, Parameter, Reply, Tool};
+use crate::tools::{Effect, Kind, Parameter, Reply, Tool};
 use crate::workspace::{Forget, Remember, Written};
 
 /// `counts` are always given; the others only when they are not zero.
@@ -17,8 +18,13 @@ fn reply(written: &Written, counts: &[&str]) -> Reply {
     let counted = fields.iter().filter(|(name, value)| *name != "revision" && value.is_u64());
     let counted = counted.map(|(name, count)| format!("{count} {}", name.replace("already", "already there")));
     let summary = counted.reduce(|all, next| all + ", " + &next).map(|all| format!(": {all}"));
-    let printed =
+    let mut printed =
         format!("{}Revision {}{}.", ended_line(&written.output), written.revision, summary.unwrap_or_default());
+    for predicate in &written.predicates {
+        let columns =
+            Vec::from_iter(predicate.columns.iter().map(|column| format!("{}: {}", column.name, column.kind)));
+        printed += &format!("\n{}{{{}}}", predicate.name, columns.join(", "));
+    }
     Reply::ok(&fields).printed(printed)
 }
 
@@ -69,15 +75,29 @@ pub fn forget() -> Tool {
 
 pub fn load() -> Tool {
     let parameters = [
-        Parameter::text("path", "A .pl, .csv, .tsv, .json or .jsonl file in the project, or a folder or glob")
-            .positional(),
-        Parameter::text("predicate", "Name for a table's facts (default: the file's name)"),
+        Parameter::text(
+            "path",
+            "A file, folder or glob in the project: Prolog, CSV, TSV, JSON, JSONL, xlsx, xls, ods, Parquet or SQLite",
+        )
+        .positional(),
+        Parameter::text("predicate", "Name for a table's facts (default: that of the table or file)"),
+        Parameter::text("table", "Which sheet, SQLite table or JSON key"),
+        Parameter::text(
+            "columns",
+            "Types, such as id:text, amount:decimal, day:date(dmy). Also integer, number, boolean, any",
+        ),
+        Parameter::new("header", Kind::Boolean, "Whether the first row names the columns"),
+        Parameter::text("lines", "Where the table is, with its header, such as 4-120"),
+        Parameter::text("encoding", "Such as windows-1252 (default utf-8)"),
         memory(),
     ];
     let description = "Store Prolog files, with their modules and directives, or tables as one fact per row. \
-        Loading a path again replaces its clauses.";
+        Ask a table by column name, as in staff{id: Id, city: 'York'}. Loading a path again replaces its clauses.";
     Tool::new("load", Effect::Removes, description, parameters, |call, arguments| {
-        let written = addressed(call, arguments).load(arguments.required("path"), arguments.text("predicate"))?;
+        let [predicate, table, columns, lines, encoding] =
+            ["predicate", "table", "columns", "lines", "encoding"].map(|name| arguments.text(name));
+        let options = TableOptions { predicate, table, header: arguments.flag("header"), columns, lines, encoding };
+        let written = addressed(call, arguments).load_with(arguments.required("path").as_ref(), options)?;
         Ok(reply(&written, &["added", "removed"]))
     })
 }

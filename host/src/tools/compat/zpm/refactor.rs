@@ -110,7 +110,7 @@ fn edits(rewrites: &[Rewrite], memory: &str) -> Vec<Edit> {
                 group: hiding.group.clone(),
                 label: label.clone(),
                 canonical,
-                fingerprints: Vec::new(),
+                hidden: Default::default(),
             });
         }
         edits.push(Edit::Add {

@@ -1,0 +1,75 @@
+//! The columns of a table.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ColumnType {
+    Text,
+    Integer,
+    Number,
+    Decimal,
+    Date,
+    Boolean,
+    Any,
+}
+
+impl ColumnType {
+    pub const ALL: [Self; 7] =
+        [Self::Text, Self::Integer, Self::Number, Self::Decimal, Self::Date, Self::Boolean, Self::Any];
+
+    pub fn word(self) -> &'static str {
+        ["text", "integer", "number", "decimal", "date", "boolean", "any"][self as usize]
+    }
+
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Integer | Self::Number | Self::Decimal)
+    }
+}
+
+/// A number's decimal mark, or the order of a date's parts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Spelling {
+    Point,
+    Comma,
+    Dmy,
+    Mdy,
+    Ymd,
+}
+
+impl Spelling {
+    pub const OF_NUMBERS: [Self; 2] = [Self::Point, Self::Comma];
+    pub const OF_DATES: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
+
+    pub fn word(self) -> &'static str {
+        ["point", "comma", "dmy", "mdy", "ymd"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    /// The name that the file gives it, which `columns` may have replaced.
+    pub heading: String,
+    /// `None` while it has had no value.
+    pub kind: Option<ColumnType>,
+    /// `None` where its cells read the same either way.
+    pub spelling: Option<Spelling>,
+    /// A caller gave the type, so it was no guess.
+    pub is_stated: bool,
+}
+
+impl Column {
+    pub fn named(&self) -> NamedColumn {
+        NamedColumn { name: self.name.clone(), kind: self.kind.unwrap_or(ColumnType::Any).word().to_owned() }
+    }
+}
+
+/// A column, as replies and the guest know it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct NamedColumn {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+}

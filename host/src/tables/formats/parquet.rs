@@ -1,0 +1,129 @@
+//! A Parquet file. Its lists, maps and groups become what JSON's would.
+
+use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use chrono::{DateTime, NaiveTime};
+use num_bigint::BigInt;
+use parquet::basic::{LogicalType, TimeUnit};
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::Field;
+use parquet::schema::types::Type;
+use serde_json::Value;
+
+use super::hexadecimal;
+use crate::model::{Result, decimal_text};
+use crate::tables::grid::{Form, Gatherer, Grid, Job};
+
+const WHAT: &str = "Parquet";
+/// A column of one value, or one that counts up, takes next to no room in Parquet.
+const FURTHER_PACKING: u64 = 25;
+
+pub fn read(job: &Job, file: File) -> Result<Grid> {
+    // The library panics at a type that it does not know.
+    let outcome = catch_unwind(AssertUnwindSafe(|| read_rows(job, file)));
+    outcome.unwrap_or_else(|_| Err(job.unreadable(WHAT, "it is damaged, or has a type such as INTERVAL")))
+}
+
+fn read_rows(job: &Job, file: File) -> Result<Grid> {
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    let reader = SerializedFileReader::new(file).map_err(|error| job.unreadable(WHAT, error))?;
+    let (metadata, packed) = (reader.metadata(), size.saturating_mul(FURTHER_PACKING));
+    let (count, types) = (metadata.file_metadata().num_rows() as u64, metadata.file_metadata().schema().get_fields());
+    job.check_rows(count)?;
+    job.check_columns(types.len())?;
+    let sizes = metadata.row_groups().iter().flat_map(|group| group.columns()).map(|column| column.uncompressed_size());
+    job.check_unpacking(size, sizes.fold(0, |total: u64, size| total.saturating_add(size as u64)))?;
+
+    let mut gatherer = Gatherer::new(job, packed);
+    for (line, row) in (1..).zip(reader.get_row_iter(None).map_err(|error| job.unreadable(WHAT, error))?) {
+        let row = row.map_err(|error| job.unreadable(WHAT, error))?;
+        for ((_, field), declared) in row.get_column_iter().zip(types) {
+            let (form, text) = declared_cell(field, declared).unwrap_or_else(|| cell(field));
+            gatherer.rows.push(form, &text);
+        }
+        gatherer.end_row(line)?;
+        job.report(0.5 * line as f64 / count as f64);
+    }
+    let names = types.iter().map(|declared| declared.name().to_owned()).collect();
+    Ok(Grid { pieces: gatherer.finish()?, names: Some(names), ..Grid::default() })
+}
+
+/// The library gives the newer types as what they are stored in.
+fn declared_cell(field: &Field, declared: &Type) -> Option<(Form, String)> {
+    match (field, declared.get_basic_info().logical_type_ref()?) {
+        (Field::Long(number), LogicalType::Timestamp(kind)) => Some(timestamp(*number, per_second(&kind.unit))),
+        (Field::Long(number), LogicalType::Time(kind)) => Some(time(*number, per_second(&kind.unit))),
+        (Field::Int(number), LogicalType::Time(kind)) => Some(time((*number).into(), per_second(&kind.unit))),
+        (Field::Bytes(bytes), LogicalType::Uuid) if bytes.len() == 16 => {
+            let groups = [0..4, 4..6, 6..8, 8..10, 10..16].map(|group| hexadecimal(&bytes.data()[group]));
+            Some((Form::Text, groups.join("-")))
+        }
+        _ => None,
+    }
+}
+
+fn per_second(unit: &TimeUnit) -> i64 {
+    match unit {
+        TimeUnit::MILLIS => 1_000,
+        TimeUnit::MICROS => 1_000_000,
+        TimeUnit::NANOS => 1_000_000_000,
+    }
+}
+
+fn cell(field: &Field) -> (Form, String) {
+    let float = |text: String, is_finite| (if is_finite { Form::Number } else { Form::Text }, text);
+    match field {
+        Field::Null => (Form::Null, "null".to_owned()),
+        Field::Bool(_) => (Form::Boolean, field.to_string()),
+        Field::Byte(_) | Field::Short(_) | Field::Int(_) | Field::Long(_) => (Form::Number, field.to_string()),
+        Field::UByte(_) | Field::UShort(_) | Field::UInt(_) | Field::ULong(_) => (Form::Number, field.to_string()),
+        Field::Float16(number) => float(format!("{:?}", number.to_f32()), number.is_finite()),
+        Field::Float(number) => float(format!("{number:?}"), number.is_finite()),
+        Field::Double(number) => float(format!("{number:?}"), number.is_finite()),
+        Field::Decimal(number) => {
+            let scale = number.scale().clamp(0, 100) as usize;
+            (Form::Decimal, decimal_text(BigInt::from_signed_bytes_be(number.data()), scale))
+        }
+        Field::Str(text) => (Form::Text, text.clone()),
+        // Older writers do not mark their strings.
+        Field::Bytes(bytes) => (Form::Text, bytes.as_utf8().map_or_else(|_| hexadecimal(bytes.data()), str::to_owned)),
+        Field::Date(days) => timestamp(i64::from(*days) * 86_400, 1),
+        Field::TimeMillis(number) => time((*number).into(), 1_000),
+        Field::TimeMicros(number) => time(*number, 1_000_000),
+        Field::TimestampMillis(number) => timestamp(*number, 1_000),
+        Field::TimestampMicros(number) => timestamp(*number, 1_000_000),
+        Field::Group(_) | Field::ListInternal(_) | Field::MapInternal(_) => (Form::Nested, json(field)),
+    }
+}
+
+fn json(field: &Field) -> String {
+    let member = |key: &str, value| format!("{}:{}", Value::from(key), json(value));
+    let object = |members: Vec<String>| format!("{{{}}}", members.join(","));
+    match field {
+        Field::ListInternal(list) => format!("[{}]", Vec::from_iter(list.elements().iter().map(json)).join(",")),
+        Field::Group(row) => object(row.get_column_iter().map(|(key, value)| member(key, value)).collect()),
+        Field::MapInternal(map) => {
+            object(map.entries().iter().map(|(key, value)| member(&cell(key).1, value)).collect())
+        }
+        _ => match cell(field) {
+            (Form::Text | Form::Date, text) => Value::from(text).to_string(),
+            (_, text) => text,
+        },
+    }
+}
+
+/// In UTC. Midnight is the date alone, which is how pandas stores dates.
+fn timestamp(number: i64, per_second: i64) -> (Form, String) {
+    let nanoseconds = (number.rem_euclid(per_second) * (1_000_000_000 / per_second)) as u32;
+    match DateTime::from_timestamp(number.div_euclid(per_second), nanoseconds).map(|time| time.naive_utc()) {
+        Some(time) if time.time() == NaiveTime::MIN => (Form::Date, time.date().to_string()),
+        Some(time) => (Form::Date, time.to_string()),
+        None => (Form::Text, if number < 0 { "-infinity" } else { "infinity" }.to_owned()),
+    }
+}
+
+fn time(number: i64, per_second: i64) -> (Form, String) {
+    let (_, text) = timestamp(number, per_second);
+    (Form::Text, text.split_once(' ').map_or("00:00:00", |(_, time)| time).to_owned())
+}

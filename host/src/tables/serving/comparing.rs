@@ -1,0 +1,97 @@
+//! Prolog's comparisons, on cells. Where the engine might answer otherwise, or raise an error, it is asked itself.
+
+use std::cmp::Ordering;
+
+use crate::guest::{Operand, Operator, Relation, Test};
+use crate::model::{EXACT_IN_FLOAT, POWERS_OF_TEN, Value};
+
+/// `None` leaves the row to Prolog.
+pub type Verdict = Option<bool>;
+
+#[inline(always)]
+pub fn verdict(operator: Operator, left: Value, right: Value) -> Verdict {
+    match operator {
+        Operator::Arithmetic(relation) => by_value(left, right).map(|order| holds(relation, order)),
+        Operator::Standard(relation @ (Relation::Equal | Relation::Unequal)) => match (left, right) {
+            (Value::Nested(_), Value::Nested(_)) => None,
+            _ => Some((left == right) == (relation == Relation::Equal)),
+        },
+        Operator::Standard(relation) => in_standard_order(left, right).map(|order| holds(relation, order)),
+        Operator::IsNumber => Some(!matches!(left, Value::Text(_) | Value::Nested(_))),
+        Operator::IsAtom => Some(matches!(left, Value::Text(_))),
+        Operator::IsNested => (!matches!(left, Value::Nested(_))).then_some(false),
+    }
+}
+
+#[inline(always)]
+fn holds(relation: Relation, order: Ordering) -> bool {
+    match relation {
+        Relation::Less => order.is_lt(),
+        Relation::AtMost => order.is_le(),
+        Relation::Greater => order.is_gt(),
+        Relation::AtLeast => order.is_ge(),
+        Relation::Equal => order.is_eq(),
+        Relation::Unequal => order.is_ne(),
+    }
+}
+
+/// The units and the scale.
+#[inline(always)]
+pub fn exact(value: Value) -> Option<(i128, u8)> {
+    match value {
+        Value::Integer(number) => Some((number.into(), 0)),
+        Value::Decimal { units, scale } => Some((units.into(), scale)),
+        _ => None,
+    }
+}
+
+/// Only where there is one float that it could become.
+#[inline(always)]
+pub fn as_float(value: Value) -> Option<f64> {
+    match value {
+        Value::Float(number) => Some(number),
+        Value::Integer(number) if number.unsigned_abs() < EXACT_IN_FLOAT => Some(number as f64),
+        _ => None,
+    }
+}
+
+#[inline(always)]
+pub fn by_value(left: Value, right: Value) -> Option<Ordering> {
+    let power = |scale: u8| POWERS_OF_TEN[usize::from(scale)];
+    // How the engine rounds a fraction matters only where the two are next to each other.
+    let apart = |units: i64, scale, float: f64| {
+        let difference = units as f64 / power(scale) as f64 - float;
+        (difference.abs() > float.abs() * 1e-12).then(|| difference.total_cmp(&0.0))
+    };
+    match (left, right) {
+        (Value::Integer(a), Value::Integer(b)) => Some(a.cmp(&b)),
+        (Value::Decimal { units, scale }, Value::Float(float)) => apart(units, scale, float),
+        (Value::Float(float), Value::Decimal { units, scale }) => apart(units, scale, float).map(Ordering::reverse),
+        (Value::Float(_), _) | (_, Value::Float(_)) => as_float(left)?.partial_cmp(&as_float(right)?),
+        _ => {
+            let ((a, p), (b, q)) = (exact(left)?, exact(right)?);
+            Some((a * i128::from(power(q))).cmp(&(b * i128::from(power(p)))))
+        }
+    }
+}
+
+fn in_standard_order(left: Value, right: Value) -> Option<Ordering> {
+    match (left, right) {
+        (Value::Nested(_), _) | (_, Value::Nested(_)) => None,
+        (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
+        (Value::Text(_), _) => Some(Ordering::Greater),
+        (_, Value::Text(_)) => Some(Ordering::Less),
+        (Value::Integer(a), Value::Integer(b)) => Some(a.cmp(&b)),
+        _ => None,
+    }
+}
+
+impl<'a> Test<'a> {
+    /// The value that an index can look up.
+    pub(super) fn key(&self) -> Option<Value<'a>> {
+        match (self.operator, self.operand) {
+            (Operator::Standard(Relation::Equal), Operand::Value(value)) => Some(value),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Serving the rows of stored tables to the guest. `prolog/tables` is the other side.
+
+mod comparing;
+mod folding;
+mod index;
+mod open;
+mod scan;
+mod session;
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use open::OpenTable;
+use parking_lot::Mutex;
+pub use session::Session;
+
+use crate::model::Result;
+use crate::store::{Contents, Digest};
+
+/// Past either, the tables that were used longest ago lose what was unpacked of them.
+const MOST_OPEN: usize = 1024;
+const MOST_UNPACKED: usize = 4 << 30;
+
+type ReadContent = Box<dyn Fn(&Digest) -> Result<Bytes> + Send + Sync>;
+
+/// The bytes of tables: those of the stores, and those that writes are trying out.
+struct Shelves {
+    stored: ReadContent,
+    drafts: Mutex<Vec<Arc<Contents>>>,
+}
+
+impl Shelves {
+    fn content(&self, digest: &Digest) -> Result<Bytes> {
+        let drafted = self.drafts.lock().iter().find_map(|contents| contents.get(digest));
+        drafted.map_or_else(|| (self.stored)(digest), Ok)
+    }
+}
+
+/// All the tables of a process. One is named by the digest of its list of chunks, so it never changes.
+pub struct Library {
+    shelves: Arc<Shelves>,
+    /// Least recently used first.
+    open: Mutex<Vec<Arc<OpenTable>>>,
+}
+
+impl Library {
+    pub fn new(stored: impl Fn(&Digest) -> Result<Bytes> + Send + Sync + 'static) -> Self {
+        Self {
+            shelves: Arc::new(Shelves { stored: Box::new(stored), drafts: Mutex::default() }),
+            open: Mutex::default(),
+        }
+    }
+
+    /// During `work`, the tables among `contents` can be served too.
+    pub fn with_draft<T>(&self, contents: Contents, work: impl FnOnce() -> T) -> T {
+        let contents = Arc::new(contents);
+        self.shelves.drafts.lock().push(contents.clone());
+        let outcome = work();
+        self.shelves.drafts.lock().retain(|other| !Arc::ptr_eq(other, &contents));
+        outcome
+    }
+
+    pub fn session(self: &Arc<Self>) -> Session {
+        Session::of(self.clone())
+    }
+
+    /// One that is not `kept` is read once from start to end.
+    fn open(&self, list: Digest, columns: usize, is_kept: bool) -> Result<Arc<OpenTable>> {
+        if !is_kept {
+            return OpenTable::of(self.shelves.clone(), list, columns, usize::MAX).map(Arc::new);
+        }
+        let mut open = self.open.lock();
+        let known = open.extract_if(.., |table| (table.list, table.columns) == (list, columns)).next();
+        let table = known.map_or_else(|| OpenTable::of(self.shelves.clone(), list, columns, 0).map(Arc::new), Ok)?;
+        while open.len() >= MOST_OPEN || open.iter().map(|table| table.unpacked()).sum::<usize>() > MOST_UNPACKED {
+            open.remove(0);
+        }
+        open.push(table.clone());
+        Ok(table)
+    }
+}
