@@ -84,7 +84,8 @@ fn the_tool_writes_only_into_its_folder_and_is_absent_when_read_only() {
 #[test]
 fn a_declared_tool_of_the_same_name_keeps_working() {
     let project = Project::new();
-    project.write("hornbox.toml", "[[tools]]\nname = \"save_answers\"\ndescription = \"Ours\"\nrules = \"ours(7).\"\npredicate = \"ours\"\nargs = [\"n\"]");
+    project.write("ours.pl", "ours(7).");
+    project.write("hornbox.toml", "[[tool]]\nname = \"save_answers\"\ndescription = \"Ours\"\nrules_file = \"ours.pl\"\npredicate = \"ours\"\nargs = [\"n\"]");
     assert_has(project.run(&["save-answers"]).stdout, &["7"]);
     assert_has(project.serve().raw("save_answers", json!({})), &["7"]);
 }
