@@ -83,11 +83,16 @@ next_clause(Stream, File, Options, Term) :-
                 with_row_head(Module, Written, Headed),
                 take_term(read(Headed, Names, Position, Layout, Singletons, Comments), File, Line, Module),
                 with_row_goals(Module, Headed, Calling),
-                translated(Calling, File, Module, Term)
+                ( is_needless_encoding(Stream, Calling) -> Term = (:- true) ; translated(Calling, File, Module, Term) )
               ),
               Exception,
               ( refuse_or_skip(File, Line, Exception), fail ))
     ).
+
+%   Typed text has been decoded already.
+is_needless_encoding(Stream, Term) :-
+    subsumes_term((:- encoding(_)), Term),
+    text_source(Stream, _).
 
 source(Stream, File, Source) :-
     (   text_source(Stream, Known)

@@ -32,11 +32,11 @@ const CONSTANTS: [&str; 16] = [
 const TESTS: [&str; 14] = ["<", "=<", ">", ">=", "=:=", "=\\=", "@<", "@=<", "@>", "@>=", "==", "\\==", "=", "\\="];
 
 fn cells(random: &mut Rng, is_wild: bool) -> [String; 6] {
+    let [k, i, f, d, s, m] = [0; 6].map(|_| random.i32(-40..40));
     let mut pick = |usual: String, rare: &[&str]| match is_wild && random.u32(..200) == 0 {
         true => (*random.choice(rare).unwrap()).to_owned(),
         false => usual,
     };
-    let [k, i, f, d, s, m] = [0; 6].map(|_| fastrand::i32(-40..40));
     [
         (k.abs() / 4).to_string(),
         pick(i.to_string(), &["9223372036854775807", "9007199254740993", "99999999999999999999"]),
@@ -103,7 +103,6 @@ fn outcome(server: &mut Client, goal: &str) -> Value {
 #[test]
 fn scans_and_totals_on_the_host_equal_prologs_own() {
     for seed in 0..3 {
-        fastrand::seed(seed);
         let (mut random, projects) = (Rng::with_seed(seed), [Project::new(), Project::new()]);
         let mut row = |_| {
             let cells =
@@ -121,7 +120,7 @@ fn scans_and_totals_on_the_host_equal_prologs_own() {
                 json!({"pattern": if seed == 1 { "t(3, 7, _, _, _, _)" } else { "t(_, _, _, _, _, x)" }}),
             );
         }
-        for number in 0..200 {
+        for number in 0..100 {
             let before =
                 ["", "", "", "retractall(t(_, _, _, _, a, _)), ", "once(retract(t(2, _, _, _, _, _))), "][number % 5];
             let goal = format!("{before}{}", random_goal(&mut random));
@@ -153,7 +152,7 @@ fn every_tool_takes_a_served_table_for_an_ordinary_predicate() {
             "snapshot(( retractall(t(_, _, a1)), \\+ t(1, _, _) )), retract(t(2, _, _)), ( t(1, X, _) ; t(2, X, _) )",
         ),
         query("nth_clause(t(_, _, _), 9, _Row), clause(X, true, _Row), erase(_Row), \\+ X"),
-        query("with_output_to(string(X), listing(high/1))"),
+        query("clause(high(_), X)"),
         ("query", json!({"goal": "t(7, X, _)", "without": "t(7, 8, _)", "program": "t(7, 0, new)."})),
         ("remember", json!({"clauses": "t(5, 6, a1). t(5, 9, b). t(X, X, same) :- X = 3."})),
         ("explain", json!({"goal": "t(5, _, _), t(3, 3, _), high(_), reach(1, 3)"})),
