@@ -13,6 +13,7 @@ mod durability;
 mod errors;
 mod explain;
 mod formats;
+mod guards;
 mod guest_build;
 mod hints;
 mod history;

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use crate::support::Project;
+use crate::support::{Client, Project};
 
 const MEMORIES: [&str; 2] = ["default", "team"];
 const FILES: [&str; 3] = ["a.pl", "b.pl", "c.pl"];
@@ -64,16 +64,25 @@ impl State {
         }
     }
 
-    /// The memory's own, and then the module's. A remembered clause adds nothing to an earlier file that has it.
-    fn numbers(&self) -> Vec<String> {
-        let (mut own, mut private) = (Vec::new(), Vec::new());
+    /// A remembered clause adds nothing to an earlier file that has it.
+    fn own_numbers(&self) -> Vec<u32> {
+        let mut own = Vec::new();
         for part in &self.0 {
             match part {
                 Part::Remembered(number, _) => own.extend((!own.contains(number)).then_some(number)),
-                Part::File(name, numbers) => if *name == MODULE { &mut private } else { &mut own }.extend(numbers),
+                Part::File(name, numbers) => own.extend(numbers.iter().filter(|_| *name != MODULE)),
             }
         }
-        own.into_iter().chain(private).map(|number: u32| number.to_string()).collect()
+        own
+    }
+
+    /// The memory's own, and then the module's.
+    fn numbers(&self) -> Vec<String> {
+        let private = self.0.iter().flat_map(|part| match part {
+            Part::File(MODULE, numbers) => numbers.clone(),
+            _ => Vec::new(),
+        });
+        self.own_numbers().into_iter().chain(private).map(|number| number.to_string()).collect()
     }
 }
 
@@ -87,7 +96,7 @@ fn file_text(file: &str, numbers: &[u32]) -> String {
 fn step(random: &mut Rng, project: &Project, state: &mut State, then: (&str, &State)) -> Option<(&'static str, Value)> {
     let (number, other) = (random.u32(..6), random.u32(..6));
     let (assumption, file) = (random.choice(["x", "y"]).unwrap(), random.choice(FILES).unwrap());
-    Some(match random.u8(..11) {
+    Some(match random.u8(..12) {
         0 => {
             state.support(number, "");
             ("remember", json!({"clauses": format!("n({number})")}))
@@ -117,6 +126,10 @@ fn step(random: &mut Rng, project: &Project, state: &mut State, then: (&str, &St
             *state = then.1.clone();
             ("restore", json!({"to": then.0}))
         }
+        10 if !state.own_numbers().contains(&number) => {
+            state.support(other, "");
+            ("remember", json!({"clauses": format!("n({other})"), "only_if": format!("\\+ n({number})")}))
+        }
         _ => return None,
     })
 }
@@ -134,9 +147,10 @@ fn random_histories_agree_with_the_model_in_a_live_server_and_in_a_fresh_one() {
         }
         let mut states = [State::default(), State::default()];
         let mut past = vec![("2".to_owned(), states.clone())];
-        for count in 0..80 {
+        for count in 0..60 {
             let (server, which) = (&mut servers[random.usize(..2)], random.usize(..2));
             let (revision, then) = random.choice(&past).unwrap().clone();
+            let earlier = states.clone();
             let Some((tool, mut arguments)) =
                 step(&mut random, &project, &mut states[which], (&revision, &then[which]))
             else {
@@ -146,7 +160,28 @@ fn random_histories_agree_with_the_model_in_a_live_server_and_in_a_fresh_one() {
             };
             arguments["memory"] = MEMORIES[which].into();
             let context = format!("seed {seed}, step {count}: {tool} {arguments}");
+            let mut held_back = arguments.clone();
+            held_back[["dry_run", "only_if"][count % 2]] = [json!(true), json!("fail")][count % 2].clone();
+            assert_eq!(server.raw(tool, held_back)["isError"] == true, count % 2 == 1, "{context}");
+            assert_eq!(server.values(goal), numbers(&earlier), "{context}, held back");
+
+            let head = |server: &mut Client| {
+                server.call("history", json!({"memory": MEMORIES[which]}))["revisions"][0]["revision"].take()
+            };
+            let (old_head, exact) = (head(server), project.run(&["export", "--exact", "--memory", MEMORIES[which]]));
             server.call(tool, arguments);
+            match (random.u8(..6), head(server)) {
+                (0, new_head) if new_head != old_head => {
+                    server.call("restore", json!({"undo": new_head, "memory": MEMORIES[which]}));
+                    states = earlier;
+                }
+                (1, _) => {
+                    project.write("exact.txt", exact.stdout);
+                    assert_eq!(project.run(&["sync", "exact.txt", "--memory", MEMORIES[which]]).code, 0, "{context}");
+                    states = earlier;
+                }
+                _ => {}
+            }
             past.push((server.call("snapshot", json!({"name": "latest"}))["revision"].to_string(), states.clone()));
             for reader in [&mut servers[random.usize(..2)], &mut project.serve()] {
                 assert_eq!(reader.values_of(json!({"goal": goal, "limit": 99})), numbers(&states), "{context}");

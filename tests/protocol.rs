@@ -39,7 +39,7 @@ fn the_2026_protocol_needs_no_handshake() {
 #[test]
 fn the_default_tool_list_is_small_flat_and_annotated() {
     let list = Project::new().serve().request("tools/list", json!({}));
-    assert!(list.to_string().len() < 10_000);
+    assert!(list.to_string().len() < 12_000);
     for tool in list["tools"].as_array().unwrap() {
         assert_eq!(tool["annotations"]["openWorldHint"], false);
         for property in tool["inputSchema"]["properties"].as_object().unwrap().values() {

@@ -1,15 +1,19 @@
 /** <module> The `check` request: broken integrity rules, and problems in the rules themselves */
 
 :- module(hornbox_check,
-          [ check/1                     % +Request
+          [ check/1,                    % +Request
+            violation_text/3            % +Module, +Violation, -Text
           ]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
+:- use_module('../memory/declarations', [stored_declaration/3]).
 :- use_module('../protocol/errors', [describe_error/4]).
 :- use_module('../hints/hints', [give_found_hints/1]).
 :- use_module('../hints/review', [review_memory/1, reviewed_hint/1]).
 :- use_module('../protocol/host').
 :- use_module('../memory/memories', [module_home/2]).
+:- use_module('../constraints/misfits', [is_shaped/2, misfit/4, misfit_text/2]).
+:- use_module('../memory/origins', [is_stored_file/1]).
 :- use_module('../memory/predicates', [memory_predicate/3]).
 :- use_module('../solve/question', [lay_over_memory/2]).
 :- use_module('../protocol/reader', [singletons_in/3]).
@@ -32,9 +36,20 @@ check(Request) :-
     module_home(Module, Home),
     proof_options(Request, 4, 600, Options),
     forall(limit(2000, rule_problem(Home, Problem)), assertz(finding(Problem))),
+    forall(limit(20, ( is_shaped(Home, Name), misfit_of(Home, Name, Misfit), misfit_text(Misfit, Text) )),
+           assertz(finding(problem(error, misfit, none, Text)))),
     review_memory(Home),
     forall(memory_predicate(Home, Owner, integrity_violation/1), check_rules(Owner, Options)),
     when_cited(emit_findings(Module)).
+
+%   A served table was checked when it was loaded, unless its declaration is not the store's.
+misfit_of(Home, Name, Misfit) :-
+    (   member(Directive, [columns(_), key(_)]),
+        stored_declaration(_, Directive, file(File, _)),
+        \+ is_stored_file(File)
+    ->  misfit(Home, Name, all, Misfit)
+    ;   misfit(Home, Name, unserved, Misfit)
+    ).
 
 %   A clause at a time, so that one that throws hides no other. A cut rules the later ones out.
 check_rules(Module, Options) :-
@@ -53,12 +68,16 @@ find_violations(Module, Clause, Options, Outcome) :-
     forall(limit(101, distinct(Head, solution(prove(Module:Marked, Depth, Steps, []), Truth, _))),
            note_violation(Truth, Module, Head, rule(Module, Head, Clause, Steps), Options)).
 
-note_violation(Truth, Module, integrity_violation(What), Step, Options) :-
+%!  violation_text(+Module, +Violation, -Text:string) is det.
+violation_text(Module, What, Text) :-
     goal_text(Module, What, operators, Spaced),
     (   catch(term_string(Plain, Spaced, [module(Module), variable_names(Names)]), error(syntax_error(_), _), fail)
     ->  format(string(Text), "~W", [Plain, [quoted(true), module(Module), variable_names(Names)]])
     ;   Text = Spaced
-    ),
+    ).
+
+note_violation(Truth, Module, integrity_violation(What), Step, Options) :-
+    violation_text(Module, What, Text),
     (   Truth == undefined
     ->  arg(3, Step, Clause),
         cite(Module, Clause, Citation),

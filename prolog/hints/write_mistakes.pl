@@ -39,11 +39,6 @@ pattern_mistake(Written, Hint) :-
     once(pattern_finding(Written, Finding)),
     finding_hint(Written, Finding, Hint).
 
-pattern_finding(written(List, _, _, _, _), found(list_of_patterns, List, Cause, [], text(Format, List))) :-
-    is_list(List),
-    findall("~w.", member(_, List), Formats),
-    atomic_list_concat(Formats, ' ', Format),
-    Cause = "A list is not a pattern, and matches nothing. End each pattern with a full stop.".
 pattern_finding(written(Head, _, Module, place(replace), _), found(no_match, Head, Format, [Head], whole((Head :- _)))) :-
     is_fact(Head),
     clause_indicator(Head, Indicator),

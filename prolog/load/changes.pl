@@ -5,11 +5,13 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module('../constraints/dependencies', [forget_dependencies/0]).
 :- use_module('../protocol/host').
 :- use_module('../memory/memories').
 :- use_module('../memory/predicates', [defining_module/3, is_generated/1, memory_predicate/3, note_known/2]).
 :- use_module('../memory/reach', [link_aliases/0, list_memories/2, mount_alias/1]).
 :- use_module('../memory/stored', [add_attached/1, remove_attached/1]).
+:- use_module('../constraints/suspects', [report_having_constraints/1]).
 
 :- multifile
     change/3.                           % Action, Home, Request
@@ -22,6 +24,7 @@ apply_change(address, Request) :-
 apply_change(list_memories, Request) :-
     !,
     maplist(names(Request), [mounted, unmounted], [Mounted, Unmounted]),
+    forget_dependencies,
     list_memories(Mounted, Unmounted).
 apply_change(Action, Request) :-
     atom_field(Request, memory, Name),
@@ -33,6 +36,7 @@ names(Request, Key, Names) :-
     maplist(atom_string, Names, Texts).
 
 change(mount, Home, Request) :-
+    forget_dependencies,
     memory_module(Name, Home),
     mount_alias(Name),
     link_aliases,
@@ -58,4 +62,5 @@ change(report_defined, Home, _) :-
     findall(object([name-Name, arity-Arity]),
             ( memory_predicate(Home, Module, Name/Arity), \+ is_generated(Name), defining_module(Home, Name/Arity, Module) ),
             Predicates),
-    emit(defined, Predicates).
+    emit(defined, Predicates),
+    forall(is_coded, report_having_constraints(Home)).

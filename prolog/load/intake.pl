@@ -16,7 +16,7 @@ runs. Text is read in batches, so that no reply is large.
 :- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, has_dict_access/1, is_fact/1]).
 :- use_module('../protocol/comments', [doc_comment/4]).
 :- use_module(conditions).
-:- use_module('../memory/declarations', [declared_predicates/2, is_declaration/1]).
+:- use_module('../memory/declarations', [documented_predicate/2, is_declaration/1]).
 :- use_module('../protocol/errors', [refuse_at_line/3]).
 :- use_module('../hints/hints', [give_hints/1]).
 :- use_module('../hints/languages', [must_not_be_json/1]).
@@ -35,6 +35,7 @@ runs. Text is read in batches, so that no reply is large.
 :- use_module('../tables/rows', [must_know_columns/2, with_row_head/3]).
 :- use_module(rows, [emit_rows/2]).
 :- use_module('../memory/stored', [add_stored/2]).
+:- use_module('../constraints/suspects', [report_having_constraints/1]).
 :- use_module(tables, [attached_facts/2]).
 :- use_module('../memory/writes', [plain_assertz/1]).
 
@@ -92,6 +93,7 @@ read_batch(Request) :-
         forall(member(Flag-Value, Flags), set_prolog_flag(Module:Flag, Value)),
         close_source(Source),
         give_hints(remember_hint),
+        forall(is_coded, report_having_constraints(Module)),
         forget_write,
         nb_setval(hornbox_readings, Outer)
     ;   true
@@ -263,7 +265,7 @@ directive_rows(Directive, _, Module, Place, Rows), is_declaration(Directive) =>
     Place = place(Line, Start, End, _),
     add_stored(Module, (:- Directive)),
     Row = declaration-row(Line, Start, End, (:- Directive)),
-    (   declared_predicates(Directive, [Indicator])
+    (   documented_predicate(Directive, Indicator)
     ->  doc_rows(Indicator, Module, Place, Rows, [Row])
     ;   Rows = [Row]
     ).

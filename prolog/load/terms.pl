@@ -28,6 +28,7 @@ costs several times as much as reading it, and leaves a plain fact as it is.
 :- use_module(progress).
 :- use_module('../protocol/reader', [next_term/4, singleton_advice/2, source_label/2, source_stream/2]).
 :- use_module('../tables/rows', [with_row_goals/3, with_row_head/3]).
+:- use_module('../constraints/shapes', [is_own_goal/2]).
 :- use_module('../memory/source_text', [note_term_start/2]).
 :- use_module('../memory/stored', [has_remembered/2, is_hidden_declaration/2]).
 :- use_module(translation, [translated/4]).
@@ -165,7 +166,7 @@ take_term(read(Term, _, Position, _, Singletons, Comments), File, Line, Module) 
     ->  arg(1, Term, Directive),
         forget_plain_facts,
         take_directive(Directive, File, Line, Module),
-        forall(declared_predicates(Directive, [Indicator]), note_comment(Module:Indicator, Position, Comments))
+        forall(documented_predicate(Directive, Indicator), note_comment(Module:Indicator, Position, Comments))
     ;   note_term_start(File, Position),
         fingerprint(Term, Number),
         report_fingerprints(File, clauses, [Number]),
@@ -193,7 +194,8 @@ take_directive(Directive, File, Line, Module) :-
              forall(functor(Directive, dynamic, _), warn_of_earlier_facts(Owner, Indicator, File, Line))
            )),
     forall(is_chr_declaration(Directive), assertz(verbatim_term(Module, (:- Directive)))),
-    (   is_declaration(Directive)
+    (   is_declaration(Directive),
+        \+ is_own_goal(Module, Directive)
     ->  note_declaration(Module, Directive, file(File, Line)),
         fingerprint(Directive, Number),
         report_fingerprints(File, declarations, [Number])

@@ -86,7 +86,9 @@ reads_back(Rule) :-
 %   Compiled is what rule/3 gives back for Clause.
 as_compiled(Clause, Compiled) :-
     assertz(hornbox_trial:Clause, Reference),
-    call_cleanup(once(own_rule(hornbox_trial:_, Compiled, Reference)), erase(Reference)).
+    clause_property(Reference, predicate(Indicator)),
+    % listing/1 would show an empty predicate that stayed.
+    call_cleanup(once(own_rule(hornbox_trial:_, Compiled, Reference)), ( erase(Reference), abolish(Indicator) )).
 
 %   The compiler makes this change with the flag and without it.
 as_addition(Result is Variable - Integer, Result is Variable + Negative) :-

@@ -6,6 +6,7 @@ A declaration runs no goal of the caller's. Those of a loaded file are noted her
 :- module(hornbox_declarations,
           [ is_declaration/1,           % @Directive
             declared_predicates/2,      % @Directive, -Indicators
+            documented_predicate/2,     % @Directive, -Indicator
             declared_in/4,              % +Module, @Directive, -Owner, -Indicator
             declare/2,                  % +Module, +Directive
             note_declaration/3,         % +Module, +Directive, +Place
@@ -20,6 +21,7 @@ A declaration runs no goal of the caller's. Those of a loaded file are noted her
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../protocol/host', [refuse/3]).
 :- use_module(predicates, [claim_predicate/2]).
+:- use_module('../constraints/shapes', [declare_constraint/3, is_constraint_declaration/1]).
 
 :- dynamic
     stored_declaration/3,               % Module, Directive, `store` or file(File, Line)
@@ -28,6 +30,9 @@ A declaration runs no goal of the caller's. Those of a loaded file are noted her
 
 %!  is_declaration(@Directive) is semidet.
 %   A declaration that names a module could reach out of its memory, so it does not count.
+is_declaration(Directive) :-
+    is_constraint_declaration(Directive),
+    !.
 is_declaration(Directive) :-
     callable(Directive),
     \+ ( sub_term(Part, Directive), subsumes_term(_:_, Part) ),
@@ -53,6 +58,14 @@ declared_predicates(Directive, Indicators) :-
     memberchk(Name, [dynamic, discontiguous, multifile, table, meta_predicate, module_transparent, public, det]),
     phrase(indicators(Subject), Indicators),
     \+ memberchk(_:_, Indicators).
+
+%!  documented_predicate(@Directive, -Indicator) is semidet.
+%   A comment above Directive is about this predicate.
+documented_predicate(columns(Shape), Indicator), compound(Shape) =>
+    compound_name_arity(Shape, Name, Arity),
+    Indicator = Name/Arity.
+documented_predicate(Directive, Indicator) =>
+    declared_predicates(Directive, [Indicator]).
 
 %!  declared_in(+Module, @Directive, -Owner, -Indicator) is nondet.
 %   Directive, in a file of Module, defines Indicator in Owner even if it has no clauses.
@@ -81,6 +94,10 @@ qualified([Indicator|Indicators], Module) --> [Module:Indicator], qualified(Indi
 
 %!  declare(+Module, +Directive) is det.
 declare(Module, Directive) :-
+    is_constraint_declaration(Directive),
+    !,
+    declare_constraint(Module, Directive, claim_predicate).
+declare(Module, Directive) :-
     (   declared_predicates(Directive, Indicators)
     ->  maplist(claim_predicate(Module), Indicators)
     ;   true
@@ -102,7 +119,7 @@ run_declaration(Directive, Module) =>
 %!  note_declaration(+Module, +Directive, +Place) is det.
 note_declaration(Module, Directive, Place) :-
     assertz(stored_declaration(Module, Directive, Place)),
-    forall(( declared_predicates(Directive, Indicators), member(Name/Arity, Indicators) ),
+    forall(( declared_predicates(Directive, Indicators) -> member(Name/Arity, Indicators) ; documented_predicate(Directive, Name/Arity) ),
            assertz(declared(Name, Arity, Module))).
 
 %!  is_declared(+Module, +Indicator) is semidet.

@@ -6,7 +6,8 @@ belongs to a module is qualified, so the file needs no other.
 
 :- module(hornbox_export,
           [ export_memory/1,            % +Request
-            render_clauses/1            % +Request
+            render_clauses/1,           % +Request
+            loadable_text/4             % +Module, +Term, +Written, -Text
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [last/2, member/2]).
@@ -142,6 +143,7 @@ rendered(Home, [Canonical, Written], Text) :-
     without_rows(Home, Named, Term),
     loadable_text(Home, Term, Written, Text).
 
+%!  loadable_text(+Module, +Term, +Written, -Text) is det.
 %   A rule keeps its layout and its variables' names where its text means the same under the usual
 %   flags. Facts are all written alike.
 loadable_text(Home, Term, Written, Text) :-

@@ -10,6 +10,7 @@ its file, and the store keeps the pattern as a change that is laid over that fil
             report_file_matches/1,      % +Request
             hide_matches/2,             % +Home, +Text
             hide_in_file/4,             % +File, +Module, +Pattern, +Most
+            has_hidden_clauses/0,
             report_hiding/4,            % +File, +Change, +Clauses, +Module
             has_equal_clause/3,         % +Module, +Term, -Clause
             note_unneeded/2,            % +Module, +Term
@@ -28,7 +29,7 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module(indexes, [report_new_indexes/1]).
 :- use_module('../protocol/json_values', [data_term/2]).
 :- use_module(memories, [address_memory/2, module_home/2]).
-:- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../protocol/messages', [brief_text/3, shortened/3]).
 :- use_module(origins).
 :- use_module(owners, [named_module/3, note_matched/2, own_module/3]).
 :- use_module(predicates, [emptied_predicate/2, memory_predicate/3, own_predicate/2]).
@@ -37,12 +38,14 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module('../tables/forgetting', [forgotten_rows/4, is_table_file/1]).
 :- use_module('../tables/inspection', [own_clause/3, served_part/4]).
 :- use_module('../tables/rows', [as_written/2, row_pattern/3]).
+:- use_module(schema, [clause_text/3]).
 :- use_module('../tables/served', [hide_rows/2, numbered_row/4, stub_body/3]).
 :- use_module('../tables/totals', [count_rows/3]).
 :- use_module(source_text, [source_clause/5]).
 :- use_module('../solve/unknown', [near_own_predicate/3, unknown_message/3]).
 
 :- dynamic
+    has_hidden_clauses/0,
     unneeded/3.                         % Head, Module, a remembered clause that is left out since a source has it
 
 %!  report_matches(+Request) is det.
@@ -92,7 +95,9 @@ request_patterns(Request, Home, Patterns) :-
 
 read_patterns(Label, Text, Home, Patterns) :-
     read_named_terms(Label, Text, Home, Read),
-    findall(Pattern-Names, ( member(Written-Names, Read), row_pattern(Home, Written, Pattern) ), Named),
+    findall(Pattern-Names,
+            ( member(Given-Names, Read), ( is_list(Given) -> member(Written, Given) ; Written = Given ), row_pattern(Home, Written, Pattern) ),
+            Named),
     findall(Hint,
             ( member(Given-Names, Named),
               Given \= (:- _),
@@ -119,6 +124,7 @@ report_pattern(Home, _, _, (:- Directive)) =>
             Found),
     findall(Text, ( member(store-Stored, Found), canonical_text((:- Stored), Text) ), Texts),
     emit(matches, object([group-declaration, texts-Texts])),
+    forall(limit(5, member(_-Stored, Found)), report_removed(Home, (:- Stored))),
     forall(member(file(File, Line)-Stored, Found),
            ( must_be_stored(File, Line, Home, (:- Stored)),
              report_hiding(File, hide_declaration(File, Stored), [], Home)
@@ -128,6 +134,10 @@ report_pattern(Home, Label, Most, Given) =>
     clause_indicator(Pattern, Indicator),
     findall(Clause, matching_clause(Most, Module, Pattern, Clause), Clauses),
     findall(Table-File, matching_table(Most, Module, Pattern, Table, File), Tables),
+    forall(limit(5, ( member(Clause, Clauses), written_clause(Module, Clause, Term)
+                    ; member(Table-_, Tables), clause_head(Pattern, Term), numbered_row(Table, Term, _, _)
+                    )),
+           report_removed(Module, Term)),
     partition(is_loaded, Clauses, Loaded, Remembered),
     report_remembered(Module, Indicator, Remembered),
     report_loaded(Module, Pattern, Most, Loaded),
@@ -139,6 +149,9 @@ report_pattern(Home, Label, Most, Given) =>
     ->  warn_of_no_match(Module, Pattern)
     ;   true
     ).
+
+report_removed(Module, Term) :-
+    forall(is_coded, ( clause_text(Module, Term, Text), shortened(Text, 500, Short), emit(removed, Short) )).
 
 is_loaded(Clause) :-
     clause_file(Clause, _, _).
@@ -245,6 +258,7 @@ hide(Home, Given) :-
 %!  hide_in_file(?File, +Module, +Pattern, +Most) is det.
 %   With no File, wherever the clauses came from.
 hide_in_file(File, Module, Pattern, Most) :-
+    forall(\+ has_hidden_clauses, assertz(has_hidden_clauses)),
     ( Most == infinite -> Matching = matching_clause(infinite) ; Matching = matching_clause ),
     forall(limit(Most, ( call(Matching, Module, Pattern, Clause), ( var(File) -> true ; clause_file(Clause, File, _) ) )),
            erase_clause(Clause)),

@@ -16,6 +16,7 @@ take in place makes it `stale`, and the host then builds it anew.
 :- use_module(canonical).
 :- use_module(clauses).
 :- use_module(declarations).
+:- use_module('../constraints/dependencies', [forget_dependencies/0]).
 :- use_module('../protocol/errors', [describe_error/4]).
 :- use_module('../protocol/host').
 :- use_module(indexes, [note_changed/2, pause_atom_collection/0]).
@@ -59,7 +60,8 @@ skip(Home, Term, Error) :-
     describe_error(Error, _, Why, _),
     brief_text(Home, Term, Text),
     format(string(Message), "~w is skipped, and `forget` by source or `restore` takes it out. ~w", [Text, Why]),
-    note_problem(Home, skipped, "remembered", Message).
+    note_problem(Home, skipped, "remembered", Message),
+    forall(is_coded, emit(skipped, Why)).
 
 %!  add_stored(+Home, +Term) is det.
 %   Term is a clause, (:- Declaration), or one of the store's own directives below. A clause that
@@ -80,7 +82,8 @@ add_stored(_, (:- hide_declaration(File, Directive))) =>
     assertz(hidden_declaration(File, Directive)).
 add_stored(Home, (:- Directive)) =>
     (   is_declaration(Directive)
-    ->  declare(Home, Directive),
+    ->  forget_dependencies,
+        declare(Home, Directive),
         note_declaration(Home, Directive, store)
     ;   refuse(storage, "The store holds `:- ~q`, which is not a declaration.", [Directive])
     ).
@@ -108,7 +111,8 @@ add_remembered(Home, Module, Plain, Term) :-
     (   Term == Plain,
         is_fact(Plain)
     ->  Origins = []
-    ;   canonical_text(Term, Text),
+    ;   forget_dependencies,
+        canonical_text(Term, Text),
         Origins = [written(Text)],
         qualifiers(Plain, Names),
         forall(\+ is_fact(Plain), ( note_named(Home, Names), seal_unknown(Names) ))

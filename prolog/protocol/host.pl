@@ -16,6 +16,7 @@ can read even when the goal is stopped halfway. docs/guest.md describes them.
             warn/2,                     % +Format, +Arguments
             warn/3,                     % +Code, +Format, +Arguments
             begin_warnings/1,           % +Request
+            is_coded/0,
             forget_warnings/0,
             restart_clock/0,
             start_directive_clock/0,
@@ -115,7 +116,7 @@ warn(Code, Format, Arguments) :-
     ).
 
 emit_warning(Code, Message) :-
-    (   nb_current(hornbox_coded, true)
+    (   is_coded
     ->  emit(coded_warning, object([code-Code, message-Message]))
     ;   emit(warning, Message)
     ).
@@ -126,6 +127,11 @@ begin_warnings(Request) :-
     field(Request, coded, false, Coded),
     nb_setval(hornbox_coded, Coded),
     forget_warnings.
+
+%!  is_coded is semidet.
+%   The host is of this release, and so knows the events that the first one did not have.
+is_coded :-
+    nb_current(hornbox_coded, true).
 
 %!  forget_warnings is det.
 forget_warnings :-

@@ -5,6 +5,10 @@
           ]).
 :- use_module('../load/changes', [apply_change/2]).
 :- use_module('../explain/check', [check/1]).
+:- use_module('../review/collecting', [collect_answers/1, show_answers/1]).
+:- use_module('../constraints/dependencies', [forget_dependencies/0, settle_dependencies/0]).
+:- use_module('../review/documents', [list_documents/1, list_found/1]).
+:- use_module('../review/exact', [exact_step/2]).
 :- use_module('../load/entries', [report_loaded_by_others/1]).
 :- use_module('../explain/explain', [explain/1, finish_with_citations/1]).
 :- use_module('../memory/export', [export_memory/1, render_clauses/1]).
@@ -12,9 +16,11 @@
 :- use_module(host, [atom_field/3, begin_warnings/1, read_request/1, refuse/3]).
 :- use_module('../memory/indexes', [settle_image/1]).
 :- use_module('../load/intake').
+:- use_module('../review/inventory', [report_digests/1, report_inventory/1]).
 :- use_module('../compat/journal', [replay_journal/1]).
 :- use_module('../load/loader', [load_source/1]).
 :- use_module('../memory/patterns', [report_file_matches/1, report_matches/1]).
+:- use_module('../review/purging', [purge_step/2]).
 :- use_module('../solve/question', [lay_over_for_next/1]).
 :- use_module('../compat/refactor', [report_references/1, report_renaming/1]).
 :- use_module('../compat/released', [declared_encoding/1]).
@@ -23,9 +29,11 @@
 :- use_module('../solve/shared_tables', [complete_tables/1, settle_shared_tables/0]).
 :- use_module('../solve/solve', [query/1]).
 :- use_module('../solve/stray_modules', [note_settled_modules/0]).
+:- use_module('../constraints/suspects', [report_constraints/1, report_fresh/1, report_suspects/1, report_violations/1]).
 :- use_module('../load/tables', [load_table/1]).
 :- use_module('../solve/tabulate', [tabulate/1]).
 :- use_module('../compat/toolsets', []).
+:- use_module('../review/unit_tests', [list_tests/1, run_test/1]).
 
 %!  serve is nondet.
 %   Called by the shim for each request. Succeeding pauses the request; failing ends it.
@@ -56,6 +64,19 @@ handle(tabulate, Request) :-
 handle(export, Request) :-
     !,
     export_memory(Request).
+handle(collect, Request) :-
+    !,
+    collect_answers(Request).
+handle(inventory, Request) :-
+    !,
+    report_inventory(Request).
+handle(documents, Request) :-
+    !,
+    list_documents(Request).
+handle(exact, Request) :-
+    !,
+    atom_field(Request, step, Step),
+    exact_step(Step, Request).
 handle(Operation, Request) :-
     (   perform(Operation, Request)
     ->  fail
@@ -67,11 +88,14 @@ perform(change, Request) :-
     apply_change(Action, Request).
 perform(settle, Request) :-
     settle_shared_tables,
+    settle_dependencies,
     settle_image(Request),
     note_settled_modules.
 perform(load, Request) :-
+    forget_dependencies,
     load_source(Request).
 perform(load_table, Request) :-
+    forget_dependencies,
     load_table(Request).
 perform(complete, Request) :-
     complete_tables(Request).
@@ -109,3 +133,24 @@ perform(import, Request) :-
     replay_journal(Request).
 perform(render, Request) :-
     render_clauses(Request).
+perform(constraints, Request) :-
+    report_constraints(Request).
+perform(suspects, Request) :-
+    report_suspects(Request).
+perform(fresh, Request) :-
+    report_fresh(Request).
+perform(violations, Request) :-
+    report_violations(Request).
+perform(list_tests, Request) :-
+    list_tests(Request).
+perform(run_test, Request) :-
+    run_test(Request).
+perform(show_answers, Request) :-
+    show_answers(Request).
+perform(digests, Request) :-
+    report_digests(Request).
+perform(found, Request) :-
+    list_found(Request).
+perform(purge, Request) :-
+    atom_field(Request, step, Step),
+    purge_step(Step, Request).

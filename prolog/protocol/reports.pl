@@ -9,7 +9,7 @@
 :- use_module('../hints/hints', [give_last_hints/1, wants_hints/0]).
 :- use_module('../hints/reached', [naming_goal/4]).
 :- use_module('../hints/written', [part_line/3, part_place/3, written_head/2]).
-:- use_module(host, [emit/2]).
+:- use_module(host, [emit/2, is_coded/0]).
 :- use_module('../solve/position', [note_innermost_caller/2, running_clauses/1]).
 
 %!  report_error(+Exception) is det.
@@ -51,5 +51,5 @@ place_unknown(Exception, Line) :-
 
 %   Only the host knows the memories that are not in this image, and whether one has the predicate.
 unknown_group(Exception, object([clauses-object([name-Name, arity-Arity])])) :-
-    nb_current(hornbox_coded, true),
+    is_coded,
     unknown_predicate(Exception, Name/Arity).

@@ -6,6 +6,7 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 
 :- module(hornbox_solve,
           [ query/1,                    % +Request
+            answer_text/5,              % +Module, +Style, +Bindings, +Truth, -Text
             generations/1,              % -Generations
             solution/3                  % :Goal, -Truth, -Last
           ]).
@@ -68,6 +69,8 @@ solution(Goal, Truth, Last) :-
     ;   Truth = undefined
     ).
 
+%!  answer_text(+Module, +Style, +Bindings, +Truth, -Text) is det.
+%   Text is the event.
 answer_text(Module, Style, Bindings, Truth, Text) :-
     answer_json(Module, Style, Bindings, Values),
     (   Truth == true

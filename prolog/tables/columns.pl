@@ -8,6 +8,10 @@ outlives a reload that moves them.
 :- module(hornbox_columns,
           [ note_columns/3,             % +Module, +Indicator, +Columns
             predicate_columns/3,        % ?Module, ?Indicator, ?Columns
+            declare_columns/3,          % +Module, +Indicator, +Columns
+            declared_columns/3,         % ?Module, ?Indicator, ?Columns
+            table_columns/3,            % ?Module, ?Indicator, ?Columns
+            exact/1,                    % ?Given-Exact
             is_row/1,                   % @Term
             row_goal/3,                 % @Goal, -Module, -Row
             scan_row/3,                 % +Module, +Row, +Tests
@@ -26,19 +30,42 @@ outlives a reload that moves them.
 :- use_module('../memory/reach', [alias_home/2, must_reach/1]).
 :- use_module(served, [scanning/4, served/2]).
 
+%   For a check of a write, whose rules may be older than their tables.
+:- multifile counts_as_empty/1.         % Name
+
 :- dynamic
-    columns/4,                          % Name, Arity, Module, a list of Column-Type
+    loaded/4,                           % Name, Arity, Module, a list of Column-Type
+    declared/4,                         % The same, from columns/1
     shape/4.                            % A row with unbound values, Module, Tests, the goal that runs it
 
 %!  note_columns(+Module, +Indicator, +Columns:pairs) is det.
 %   The first table of a predicate names its columns.
 note_columns(Module, Name/Arity, Columns) :-
     retractall(shape(_, _, _, _)),
-    (   retract(columns(Name, Arity, Module, Earlier))
+    (   retract(loaded(Name, Arity, Module, Earlier))
     ->  maplist(common_column, Earlier, Columns, Common)
     ;   Common = Columns
     ),
-    assertz(columns(Name, Arity, Module, Common)).
+    assertz(loaded(Name, Arity, Module, Common)).
+
+%!  declare_columns(+Module, +Indicator, +Columns:pairs) is det.
+declare_columns(Module, Name/Arity, Columns) :-
+    retractall(shape(_, _, _, _)),
+    forall(\+ declared(Name, Arity, Module, _), assertz(declared(Name, Arity, Module, Columns))).
+
+%!  declared_columns(?Module, ?Indicator, ?Columns:pairs) is nondet.
+declared_columns(Module, Name/Arity, Columns) :-
+    declared(Name, Arity, Module, Columns).
+
+%!  table_columns(?Module, ?Indicator, ?Columns:pairs) is nondet.
+table_columns(Module, Name/Arity, Columns) :-
+    loaded(Name, Arity, Module, Columns).
+
+columns(Name, Arity, Module, Columns) :-
+    declared(Name, Arity, Module, Columns).
+columns(Name, Arity, Module, Columns) :-
+    loaded(Name, Arity, Module, Columns),
+    \+ declared(Name, Arity, Module, _).
 
 common_column(Name-Earlier, _-Later, Name-Type) :-
     (   Earlier == Later
@@ -76,6 +103,11 @@ row(Module, Row) :-
 scan_row(Module, Row, Tests) :-
     (   shape(Row, Module, Tests, Goal)
     ->  true
+    ;   is_dict(Row, Name),
+        must_reach(Module),
+        \+ columns(Name, _, _, _),
+        counts_as_empty(Name)
+    ->  Goal = fail
     ;   learn_shape(Module, Row),
         once(shape(Row, Module, Tests, Goal))
     ),
@@ -106,6 +138,7 @@ exactly(Decimals, Call) :-
     maplist(exact, Decimals),
     call(Call).
 
+%!  exact(?Pair) is det.
 %   In a column of decimals, 0.1 can only mean a tenth.
 exact(Given-Exact) :-
     (   float(Given),
@@ -147,7 +180,7 @@ layouts(Module, Name, Layouts) :-
         sort(Others, Tables),
         brief_list(Tables, Listed),
         refuse(unknown_predicate, "~q{…} names columns, but no loaded table is called ~q. The tables are: ~w. \c
-                                   Any other predicate takes its arguments by position.", [Name, Name, Listed])
+                                   Any other predicate takes its arguments by position, until `:- columns(…)` names them.", [Name, Name, Listed])
     ;   true
     ).
 

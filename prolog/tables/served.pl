@@ -8,6 +8,9 @@ host/src/guest/table_calls.rs has the questions.
 :- module(hornbox_served,
           [ serve_table/5,              % +Module, +Head, +File, +Chunks, +Count
             read_table/4,               % +Chunks, +Head, -Line, -Row
+            stored_row/4,               % +Chunks, +Number, ?Row, -Line
+            row_from/5,                 % +Table, +From, +Count, ?Row, -Line
+            table_state/3,              % +Table, -Chunks, -Hidden
             served/2,                   % ?Head, ?Module
             served_table/4,             % ?Table, ?Module, ?Head, ?File
             stub_body/3,                % @Body, -Table, -Row
@@ -54,6 +57,25 @@ read_table(Chunks, Head, Line, Head) :-
     new_stamp(Stamp),
     hornbox_shim:ask_host(ask(open, Stamp, Chunks, once), Head, none, _),
     batches(numbered, Stamp, 0, 0, 1024, Head, none, _-Line-Head).
+
+%!  stored_row(+Chunks, +Number, ?Row, -Line) is semidet.
+%   Whether it was forgotten or not.
+stored_row(Chunks, Number, Row, Line) :-
+    new_stamp(Stamp),
+    hornbox_shim:ask_host(ask(open, Stamp, Chunks, kept), Row, none, _),
+    once(batches(numbered, Stamp, Number, 0, 1, Row, none, _-Line-Row)).
+
+%!  row_from(+Table, +From, +Count, ?Row, -Line) is nondet.
+%   Count rows, from the one with the number From.
+row_from(Table, From, Count, Row, Line) :-
+    table_stamp(Table, Stamp),
+    ask(Table, Stamp, ask(numbered, Stamp, From, 0, 1), Row, none, _),
+    limit(Count, batches(numbered, Stamp, From, 0, 1024, Row, none, _-Line-Row)).
+
+%!  table_state(+Table, -Chunks, -Hidden:list) is det.
+table_state(Table, Chunks, Hidden) :-
+    once(stored_as(Table, Chunks, _)),
+    findall(What, hidden(Table, What), Hidden).
 
 %!  stub_body(@Body, -Table, -Row) is semidet.
 stub_body(Body, Table, Row) :-

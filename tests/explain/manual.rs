@@ -15,10 +15,22 @@ fn words(command: &str) -> Vec<&str> {
 #[test]
 fn the_manuals_outputs_are_real() {
     let mut checked = 0;
-    let pages = ["query", "hints", "memories", "explain", "tables", "saving"].map(|name| format!("docs/{name}.md"));
+    let pages =
+        ["query", "hints", "memories", "explain", "tables", "saving", "constraints", "reviewing", "erasing", "git"]
+            .map(|name| format!("docs/{name}.md"));
     for page in pages.iter().map(String::as_str).chain(["README.md"]) {
         let project = Project::new();
-        for name in ["family.pl", "eligibility.pl", "outage.pl", "claims.csv"].map(|name| format!("examples/{name}")) {
+        for name in [
+            "family.pl",
+            "eligibility.pl",
+            "outage.pl",
+            "claims.csv",
+            "expenses/policy.pl",
+            "expenses/policy.plt",
+            "expenses/claim.csv",
+        ]
+        .map(|name| format!("examples/{name}"))
+        {
             project.write(&name, fs::read(repository(&name)).unwrap());
         }
         let text = fs::read_to_string(repository(page)).unwrap();

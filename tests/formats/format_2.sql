@@ -150,6 +150,10 @@ INSERT INTO files VALUES(1,'loaded','/home/project/main.pl',2,NULL,X'71dc75bb207
 INSERT INTO files VALUES(1,'loaded','/home/project/part.pl',2,6,X'2561c3b7deeef31667e057e330cfce15055be83141090900fe58afde12a6056d',X'e795459ca97302eceeff2386f6ef334141e5ef011d2c7d2b5975fca3d24632c9','[]');
 INSERT INTO files VALUES(1,'loaded','/home/project/part.pl',6,10,X'c1cfefa3650238cf70e91972678b3b0de77c588e1499bc2590f8a369a89342fa',X'2b9b7f7140b26d958a40b9dddcb4119ed2cae5c158f461d258030b2bfccb3e89','[]');
 INSERT INTO files VALUES(1,'loaded','/home/project/part.pl',10,NULL,X'2561c3b7deeef31667e057e330cfce15055be83141090900fe58afde12a6056d',X'e795459ca97302eceeff2386f6ef334141e5ef011d2c7d2b5975fca3d24632c9','[]');
+CREATE TABLE erasures (
+    id INTEGER PRIMARY KEY,
+    horizon INTEGER NOT NULL
+) STRICT;
 CREATE TABLE tokens (
     name TEXT PRIMARY KEY,
     digest BLOB NOT NULL UNIQUE,

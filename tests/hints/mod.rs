@@ -115,7 +115,8 @@ fn explain_and_the_command_line_give_hints_too() {
 fn the_examples_and_the_benchmark_programs_get_no_hint() {
     let mut server = Project::new().serve();
     let files = ["examples", "bench/programs"].into_iter().flat_map(|folder| fs::read_dir(repository(folder)).unwrap());
-    let programs = Vec::from_iter(files.filter_map(|file| fs::read_to_string(file.unwrap().path()).ok()));
+    let paths = files.map(|file| file.unwrap().path()).filter(|path| path.extension().is_some_and(|it| it == "pl"));
+    let programs = Vec::from_iter(paths.map(|path| fs::read_to_string(path).unwrap()));
     assert!(programs.len() >= 19);
     for program in programs {
         assert!(hints(&server.call("query", json!({"goal": "true", "program": program}))).is_empty(), "{program}");

@@ -26,10 +26,8 @@ fn a_replace_that_matches_nothing_gets_a_hint_unless_it_only_comes_first() {
 }
 
 #[test]
-fn a_pattern_that_is_a_list_or_has_a_capitalised_name_gets_a_hint() {
+fn a_pattern_that_has_a_capitalised_name_gets_a_hint() {
     let mut server = with_ages();
-    let listed = server.call("forget", json!({"pattern": "[age(alice, _), age(bob, _)]"}));
-    assert_eq!(hints(&listed), [["list_of_patterns", "age(alice, _). age(bob, _)."]]);
     let hidden = server.call("query", json!({"goal": "age(P, _)", "without": "age(Bob, _)"}));
     assert_eq!(hints(&hidden), [["capitalised_name", "age(bob, _)."]]);
     assert!(!hidden.to_string().contains("restore"));

@@ -167,6 +167,7 @@ fn every_tool_takes_a_served_table_for_an_ordinary_predicate() {
         ("restore", json!({"to": "whole"})),
         ("forget", json!({"pattern": "t(2999, _, _). t(1, _, _)."})),
         ("load", json!({"path": "shorter/t.csv"})),
+        ("forget", json!({"source": "shorter/t.csv"})),
         ("forget", json!({"source": "t.csv"})),
     ];
     let replies = ["200000", "0"].map(|cells| {

@@ -2,6 +2,7 @@
 
 mod answers;
 mod doctor;
+mod erasing;
 mod logging;
 mod opening;
 mod project_commands;
@@ -21,7 +22,7 @@ use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
 /// A project may have declared a tool of such a name before we had one, and then keeps its own.
-const LATER_COMMANDS: [&str; 1] = ["save-answers"];
+const LATER_COMMANDS: [&str; 6] = ["save-answers", "test", "diff", "sync", "purge", "compact"];
 
 pub fn run_command_line() -> ExitCode {
     logging::start();
@@ -45,7 +46,9 @@ fn built_in_commands() -> Result<Vec<(Toolsets, Tool)>> {
     Ok(commands)
 }
 
-fn command_line(built_in: &[(Toolsets, Tool)]) -> Command {
+/// `declared` are the names of the project's own commands.
+fn command_line(built_in: &[(Toolsets, Tool)], declared: &[String]) -> Command {
+    let others = project_commands::commands().into_iter().chain(erasing::commands());
     Command::new("hornbox")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -56,23 +59,22 @@ fn command_line(built_in: &[(Toolsets, Tool)]) -> Command {
         .subcommand(serve::command())
         .subcommands(built_in.iter().map(|(toolset, tool)| tool_commands::command(tool, toolset)))
         .subcommand(tool_commands::memory_command(built_in))
-        .subcommands(project_commands::commands())
+        .subcommands(others.filter(|command| declared.iter().all(|name| name != command.get_name())))
         .subcommands(doctor::commands())
 }
 
 fn run() -> Result<u8> {
     let mut built_in = built_in_commands()?;
-    let mut command = command_line(&built_in);
+    let mut command = command_line(&built_in, &[]);
 
     // The project says which declared tools there are, and so it is opened before the real parse.
     let taken = command.get_subcommands().map(Command::get_name).filter(|name| !LATER_COMMANDS.contains(name));
     let taken = Vec::from_iter(taken.map(str::to_owned));
     let declared = opening::early_workspace().and_then(|workspace| declared::tools(&workspace, &taken));
-    let is_replaced = |(_, tool): &mut (_, Tool)| {
-        declared.iter().flatten().any(|own| tool_commands::name(own) == tool_commands::name(tool))
-    };
-    if built_in.extract_if(.., is_replaced).count() > 0 {
-        command = command_line(&built_in);
+    let own = Vec::from_iter(declared.iter().flatten().map(tool_commands::name));
+    if own.iter().any(|name| LATER_COMMANDS.contains(&&**name)) {
+        built_in.retain(|(_, tool)| !own.contains(&tool_commands::name(tool)));
+        command = command_line(&built_in, &own);
     }
     let toolset = Toolsets::parse("declared")?;
     let declared_commands = declared.iter().flatten().map(|tool| tool_commands::command(tool, &toolset));
@@ -95,6 +97,9 @@ fn run() -> Result<u8> {
         "init" => project_commands::init(matches),
         "export" => project_commands::export(&open(&chosen)?, matches),
         "backup" => project_commands::backup(&open(&chosen)?, matches),
+        "sync" if !own.contains(&name) => project_commands::sync(&open(&chosen)?, matches),
+        "purge" if !own.contains(&name) => erasing::purge(&open(&chosen)?, matches),
+        "compact" if !own.contains(&name) => erasing::compact(&open(&chosen)?, matches),
         "import" => project_commands::import(matches),
         "completions" => Ok(project_commands::completions(command, matches)),
         "version" => Ok(project_commands::version()),

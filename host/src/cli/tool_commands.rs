@@ -1,17 +1,20 @@
 //! A command for each tool, made from its declaration.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value};
 
-use super::{answers, print, remark};
+use super::{answers, opening, print, remark};
 use crate::model::{ErrorKind, Result};
 use crate::model::{paths, progress, text};
+use crate::project::replace_file;
 use crate::sandbox::Cancel;
-use crate::tools::{Call, Kind, OnCommandLine, Parameter, Reply, Tool, Toolsets};
+use crate::tools::{
+    Arguments, Call, Kind, OnCommandLine, Parameter, Reply, Tool, Toolsets, addressed, junit, question, tested_reply,
+};
 use crate::workspace::Workspace;
 
 /// More than a call may carry in any encoding, so that an endless input is refused too.
@@ -27,6 +30,8 @@ pub fn command(tool: &Tool, toolset: &Toolsets) -> Command {
         .long("format")
         .value_parser(["text", "json"])
         .help("json prints an array of the result texts");
+    let junit = Arg::new("--junit").long("junit").value_name("FILE").value_parser(opening::path_parser());
+    let junit = junit.help("Write the results as JUnit XML too");
     Command::new(name(tool))
         .aliases(Some(tool.name.clone()).filter(|name| name.contains('_')))
         .hide(toolset.has("zpm") || toolset.has("diagnose"))
@@ -35,6 +40,7 @@ pub fn command(tool: &Tool, toolset: &Toolsets) -> Command {
         .long_about(tool.description.clone())
         .args(offered(tool).map(argument))
         .args(answers::flags().into_iter().filter(|_| toolset.has("core") && tool.name == "query"))
+        .args((toolset.has("core") && tool.name == "test").then_some(junit))
         .arg(
             Arg::new("--json").long("json").action(ArgAction::SetTrue).help("Print the reply as an MCP client gets it"),
         )
@@ -80,6 +86,7 @@ fn argument(parameter: &Parameter) -> Arg {
         OnCommandLine::File => {
             argument.long(flag).value_name("FILE").help(format!("{} (- is standard input)", parameter.description))
         }
+        OnCommandLine::Switch => argument.long(flag).num_args(0..=1).require_equals(true).default_missing_value("true"),
         _ => argument
             .long(flag)
             .aliases(Some(parameter.name.clone()).filter(|name| name.contains('_')))
@@ -102,6 +109,9 @@ pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u
         Ok(arguments) if answers::are_wanted(matches) => {
             tool.call_with(&call, arguments, |call, arguments| answers::write(call, arguments, matches))
         }
+        Ok(arguments) if let Ok(Some(file)) = matches.try_get_one::<PathBuf>("--junit") => {
+            tool.call_with(&call, arguments, |call, arguments| test_into(call, arguments, file))
+        }
         Ok(arguments) => tool.call(&call, arguments),
         Err(error) => Reply::from_error(error),
     };
@@ -111,10 +121,22 @@ pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u
     } else if as_json {
         print(&reply.text);
     } else {
-        print(&text::for_terminal(reply.printed.as_ref().unwrap_or(&reply.text)));
-        reply.remarks.iter().for_each(|text| remark(text));
+        show(&reply);
     }
     Ok(reply.exit_code)
+}
+
+/// For a person. Returns the exit code.
+pub fn show(reply: &Reply) -> u8 {
+    print(&text::for_terminal(reply.printed.as_ref().unwrap_or(&reply.text)));
+    reply.remarks.iter().for_each(|text| remark(text));
+    reply.exit_code
+}
+
+fn test_into(call: &Call, arguments: &Arguments, file: &Path) -> Result<Reply> {
+    let tested = addressed(call, arguments).test(&question(call, arguments), arguments.text("name"))?;
+    replace_file(file, &mut junit(&tested).as_bytes())?;
+    Ok(tested_reply(&tested))
 }
 
 /// It is drawn only on a terminal, and only once there is progress to show.
@@ -130,7 +152,7 @@ fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>> {
             continue;
         };
         let value = match (parameter.on_command_line, &parameter.kind) {
-            (OnCommandLine::File, _) => read_file(word)?.into(),
+            (OnCommandLine::File, _) => read_file(word, MOST_READ)?.into(),
             // A shell has only text, so an untyped argument that spells a number is one.
             (_, Kind::Data) => word.parse().map_or_else(|_| word.clone().into(), Value::Number),
             _ => word.clone().into(),
@@ -147,12 +169,16 @@ fn named_file(tool: &Tool, matches: &ArgMatches) -> Option<PathBuf> {
     std::fs::canonicalize(paths::with_home(word)).ok().filter(|path| path.is_file())
 }
 
-fn read_file(path: &str) -> Result<String> {
+pub fn read_file(path: &str, most: u64) -> Result<String> {
     let mut bytes = Vec::new();
     let read = match path {
-        "-" => std::io::stdin().take(MOST_READ).read_to_end(&mut bytes),
-        _ => std::fs::File::open(paths::with_home(path)).and_then(|file| file.take(MOST_READ).read_to_end(&mut bytes)),
+        "-" => std::io::stdin().take(most + 1).read_to_end(&mut bytes),
+        _ => std::fs::File::open(paths::with_home(path)).and_then(|file| file.take(most + 1).read_to_end(&mut bytes)),
     };
     read.map_err(|error| ErrorKind::NotFound.because(format!("Cannot read {path:.200}: {error}.")))?;
+    if bytes.len() as u64 > most {
+        return Err(ErrorKind::SizeLimit
+            .because(format!("{path:.200} is over the limit of {} MiB. Nothing was changed.", most >> 20)));
+    }
     text::decode(path, &bytes)
 }

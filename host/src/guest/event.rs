@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Next;
+use super::{Cut, Next, PartListed, RuleListed, Shape, TestListed, TestOutcome};
 use crate::model::{
     Answer, Error, ErrorKind, Fingerprints, Group, Hint, NamedColumn, Problem, Truth, Violation, Warning,
 };
@@ -61,8 +61,21 @@ pub(super) enum Event {
     Predicate(PredicateListed),
     Declaration(String),
     Clause(ClauseListed),
+    Clauses(Vec<ClauseListed>),
     Lines(Vec<Line>),
     Texts(Vec<String>),
+
+    Removed(String),
+    HasConstraints(bool),
+    Enforced(bool),
+    OpenCalls(bool),
+    Shape(Shape),
+    Test(TestListed),
+    Rule(RuleListed),
+    Outcome(TestOutcome),
+    Part(PartListed),
+    Numbers(Vec<i64>),
+    Cut(Cut),
 
     Reference(Reference),
     Rewrite(Rewrite),
@@ -178,12 +191,14 @@ pub struct PredicateListed {
     pub examples: Vec<ClauseListed>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct ClauseListed {
     pub canonical: String,
     pub readable: String,
     /// `file:line`, for a clause that was loaded.
     pub source: Option<String>,
+    /// For a search.
+    pub comment: Option<String>,
 }
 
 /// A line of an export.

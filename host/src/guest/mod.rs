@@ -4,6 +4,7 @@ mod cells;
 mod event;
 mod reply;
 mod request;
+mod review;
 mod stops;
 mod table_calls;
 
@@ -16,6 +17,9 @@ pub use reply::{Next, Reply};
 pub use request::{
     Change, Citation, Count, Dialect, Explaining, Patterns, Purpose, Question, Request, Sharing, Step,
     StoppedDirective, Values, Widening, to_json,
+};
+pub use review::{
+    Check, Cut, Exact, Hit, PartListed, PartWanted, Purge, RuleListed, Shape, TestListed, TestOutcome, Verdict,
 };
 pub use table_calls::{Fold, Operand, Operator, Relation, TableCall, TableQuestion, Test};
 

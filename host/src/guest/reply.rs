@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::event::{Event, Position};
 use super::{
-    ClauseListed, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, Place, PredicateListed,
-    Reference, Rewrite, Rows, SharedTable, stops,
+    ClauseListed, Cut, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, PartListed, Place,
+    PredicateListed, Reference, Rewrite, Rows, RuleListed, Shape, SharedTable, TestListed, TestOutcome, stops,
 };
 use crate::model::{
     Answer, Error, ErrorKind, Fingerprints, Hint, Problem, Result, Truth, Violation, Warning, WarningCode, first_hints,
@@ -87,6 +87,20 @@ pub struct Reply {
     pub clauses: Vec<ClauseListed>,
     pub lines: Vec<Line>,
     pub texts: Vec<String>,
+
+    /// The first few clauses that a `Match` took away.
+    pub removed: Vec<String>,
+    pub has_constraints: bool,
+    pub is_enforced: bool,
+    /// An integrity rule calls goals that are known only when it runs.
+    pub has_open_calls: bool,
+    pub shapes: Vec<Shape>,
+    pub tests: Vec<TestListed>,
+    pub rules: Vec<RuleListed>,
+    pub outcomes: Vec<TestOutcome>,
+    pub parts: Vec<PartListed>,
+    pub numbers: Vec<i64>,
+    pub cuts: Vec<Cut>,
 
     pub references: Vec<Reference>,
     pub rewrites: Vec<Rewrite>,
@@ -197,7 +211,19 @@ impl Reply {
             Event::Declaration(text) => self.declarations.push(text),
             Event::Clause(clause) => self.clauses.push(clause),
             Event::Lines(lines) => self.lines.extend(lines),
-            Event::Texts(texts) => self.texts = texts,
+            Event::Texts(texts) => self.texts.extend(texts),
+            Event::Clauses(clauses) => self.clauses.extend(clauses),
+            Event::Removed(text) => self.removed.push(text),
+            Event::HasConstraints(has_them) => self.has_constraints |= has_them,
+            Event::Enforced(is_enforced) => self.is_enforced |= is_enforced,
+            Event::OpenCalls(has_them) => self.has_open_calls |= has_them,
+            Event::Shape(shape) => self.shapes.push(shape),
+            Event::Test(test) => self.tests.push(test),
+            Event::Rule(rule) => self.rules.push(rule),
+            Event::Outcome(outcome) => self.outcomes.push(outcome),
+            Event::Part(part) => self.parts.push(part),
+            Event::Numbers(numbers) => self.numbers.extend(numbers),
+            Event::Cut(cut) => self.cuts.push(cut),
             Event::Reference(reference) => self.references.push(reference),
             Event::Rewrite(rewrite) => self.rewrites.push(rewrite),
             Event::Obstacle(obstacle) => self.obstacle = self.obstacle.or(Some(obstacle)),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{Directive, Index, Indicator, SharedTable};
+use super::{Check, Directive, Exact, Hit, Index, Indicator, PartWanted, Purge, SharedTable};
 use crate::model::{Error, NamedColumn, Term};
 
 #[derive(Serialize)]
@@ -132,6 +132,76 @@ pub enum Request<'a> {
     /// Each clause is its canonical text, and its text as written.
     Render {
         clauses: &'a [(String, String)],
+    },
+    /// Asks what the memory declares of its own facts.
+    Constraints,
+    /// In a view that has a write's changes: what may be violations that it made.
+    Suspects {
+        check: Check,
+        /// The write changed a Prolog file, and so may have changed anything.
+        files: bool,
+        tables: &'a [Indicator],
+        /// The declarations that `Constraints` gave before the write.
+        earlier: &'a [String],
+        /// The clauses that were gained and lost.
+        #[serde(skip)]
+        terms: &'a str,
+    },
+    /// In a view from before the write: which of the suspects are not there.
+    Fresh {
+        check: Check,
+        #[serde(skip)]
+        terms: &'a str,
+    },
+    /// Describes the suspects with these numbers.
+    Violations {
+        check: Check,
+        numbers: &'a [usize],
+        assumptions: bool,
+    },
+    ListTests {
+        #[serde(flatten)]
+        question: &'a Question<'a>,
+    },
+    RunTest {
+        #[serde(flatten)]
+        question: &'a Question<'a>,
+        number: usize,
+        assumptions: bool,
+        covering: bool,
+    },
+    /// Hands over a row for each answer, and keeps them for `ShowAnswers`. It pauses after each batch.
+    Collect {
+        #[serde(flatten)]
+        question: &'a Question<'a>,
+    },
+    ShowAnswers {
+        numbers: &'a [usize],
+    },
+    /// A digest for each part of the memory. With `names`, only for those predicates and the loaded ones.
+    Digests {
+        #[serde(flatten)]
+        question: &'a Question<'a>,
+        names: Option<&'a [String]>,
+    },
+    /// Hands over a hash for each clause of these parts, and pauses after each batch. With `numbers`, lists those instead.
+    Inventory {
+        parts: &'a [PartWanted],
+        numbers: Option<&'a [usize]>,
+    },
+    /// Lists the clauses of the memory's Prolog files, with their comments. It pauses after each batch.
+    Documents,
+    /// Lists the clauses that these stand for, if the memory still has them.
+    Found {
+        hits: &'a [Hit],
+    },
+    Exact {
+        #[serde(flatten)]
+        step: Exact<'a>,
+    },
+    Purge {
+        #[serde(flatten)]
+        step: Purge<'a>,
     },
     References {
         name: &'a str,
@@ -339,6 +409,10 @@ impl Request<'_> {
         match self {
             Self::ReadRows { rows, .. } => Some(rows),
             Self::Change { change: Change::Add { terms } | Change::Remove { terms } } => Some(terms.as_bytes()),
+            Self::Suspects { terms, .. }
+            | Self::Fresh { terms, .. }
+            | Self::Exact { step: Exact::Read { terms, .. } | Exact::ReadRows { terms, .. } }
+            | Self::Purge { step: Purge::Clauses { terms } | Purge::File { terms, .. } } => Some(terms.as_bytes()),
             _ => None,
         }
     }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::recorder::MemoryTrees;
 use crate::model::{Error, Result};
-use crate::project::{Catalogue, KNOWLEDGE_FILE, Mounted, Seen};
+use crate::project::{Catalogue, KNOWLEDGE_FILE, Mounted, Project, Seen};
 use crate::store::{Head, Scope, Source};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -93,6 +93,16 @@ impl Held {
         }
         for part in &self.parts {
             if !catalogue.find(&part.name).map_or(Ok(false), |memory| part.is_current(memory))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// A purge gives every revision a new nonce.
+    pub(super) fn is_still_stored(&self, project: &Project) -> Result<bool> {
+        for Part { name, scope, head, .. } in &self.parts {
+            if project.home_of(*scope)?.read(|reader| reader.head(name, Some(head.revision)))? != *head {
                 return Ok(false);
             }
         }

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
 use crate::guest::Indicator;
-use crate::model::{Fingerprints, Warning};
+use crate::model::{Fingerprints, Group, Warning};
 use crate::project::RootsTree;
-use crate::store::{Contents, Sources, Stop};
+use crate::store::{ChangedClause, Contents, Sources, Stop};
 
 #[derive(Clone, Default)]
 pub struct Draft {
@@ -14,6 +14,10 @@ pub struct Draft {
     pub contents: Contents,
     /// The ids of the remembered clauses that it takes away.
     pub without: HashSet<i64>,
+    /// The ids of those that it brings back.
+    pub revived: Vec<i64>,
+    /// In order, with ids above all that the store has.
+    pub appended: Vec<ChangedClause>,
     /// Canonical texts.
     pub hidden_declarations: Vec<String>,
     /// Where a `load` reads from.
@@ -22,6 +26,24 @@ pub struct Draft {
     pub fresh: BTreeSet<String>,
     /// Files that come from the roots, whichever source looks at them.
     pub refreshed: BTreeSet<String>,
+}
+
+impl Draft {
+    /// `last_id` is that of the store's last clause.
+    pub fn of_changes(sources: Sources, contents: Contents, changed: &[ChangedClause], last_id: i64) -> Self {
+        let mut draft = Self { sources, contents, ..Self::default() };
+        for clause in changed {
+            match clause {
+                ChangedClause { is_gained: false, id, .. } => drop(draft.without.insert(*id)),
+                ChangedClause { group: Group::HideDeclaration, canonical, .. } => {
+                    draft.hidden_declarations.push(canonical.clone())
+                }
+                ChangedClause { id, .. } if *id <= last_id => draft.revived.push(*id),
+                _ => draft.appended.push(clause.clone()),
+            }
+        }
+        draft
+    }
 }
 
 /// What loading a draft found. Paths are those of the stored tree.
@@ -38,4 +60,7 @@ pub struct Report {
     pub contents: Contents,
     pub stopped: Vec<(String, Stop)>,
     pub defined: Vec<Indicator>,
+    pub has_constraints: bool,
+    /// Why remembered clauses could not be added.
+    pub refused_clauses: Vec<String>,
 }

@@ -52,7 +52,7 @@ impl GoalFiles {
         let mut trees = self.stored.lock();
         if !trees.contains_key(name) {
             let files = memory.home.read(|reader| reader.sources(name, memory.head.revision))?.files;
-            trees.insert(name.to_owned(), Arc::new(StoredTree { home: memory.home.clone(), files }));
+            trees.insert(name.to_owned(), Arc::new(StoredTree::new(&memory.home, files)));
         }
         Ok(Found::Stored(trees[name].clone(), inside))
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::plan::{Recipe, Step};
 use super::recorder::{Area, Recorder};
-use super::{Caller, Part, Report};
+use super::{Caller, Draft, Part, Report};
 use crate::guest::{self, Change, Count, Directive, Indicator, Reply, Request, StoppedDirective};
 use crate::model::{Column, Error, ErrorKind, Group, Result, WarningCode};
 use crate::project::{KNOWLEDGE_FILE, Limits, Seen};
@@ -79,7 +79,8 @@ impl Loading<'_> {
         }
         loaded?;
         if draft.is_some() {
-            self.report.defined = self.change(Change::ReportDefined)?.defined;
+            let reply = self.change(Change::ReportDefined)?;
+            (self.report.defined, self.report.has_constraints) = (reply.defined, reply.has_constraints);
         }
         Ok(())
     }
@@ -249,21 +250,25 @@ impl Loading<'_> {
     }
 
     fn send_group(&mut self, group: Option<&Group>, ids: &RangeInclusive<i64>) -> Outcome {
-        let (recipe, mut terms) = (self.recipe, String::new());
-        let is_left_out = |id| recipe.draft.as_ref().is_some_and(|draft| draft.without.contains(&id));
-        let memory = &recipe.memory;
-        memory.home.read(|reader| {
-            Ok(reader.each_clause(&memory.name, group, ids, memory.head.revision, |id, canonical, repeats| {
-                if !is_left_out(id) {
-                    self.part.last_id = self.part.last_id.max(id);
-                    Change::push_term(&mut terms, canonical, repeats);
-                }
-                match terms.len() < BATCH_BYTES {
-                    true => Ok(()),
-                    false => self.change(Change::Add { terms: &std::mem::take(&mut terms) }).map(drop),
-                }
-            }))
-        })??;
+        let (recipe, mut terms, nothing) = (self.recipe, String::new(), Draft::default());
+        let (memory, draft) = (&recipe.memory, recipe.draft.as_deref().unwrap_or(&nothing));
+        let mut send = |id, canonical: &str, repeats| {
+            if !draft.without.contains(&id) {
+                self.part.last_id = self.part.last_id.max(id);
+                Change::push_term(&mut terms, canonical, repeats);
+            }
+            match terms.len() < BATCH_BYTES {
+                true => Ok(()),
+                false => self.change(Change::Add { terms: &std::mem::take(&mut terms) }).map(drop),
+            }
+        };
+        let moment = (memory.head.revision, &draft.revived[..]);
+        memory.home.read(|reader| Ok(reader.each_clause_with(&memory.name, group, ids, moment, &mut send)))??;
+        for clause in draft.appended.iter().filter(|clause| ids.contains(&clause.id)) {
+            if group.map_or(clause.group.is_predicate(), |group| *group == clause.group) {
+                send(clause.id, &clause.canonical, clause.repeats)?;
+            }
+        }
         if terms.is_empty() { Ok(()) } else { self.change(Change::Add { terms: &terms }).map(drop) }
     }
 
@@ -295,6 +300,7 @@ impl Loading<'_> {
 
     fn ask(&mut self, request: &Request) -> Outcome<Reply> {
         let reply = self.run(request)?;
+        self.report.refused_clauses.extend(reply.skipped.iter().cloned());
         self.settle(reply)
     }
 

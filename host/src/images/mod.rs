@@ -11,12 +11,14 @@ mod goal_files;
 mod loading;
 mod plan;
 mod pool;
+mod previews;
 mod recorder;
 mod sharing;
 mod trying;
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
 use building::{Builder, Built};
@@ -26,6 +28,7 @@ pub use goal_files::{GoalFiles, PROGRAM_TREE};
 use parking_lot::Mutex;
 use plan::{Plan, Recipe};
 use pool::{Entry, Key, Pool};
+pub use previews::Preview;
 pub use recorder::Area;
 pub use trying::Tried;
 
@@ -34,6 +37,7 @@ use crate::model::progress::Progress;
 use crate::model::{ErrorKind, Result};
 use crate::project::{Catalogue, DEFAULT_MEMORY, KNOWLEDGE_FILE, Project, Seen};
 use crate::sandbox::{Cancel, Image, Instance, Reach, Sandbox};
+use crate::store::{Contents, Digest};
 use crate::tables::Library;
 
 const CANCEL_POLL: Duration = Duration::from_millis(20);
@@ -69,6 +73,8 @@ pub struct Images {
     library: Arc<Library>,
     /// For each memory, what its rules named when it was last in an image.
     names: Mutex<HashMap<String, BTreeSet<String>>>,
+    /// The most that a call has seen, of the project's store and of the global one.
+    erasures: [AtomicU64; 2],
 }
 
 /// An image that is right for the call, or a view that was made right.
@@ -82,15 +88,17 @@ impl Images {
         let stores = project.clone();
         Self {
             library: Arc::new(Library::new(move |digest| stores.content(digest).map(Into::into))),
-            pool: Arc::new(Pool::new(&project.home.folder, project.limits.memory)),
+            pool: Arc::new(Pool::new(project.clone())),
             project,
             names: Mutex::default(),
+            erasures: Default::default(),
         }
     }
 
     pub fn open(&self, wanted: &Wanted) -> Result<Opened> {
         loop {
             let mut catalogue = (wanted.catalogue)()?;
+            self.drop_if_erased(&catalogue);
             let key = self.key(&catalogue, wanted.guests);
             let ready = match self.current(&key, &catalogue)? {
                 Some(ready) => ready,
@@ -101,7 +109,10 @@ impl Images {
                     if key != self.key(&catalogue, wanted.guests) {
                         continue;
                     }
-                    self.current(&key, &catalogue)?.map_or_else(|| self.bring_up(&key, &catalogue, wanted), Ok)?
+                    let ready = self.current(&key, &catalogue)?;
+                    let ready = ready.map_or_else(|| self.bring_up(&key, &catalogue, wanted), Ok);
+                    catalogue.must_be_unerased().inspect_err(|_| self.pool.clear())?;
+                    ready?
                 }
             };
             let (Ready::Image(_, held) | Ready::View(_, held)) = &ready;
@@ -128,7 +139,27 @@ impl Images {
     /// A view with no memory in it.
     pub fn open_empty(&self) -> Result<Instance> {
         let files = Arc::new(GoalFiles::new(None, None));
-        Sandbox::shared()?.first_image()?.view(&Reach { files, memory: self.project.limits.memory })
+        let mut view = Sandbox::shared()?.first_image()?.view(&Reach { files, memory: self.project.limits.memory })?;
+        view.respond_with(self.library.session());
+        Ok(view)
+    }
+
+    /// During `work`, views can read the tables among `contents` too.
+    pub fn with_tables<T>(&self, contents: Contents, work: impl FnOnce() -> T) -> T {
+        self.library.with_draft(contents, work)
+    }
+
+    pub fn table_content(&self, digest: &Digest) -> Result<bytes::Bytes> {
+        self.library.content(digest)
+    }
+
+    fn drop_if_erased(&self, catalogue: &Catalogue) {
+        for memory in &catalogue.memories {
+            if self.erasures[memory.scope as usize].fetch_max(memory.erasures, Ordering::Relaxed) < memory.erasures {
+                self.pool.clear();
+                self.library.close_all();
+            }
+        }
     }
 
     fn note_names(&self, held: &Held) {

@@ -101,6 +101,20 @@ impl<'a> Step<'a> {
         Self { recipe, from: None, lost: Vec::new(), gained: None }
     }
 
+    /// `None` unless an image can take these changes as it is.
+    pub fn in_place(part: &Part, recipe: &'a Recipe, changed: Vec<ChangedClause>) -> Option<Self> {
+        let (gained, lost): (Vec<_>, Vec<_>) = changed.into_iter().partition(|clause| clause.is_gained);
+        let can_gain = |clause: &ChangedClause| clause.group != Group::HideDeclaration && clause.id > part.last_id;
+        // The guest cannot tell two copies apart, and takes the first.
+        let can_lose = |clause: &ChangedClause| {
+            matches!(clause.group, Group::Clauses { .. } | Group::Doc)
+                && clause.id > part.observed_until
+                && clause.is_first_copy
+        };
+        let fits = gained.iter().all(can_gain) && lost.iter().all(can_lose);
+        fits.then(|| Self { recipe, from: Some(part.clone()), lost, gained: Some(gained) })
+    }
+
     fn has_new_sources(&self) -> bool {
         self.from.as_ref().map_or(0, |part| part.sources.len()) < self.recipe.sources.list.len()
     }
@@ -112,7 +126,7 @@ impl<'a> Step<'a> {
         };
         let is_redone = |draft: &Arc<Draft>| {
             !draft.hidden_declarations.is_empty()
-                || draft.without.iter().any(|id| *id <= part.last_id)
+                || draft.without.iter().chain(&draft.revived).any(|id| *id <= part.last_id)
                 || part.sources.iter().any(|source| draft.fresh.contains(&source.path))
                 || draft.refreshed.iter().any(|path| part.files_seen.contains_key(path))
         };
@@ -143,22 +157,7 @@ impl<'a> Step<'a> {
             else {
                 return Ok(None);
             };
-            let (gained, lost): (Vec<_>, Vec<_>) = changed.into_iter().partition(|clause| clause.is_gained);
-            for clause in &lost {
-                // The guest cannot tell two copies apart, and takes the first.
-                let is_first = || {
-                    Ok::<_, crate::model::Error>(
-                        reader.copies(name, &clause.canonical, span.0)?.first().map(|copy| copy.id) == Some(clause.id),
-                    )
-                };
-                if !matches!(clause.group, Group::Clauses { .. } | Group::Doc)
-                    || clause.id <= part.observed_until
-                    || !is_first()?
-                {
-                    return Ok(None);
-                }
-            }
-            let mut hides_declaration = gained.iter().any(|clause| clause.group == Group::HideDeclaration);
+            let mut hides_declaration = false;
             if !is_listed {
                 reader.each_clause(
                     name,
@@ -171,8 +170,8 @@ impl<'a> Step<'a> {
                     },
                 )?;
             }
-            let can_follow = !hides_declaration && gained.iter().all(|clause| clause.id > part.last_id);
-            Ok(can_follow.then(|| Self { recipe, from: Some(part.clone()), lost, gained: is_listed.then_some(gained) }))
+            let step = Self::in_place(part, recipe, changed).filter(|_| !hides_declaration);
+            Ok(step.map(|step| Self { gained: step.gained.filter(|_| is_listed), ..step }))
         })
     }
 }

@@ -1,7 +1,6 @@
 //! The images that a process keeps, in memory and in the cache.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
@@ -11,6 +10,7 @@ use parking_lot::Mutex;
 use super::Held;
 use super::building::{Built, with_indexes};
 use crate::guest::Index;
+use crate::project::Project;
 use crate::sandbox::{Image, Sandbox, cache};
 
 const COPIED_BYTES_PER_SECOND: f64 = 1e9;
@@ -65,13 +65,13 @@ pub struct Pool {
     entries: Mutex<Vec<Entry>>,
     turns: Mutex<HashMap<Key, Arc<Mutex<()>>>>,
     chores: Mutex<Vec<JoinHandle<()>>>,
-    project: u32,
+    project: Arc<Project>,
     memory_limit: usize,
 }
 
 impl Pool {
-    pub fn new(project: &Path, memory_limit: usize) -> Self {
-        let project = crc32fast::hash(project.as_os_str().as_encoded_bytes());
+    pub fn new(project: Arc<Project>) -> Self {
+        let memory_limit = project.limits.memory;
         Self { entries: Mutex::default(), turns: Mutex::default(), chores: Mutex::default(), project, memory_limit }
     }
 
@@ -163,15 +163,25 @@ impl Pool {
     }
 
     fn prefix(&self, addressed: &str) -> String {
-        format!("{}-project-{:08x}-{addressed}-", env!("HORNBOX_GUEST_ID"), self.project)
+        format!("{}-{}-{addressed}-", env!("HORNBOX_GUEST_ID"), self.project.home.cache_name())
     }
 
-    fn save(&self, image: Image, held: &Held) {
-        let (prefix, label) = (self.prefix(&held.addressed().name), serde_json::json!(held).to_string());
+    fn save(&self, image: Image, held: &Arc<Held>) {
+        let (prefix, label) = (self.prefix(&held.addressed().name), serde_json::json!(**held).to_string());
+        let (project, held) = (self.project.clone(), held.clone());
         self.begin_chore(move || {
-            image.write_cached(&format!("{prefix}{:08x}.image", crc32fast::hash(label.as_bytes())), &label);
+            let name = format!("{prefix}{:08x}.image", crc32fast::hash(label.as_bytes()));
+            image.write_cached(&name, &label);
+            // A purge may have cleared the cache while this was written.
+            if !held.is_still_stored(&project).unwrap_or(false) {
+                cache::remove(&name);
+            }
             cache::names_starting(&prefix).iter().skip(MOST_CACHED).for_each(|name| cache::remove(name));
         });
+    }
+
+    pub fn clear(&self) {
+        drop(std::mem::take(&mut *self.entries.lock()));
     }
 
     /// As `within`, for the cache, with the name of each file.

@@ -45,7 +45,8 @@ pub struct MemoryTrees {
 
 impl MemoryTrees {
     pub fn new(memory: &Mounted, files: FileTree, draft: Option<Arc<Draft>>) -> Result<Self> {
-        let stored = StoredTree { home: memory.home.clone(), files };
+        let drafted = draft.as_ref().map(|draft| draft.contents.clone()).unwrap_or_default();
+        let stored = StoredTree { drafted, ..StoredTree::new(&memory.home, files) };
         Ok(Self { name: memory.name.clone(), own: own_tree(memory)?, stored, draft })
     }
 
@@ -83,7 +84,7 @@ fn own_tree(memory: &Mounted) -> Result<Box<dyn Tree>> {
         None => Box::new(memory.own_folder()),
         Some(revision) => {
             let files = memory.home.read(|reader| reader.knowledge(&memory.name, revision))?;
-            Box::new(StoredTree { home: memory.home.clone(), files })
+            Box::new(StoredTree::new(&memory.home, files))
         }
     })
 }

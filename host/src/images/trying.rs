@@ -17,7 +17,7 @@ use crate::store::Head;
 /// An image of a memory as a write leaves it.
 pub struct Tried {
     key: Key,
-    built: Built,
+    pub(super) built: Built,
 }
 
 impl Tried {
@@ -43,33 +43,39 @@ impl Tried {
 impl Images {
     /// Loads the addressed memory as the draft has it, within the memory that a write may fill.
     pub fn try_out(&self, catalogue: &Catalogue, draft: Draft, caller: &Caller) -> Result<Tried> {
-        self.library.with_draft(draft.contents.clone(), || self.build_draft(catalogue, draft, caller))
-    }
-
-    fn build_draft(&self, catalogue: &Catalogue, draft: Draft, caller: &Caller) -> Result<Tried> {
-        let memory = catalogue.addressed();
+        let (memory, contents) = (catalogue.addressed(), draft.contents.clone());
         let key = Key { addressed: memory.name.clone(), guests: BTreeSet::new(), is_past: false };
         let recipes = [Recipe { memory: memory.clone(), sources: draft.sources.clone(), draft: Some(Arc::new(draft)) }];
+        let room = self.project.limits.memory_for_writing();
+        self.library.with_draft(contents, || self.build_draft(catalogue, key, &recipes, (room, caller)))
+    }
+
+    pub(super) fn build_draft(
+        &self,
+        catalogue: &Catalogue,
+        key: Key,
+        recipes: &[Recipe],
+        (memory, caller): (usize, &Caller),
+    ) -> Result<Tried> {
         let build = |plan: &Plan, image: Option<Image>| match image {
-            Some(image) => Builder { memory: self.project.limits.memory_for_writing(), ..self.builder(plan, caller) }
-                .build_on(&image),
+            Some(image) => Builder { memory, ..self.builder(plan, caller) }.build_on(&image),
             None => Ok(None),
         };
         for (_, held) in self.pool.within(&key) {
-            if let Some(plan) = Plan::from_image(&held, catalogue, &recipes)?
+            if let Some(plan) = Plan::from_image(&held, catalogue, recipes)?
                 && let Some(built) = build(&plan, self.pool.using(&held, |entry| entry.image.clone()))?
             {
                 return Ok(Tried { key, built });
             }
         }
         for (name, held) in self.pool.cached_within(&key) {
-            if let Some(plan) = Plan::from_image(&held, catalogue, &recipes)?
+            if let Some(plan) = Plan::from_image(&held, catalogue, recipes)?
                 && let Some(built) = build(&plan, self.pool.read_cached(&name))?
             {
                 return Ok(Tried { key, built });
             }
         }
-        let built = build(&Plan::from_nothing(catalogue, &recipes), Some(Sandbox::shared()?.first_image()?))?;
+        let built = build(&Plan::from_nothing(catalogue, recipes), Some(Sandbox::shared()?.first_image()?))?;
         Ok(Tried { key, built: built.ok_or_else(|| garbled("a new image was stale"))? })
     }
 

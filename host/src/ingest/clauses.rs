@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use super::excerpts::{Excerpts, parse_row};
 use crate::guest::{self, Next, Purpose, Reply, Request};
 use crate::images::Opened;
 use crate::model::progress::Progress;
-use crate::model::{ErrorKind, Group, Hint, NewClause, Result, Warning, WarningCode};
+use crate::model::{Group, Hint, NewClause, Result, Warning, WarningCode};
 use crate::sandbox::Watch;
 use crate::store::{Edit, Origin, Repeats};
 
@@ -21,6 +22,7 @@ pub struct Reading<'a> {
     pub names: Vec<String>,
     /// The view ran a condition of the text's, so it may hold more than the clauses.
     pub ran_goals: bool,
+    has_constraints: bool,
 }
 
 impl<'a> Reading<'a> {
@@ -34,6 +36,7 @@ impl<'a> Reading<'a> {
             hints: Vec::new(),
             names: Vec::new(),
             ran_goals: false,
+            has_constraints: false,
         }
     }
 
@@ -77,6 +80,7 @@ impl<'a> Reading<'a> {
                 _ => edits.push(Edit::Add { group, origin: origin.clone(), repeats, clauses: vec![clause] }),
             }
         }
+        edits.extend(self.has_constraints.then(|| Edit::KeepKnown(vec![Group::Constraints])));
         edits
     }
 
@@ -91,6 +95,7 @@ impl<'a> Reading<'a> {
         self.hints.append(&mut reply.hints);
         self.names.append(&mut reply.names);
         self.ran_goals |= reply.ran_goals;
+        self.has_constraints |= reply.has_constraints;
         Ok(reply)
     }
 
@@ -100,9 +105,7 @@ impl<'a> Reading<'a> {
         let in_source = std::collections::HashSet::<&String>::from_iter(&reply.in_source);
         for rows in &reply.rows {
             for line in rows.lines.split_terminator('\n') {
-                let clause = parse_row(line, excerpts).ok_or_else(|| {
-                    ErrorKind::Exception.because("The sandbox gave a malformed clause. Nothing was changed.")
-                })?;
+                let clause = parse_row(line, excerpts)?;
                 let is_present =
                     present.get_mut(&clause.canonical).filter(|count| **count > 0).map(|count| *count -= 1);
                 let repeats = match () {
@@ -140,52 +143,4 @@ pub fn removals(reply: &mut Reply) -> Vec<Edit> {
         hidden: hiding.hidden,
     });
     removed.chain(hidden).collect()
-}
-
-fn parse_row(row: &str, excerpts: &mut Excerpts) -> Option<NewClause> {
-    let mut fields = row.splitn(3, ' ');
-    let mut number = || fields.next()?.parse::<usize>().ok();
-    let (line, text) = match (number()?, number()?) {
-        (line, 0) => (line, None),
-        (start, end) => {
-            excerpts.advance(start);
-            (excerpts.line, Some(excerpts.up_to(end)))
-        }
-    };
-    Some(NewClause { canonical: fields.next()?.to_owned(), text, line: line.try_into().ok().filter(|&line| line > 0) })
-}
-
-/// Cuts a text by the guest's offsets, which count characters and only grow.
-struct Excerpts<'a> {
-    text: &'a str,
-    characters: usize,
-    bytes: usize,
-    line: usize,
-}
-
-impl<'a> Excerpts<'a> {
-    fn of(text: &'a str) -> Self {
-        Self { text, characters: 0, bytes: 0, line: 1 }
-    }
-
-    fn advance(&mut self, to: usize) -> usize {
-        let mut rest = self.text[self.bytes..].char_indices();
-        let step = rest.nth(to.saturating_sub(self.characters));
-        let end = step.map_or(self.text.len(), |(offset, _)| self.bytes + offset);
-        self.line += self.text[self.bytes..end].matches('\n').count();
-        self.bytes = end;
-        self.characters = self.characters.max(to);
-        self.bytes
-    }
-
-    fn up_to(&mut self, end: usize) -> String {
-        let range = self.bytes..self.advance(end);
-        let written = self.text[range].trim_end().trim_end_matches('`').trim_end().replace("\r\n", "\n");
-        // The last clause of a call may lack its stop; the reader is then past the end of the text.
-        match written.ends_with('.') {
-            true => written,
-            false if written.lines().last().is_some_and(|line| line.contains('%')) => written + "\n.",
-            false => written + ".",
-        }
-    }
 }

@@ -1,10 +1,13 @@
 //! From a user's text and files to the edits of a revision. Nothing here writes to a store.
 
 mod clauses;
+mod exact;
+mod excerpts;
 mod members;
 mod order;
 mod sources;
 mod table;
+mod undoing;
 
 pub use clauses::{Reading, removals};
 pub use sources::{Changing, SourceChange, would_not_load};

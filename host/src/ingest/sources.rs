@@ -28,6 +28,7 @@ pub struct SourceChange {
     pub tried: Option<Tried>,
     /// Those that were read.
     pub tables: Vec<Table>,
+    pub refused_clauses: Vec<String>,
 }
 
 impl Changing<'_> {
@@ -103,6 +104,15 @@ impl Changing<'_> {
         change.edits = withdrawals(&draft.sources, &withdrawn);
         change.edits.push(Edit::SetSources { sources: draft.sources, contents: Contents::default(), given: 0 });
         Ok(change)
+    }
+
+    /// For sources whose files are all in the store or the draft.
+    pub fn set_sources(&self, draft: Draft) -> Result<SourceChange> {
+        let mut tried = self.images.try_out(self.catalogue, draft.clone(), self.caller)?;
+        let mut report = tried.take_report();
+        let change =
+            SourceChange { refused_clauses: std::mem::take(&mut report.refused_clauses), ..Default::default() };
+        Ok(SourceChange { tried: None, ..change.completed(draft, &BTreeSet::new(), (tried, report), 0) })
     }
 
     /// Tables come first, so that a directive can use their facts.
@@ -226,6 +236,7 @@ impl SourceChange {
         let (sources, mut contents) = (Sources { files, ..draft.sources }, draft.contents);
         contents.extend(report.contents);
         let known = report.defined.into_iter().map(|found| Group::Clauses { name: found.name, arity: found.arity });
+        let known = known.chain(report.has_constraints.then_some(Group::Constraints));
         self.edits = withdrawals(&sources, withdrawn);
         self.edits.extend([Edit::SetSources { sources, contents, given }, Edit::KeepKnown(known.collect())]);
         self.warnings.extend(report.warnings);

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Changing;
+use crate::guest::Shape;
 use crate::model::progress::Progress;
-use crate::model::{Error, Result, Warning, WarningCode};
+use crate::model::{Column, Error, Result, Warning, WarningCode};
 use crate::project::RootsTree;
 use crate::sandbox::Spill;
 use crate::store::{Contents, Source, Sources, Table};
@@ -24,6 +25,8 @@ pub struct TableOptions<'a> {
     pub columns: Option<&'a str>,
     pub lines: Option<&'a str>,
     pub encoding: Option<&'a str>,
+    /// Those that the memory declares.
+    pub shapes: &'a [Shape],
 }
 
 impl TableOptions<'_> {
@@ -198,8 +201,15 @@ impl TableLoad<'_> {
             label: self.sources.label(other).to_owned(),
             columns,
             is_own: other == path,
+            is_declared: false,
         };
-        stored.chain(new).map(earlier).filter(|earlier| !earlier.columns.is_empty()).collect()
+        let declared = self.options.shapes.iter().filter(|shape| shape.name == predicate).map(|shape| Earlier {
+            label: "its `columns` declaration".to_owned(),
+            columns: shape.columns.iter().map(Column::declared).collect(),
+            is_own: false,
+            is_declared: true,
+        });
+        declared.chain(stored.chain(new).map(earlier)).filter(|earlier| !earlier.columns.is_empty()).collect()
     }
 }
 

@@ -22,7 +22,9 @@ const HOW_TO: [(&str, &str); 5] = [
         "remember",
         "- Queries change nothing. `remember` and `load` store clauses for good; call `schema` first, and reuse its names.
 - `load` takes spreadsheets and databases too. Ask a table by column name: staff{id: Id, city: 'York'}.
-- `explain` says why a goal holds, or why not. `check` finds broken rules.",
+- `explain` says why a goal holds, or why not. `check` finds broken rules.
+- Before you change a rule, `diff` with a goal and the proposal shows which answers flip, and `test` runs the stored tests.
+- `:- columns(age(person:text, years:integer)).` and `:- key(age(person)).` guard later writes. So does `:- enforce(integrity).`, with rules for integrity_violation/1.",
     ),
     ("find_root_causes", "- Record what you see with assert_dependency and assert_error, then call find_root_causes."),
     (

@@ -16,6 +16,8 @@ pub enum Group {
     Hide,
     /// Changes that take a declaration out of a loaded file, which must be known before it loads.
     HideDeclaration,
+    /// It has no clauses. A memory that has ever had it may have constraints.
+    Constraints,
 }
 
 impl Group {

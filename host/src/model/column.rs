@@ -61,6 +61,11 @@ pub struct Column {
 }
 
 impl Column {
+    pub fn declared(named: &NamedColumn) -> Self {
+        let kind = ColumnType::ALL.into_iter().find(|kind| kind.word() == named.kind);
+        Self { name: named.name.clone(), heading: named.name.clone(), kind, spelling: None, is_stated: true }
+    }
+
     pub fn named(&self) -> NamedColumn {
         NamedColumn { name: self.name.clone(), kind: self.kind.unwrap_or(ColumnType::Any).word().to_owned() }
     }

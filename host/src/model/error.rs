@@ -25,6 +25,10 @@ pub enum ErrorKind {
     DepthLimit,
     SizeLimit,
     Cancelled,
+    /// A write would break a constraint of the memory's.
+    Integrity,
+    /// A write's condition does not hold, or a later revision is in its way.
+    Conflict,
 }
 
 impl ErrorKind {

@@ -31,6 +31,15 @@ pub struct Mounted {
     pub latest: u64,
     /// The revision whose record of `knowledge.pl` counts. `None` is the file itself.
     pub knowledge_at: Option<u64>,
+    /// How many purges and compactions its store has had.
+    pub erasures: u64,
+}
+
+impl Mounted {
+    /// Whether a write has come since.
+    pub fn has_moved(&self) -> Result<bool> {
+        Ok(self.home.read(|reader| reader.head(&self.name, None))? != self.head)
+    }
 }
 
 #[derive(Clone)]
@@ -52,6 +61,19 @@ impl Catalogue {
 
     pub fn find(&self, name: &str) -> Option<&Mounted> {
         self.memories.iter().find(|memory| memory.name == name)
+    }
+
+    /// Rows never change but by an erasure, so all that was read until now belongs to this moment.
+    pub fn must_be_unerased(&self) -> Result<()> {
+        for scope in [Scope::Project, Scope::Global] {
+            if let Some(memory) = self.memories.iter().find(|memory| memory.scope == scope)
+                && memory.home.read(|reader| reader.erasures())?.count != memory.erasures
+            {
+                return Err(ErrorKind::Conflict
+                    .because("The store has been purged or compacted meanwhile. Ask again from the start."));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -101,6 +123,7 @@ impl Project {
                 _ => {}
             }
         }
+        let erasures = reader.erasures()?.count;
         for mount in mounts.iter().filter(|mount| mount.scope == scope) {
             let latest = reader.head(&mount.name, None)?;
             catalogue.memories.push(Mounted {
@@ -110,6 +133,7 @@ impl Project {
                 head: if revision.is_some() { reader.head(&mount.name, revision)? } else { latest },
                 latest: latest.revision,
                 knowledge_at,
+                erasures,
             });
         }
         Ok(())
@@ -123,6 +147,12 @@ pub fn revision_named(reader: Reader, memory: &str, name: &str) -> Result<u64> {
         Err(_) => reader.snapshot(memory, name)?,
     };
     if let Some(revision) = found {
+        let horizon = reader.erasures()?.horizon;
+        if (1..horizon).contains(&revision) && !reader.is_named(revision)? {
+            return Err(ErrorKind::NotFound.because(format!(
+                "Revision {revision} is gone: `compact` kept only the revisions from {horizon} on, and the snapshots."
+            )));
+        }
         return Ok(revision);
     }
     let snapshots = reader.snapshots(memory)?.into_iter().map(|snapshot| snapshot.name);

@@ -1,23 +1,29 @@
 //! A project's `.hornbox` folder. It may come with a cloned repository, so no link in it is followed.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use parking_lot::Mutex;
+
 use super::own_folder::Digests;
 use crate::model::{Error, ErrorKind, Result};
-use crate::store::{Reader, Store, Writer};
+use crate::store::{Digest, Reader, Store, Writer};
 
 pub struct Home {
     /// The project folder, with links resolved.
     pub folder: PathBuf,
     store: Store,
     pub(super) digests: Digests,
+    /// Whether the file with this digest has this word.
+    pub(super) words_in_files: Mutex<HashMap<(Digest, &'static str), bool>>,
 }
 
 impl Home {
     pub(super) fn at(folder: &Path) -> Result<Self> {
         let folder = resolved(folder).map_err(|error| cannot("find", folder, &error))?;
-        Ok(Self { store: Store::at(folder.join(".hornbox/store.db")), folder, digests: Digests::default() })
+        let store = Store::at(folder.join(".hornbox/store.db"));
+        Ok(Self { store, folder, digests: Digests::default(), words_in_files: Mutex::default() })
     }
 
     pub fn read<T>(&self, work: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
@@ -28,6 +34,15 @@ impl Home {
     pub fn write<T>(&self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         self.create()?;
         self.store.write(work)
+    }
+
+    pub fn scrub(&self) -> Result<()> {
+        self.store.scrub()
+    }
+
+    /// What names the project's files in the cache.
+    pub fn cache_name(&self) -> String {
+        format!("project-{:08x}", crc32fast::hash(self.folder.as_os_str().as_encoded_bytes()))
     }
 
     pub fn back_up(&self, target: &Path) -> Result<()> {
@@ -56,7 +71,7 @@ impl Home {
         Ok(is_new)
     }
 
-    pub(super) fn memories_folder(&self) -> PathBuf {
+    pub fn memories_folder(&self) -> PathBuf {
         self.folder.join(".hornbox").join("memories")
     }
 

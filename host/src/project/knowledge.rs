@@ -21,6 +21,36 @@ impl Mounted {
         OwnFolder { home: self.home.clone(), memory: self.name.clone() }
     }
 
+    /// Whether two moments of one memory have the same `knowledge.pl`.
+    pub fn has_knowledge_of(&self, other: &Self) -> Result<bool> {
+        let recorded =
+            |at: Option<u64>| self.home.read(|reader| reader.knowledge(&self.name, at.unwrap_or(i64::MAX as u64)));
+        let is_recorded = self.knowledge_at.is_some() == other.knowledge_at.is_some()
+            || self.home.read(|reader| self.new_record(reader, &[]))?.is_none();
+        Ok(is_recorded && recorded(self.knowledge_at)? == recorded(other.knowledge_at)?)
+    }
+
+    /// Whether `knowledge.pl`, or a file that it may load, has any of these words. That takes no sandbox.
+    pub fn knowledge_has(&self, words: &[&'static str]) -> Result<bool> {
+        let folder = self.own_folder();
+        if !matches!(seen(&folder, KNOWLEDGE_FILE)?, Seen::File(_)) {
+            return Ok(false);
+        }
+        let mut paths = BTreeSet::from_iter(prolog_files(&folder)?);
+        paths.extend(self.home.read(|reader| reader.knowledge(&self.name, i64::MAX as u64))?.into_keys());
+        for (path, word) in paths.iter().flat_map(|path| words.iter().map(move |word| (path, *word))) {
+            let Seen::File(digest) = seen(&folder, path)? else { continue };
+            let known = self.home.words_in_files.lock().get(&(digest, word)).copied();
+            let search = || folder.read(path).map(|file| encoding_rs::UTF_8.decode(&file.bytes).0.contains(word));
+            let has_word = known.map_or_else(search, Ok)?;
+            self.home.words_in_files.lock().insert((digest, word), has_word);
+            if has_word {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// `None` when the store has the files as they are. `read` is what loading the memory looked at,
     /// where the call has loaded it. Otherwise the folder's Prolog files stand in for that.
     pub fn new_record(&self, reader: Reader, read: &[String]) -> Result<Option<Record>> {

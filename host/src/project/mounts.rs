@@ -144,6 +144,11 @@ impl Project {
         }
     }
 
+    /// For a command that changes a whole store, whatever is mounted.
+    pub fn must_allow_changes_to(&self, name: &str) -> Result<()> {
+        if self.widest_mode(name) == Mode::ReadOnly { Err(self.read_only(name)) } else { Ok(()) }
+    }
+
     pub fn home_of(&self, scope: Scope) -> Result<&Arc<Home>> {
         match scope {
             Scope::Project => Ok(&self.home),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Home, Located, Roots, extension};
 use crate::model::{ErrorKind, Result};
-use crate::store::{Digest, FileTree};
+use crate::store::{Contents, Digest, FileTree};
 
 /// Besides the kinds that `load` takes, these are usual for a file that a Prolog file includes.
 const INCLUDED_FILES: &[&str] =
@@ -48,9 +48,15 @@ pub trait Tree: Send + Sync {
 pub struct StoredTree {
     pub home: Arc<Home>,
     pub files: FileTree,
+    /// Bytes that a write has yet to store.
+    pub drafted: Contents,
 }
 
 impl StoredTree {
+    pub fn new(home: &Arc<Home>, files: FileTree) -> Self {
+        Self { home: home.clone(), files, drafted: Contents::default() }
+    }
+
     fn below<'a>(&'a self, path: &str) -> impl Iterator<Item = &'a str> {
         let start = format!("{path}/");
         self.files.range(start.clone()..).map_while(move |(path, _)| path.strip_prefix(&start))
@@ -74,7 +80,8 @@ impl Tree for StoredTree {
         let digest = self.files.get(path).and_then(|file| file.digest);
         let digest =
             digest.ok_or_else(|| ErrorKind::NotFound.because(format!("The store has no file {path:.300}.")))?;
-        Ok(FileContent { digest, bytes: self.home.read(|reader| reader.content(&digest))?.into() })
+        let stored = || self.home.read(|reader| reader.content(&digest)).map(Into::into);
+        Ok(FileContent { digest, bytes: self.drafted.get(&digest).map_or_else(stored, Ok)? })
     }
 
     fn names(&self, path: &str) -> Result<Vec<String>> {

@@ -21,7 +21,7 @@ pub fn folder() -> Option<PathBuf> {
     paths::from_variable("HORNBOX_CACHE_DIR").or_else(|| Some(dirs::cache_dir()?.join("hornbox")))
 }
 
-pub(super) fn created_folder() -> io::Result<PathBuf> {
+pub fn created_folder() -> io::Result<PathBuf> {
     let folder = folder().ok_or(io::ErrorKind::NotFound)?;
     let mut builder = fs::DirBuilder::new();
     // It holds native code that we run, and images of users' facts.
@@ -134,6 +134,22 @@ pub fn remove(name: &str) {
     let _ = folder().map(|folder| fs::remove_file(folder.join(name)));
 }
 
+/// Removes all that was made from users' data, of any project and by any release: a project may have moved.
+pub fn remove_users_data() -> io::Result<()> {
+    let Some(folder) = folder() else { return Ok(()) };
+    drop_dead_drafts(&folder);
+    let is_plain_engine = |name: &str| {
+        name.ends_with(".code") || name.starts_with(env!("HORNBOX_GUEST_ID")) && !name.contains("-project-")
+    };
+    for Entry { name, .. } in entries(&folder) {
+        if !is_plain_engine(&name) && !name.ends_with(".draft") {
+            let is_gone = |error: &io::Error| error.kind() == io::ErrorKind::NotFound;
+            fs::remove_file(folder.join(name)).err().filter(|error| !is_gone(error)).map_or(Ok(()), Err)?;
+        }
+    }
+    Ok(())
+}
+
 struct Entry {
     name: String,
     size: u64,
@@ -148,7 +164,9 @@ fn age(time: SystemTime) -> Duration {
 fn entries(folder: &Path) -> Vec<Entry> {
     let describe = |entry: fs::DirEntry| {
         let (name, metadata) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
-        let is_ours = [".code", ".image", ".index", ".draft"].iter().any(|kind| name.ends_with(kind));
+        let is_ours = [".code", ".image", ".index", ".search", ".search-journal", ".draft"]
+            .iter()
+            .any(|kind| name.ends_with(kind));
         is_ours.then_some(Entry { name, size: metadata.len(), age: age(metadata.modified().ok()?) })
     };
     let mut entries: Vec<Entry> = fs::read_dir(folder).into_iter().flatten().flatten().filter_map(describe).collect();

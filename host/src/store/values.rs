@@ -93,6 +93,7 @@ pub struct StoredClause {
 }
 
 /// A remembered clause that holds at only one of two revisions.
+#[derive(Clone)]
 pub struct ChangedClause {
     pub id: i64,
     pub group: Group,
@@ -101,6 +102,39 @@ pub struct ChangedClause {
     pub repeats: bool,
     /// It holds at the second.
     pub is_gained: bool,
+    /// No equal clause comes before it, at the first.
+    pub is_first_copy: bool,
+}
+
+/// A remembered clause, with all that the store knows of it.
+#[derive(Clone)]
+pub struct Entry {
+    pub id: i64,
+    pub group: Group,
+    pub canonical: String,
+    pub text: Option<String>,
+    pub repeats: bool,
+    /// Sorted.
+    pub bases: Vec<Basis>,
+}
+
+/// One support of an `Entry`.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Basis {
+    pub origin: Origin,
+    pub line: Option<u32>,
+}
+
+/// The steps that give a memory other remembered clauses.
+#[derive(Default)]
+pub struct Arrangement {
+    pub dropped: Vec<i64>,
+    /// Clauses that stay, with other supports.
+    pub supported: Vec<(i64, Vec<Basis>)>,
+    /// Their ids follow `last_id`. Where the store has moved on, they and the sources' places move with it.
+    pub appended: Vec<Entry>,
+    pub last_id: i64,
+    pub counts: Counts,
 }
 
 /// One reason why a clause is there. With neither field, it was plainly remembered.
@@ -112,7 +146,7 @@ pub struct Support {
 }
 
 /// Who vouches for a clause.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Origin {
     pub source: Option<String>,
     pub assumption: Option<String>,
@@ -196,4 +230,7 @@ pub enum Edit {
     KeepKnown(Vec<Group>),
     /// Gives the memory the sources, clauses, order and supports that it had at a revision.
     Restore(u64),
+    /// Takes back the supports that one revision gave or took.
+    Undo(u64),
+    Rearrange(Arrangement),
 }

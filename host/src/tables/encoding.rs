@@ -4,8 +4,8 @@ use super::grid::{Cell, Form, Job, Rows};
 use super::layout::Argument;
 use super::survey::{Survey, each_piece};
 use super::typing::Reading;
-use crate::model::{Column, ColumnType, Error, Result, Value};
-use crate::store::{Chunk, ChunkEntry, Contents, Digest, SegmentWriter};
+use crate::model::{Column, ColumnType, Error, Result};
+use crate::store::{ChunkEntry, ChunkWriter, Contents, Digest};
 
 /// Returns the columns, and the digest of the list of chunks. All the bytes go to `contents`.
 pub fn encode(
@@ -51,23 +51,15 @@ struct Plan {
 
 /// `None` for a piece that has no data.
 fn chunk(job: &Job, survey: &Survey, plans: &[Plan], rows: &Rows) -> Result<Option<(ChunkEntry, Vec<u8>)>> {
-    let mut segments = Vec::from_iter(plans.iter().map(|_| SegmentWriter::default()));
-    let (mut skipped, mut room) = (SegmentWriter::default(), String::new());
-    let (mut first_line, mut count) = (None, 0);
+    let (mut chunk, mut room) = (ChunkWriter::new(plans.len()), String::new());
     for row in rows.iter().filter(|row| survey.frame.body.contains(&row.line)) {
-        for (plan, segment) in plans.iter().zip(&mut segments) {
+        for (plan, segment) in plans.iter().zip(chunk.begin_row(row.line)) {
             let is_absent = survey.grid.is_sparse && plan.position >= row.width;
             let cell = if is_absent { Cell { form: Form::Null, text: "null" } } else { row.cell(plan.position) };
             segment.push(plan.reading.value(cell, &mut room).ok_or_else(|| misfit(job, row.line, cell, plan))?);
         }
-        skipped.push(Value::Integer(i64::from(row.line - *first_line.get_or_insert(row.line)) - i64::from(count)));
-        count += 1;
     }
-    segments.push(skipped);
-    Ok(first_line.map(|first_line| {
-        let bytes = Chunk::write(segments);
-        (ChunkEntry { digest: Digest::of(&bytes), rows: count, first_line }, bytes)
-    }))
+    Ok(chunk.finish())
 }
 
 fn misfit(job: &Job, line: u32, cell: Cell, Plan { column, reading, .. }: &Plan) -> Error {

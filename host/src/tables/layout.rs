@@ -13,6 +13,8 @@ pub struct Earlier {
     pub columns: Vec<Column>,
     /// It is the version of this file that the load replaces.
     pub is_own: bool,
+    /// It is no file, but a `columns` declaration.
+    pub is_declared: bool,
 }
 
 pub struct Argument {
@@ -46,7 +48,7 @@ pub fn arrange(job: &mut Job, survey: &Survey, stated: &[Stated], earlier: &[Ear
         false => earlier.columns.len() == arguments.len(),
     };
     let mut alike = Vec::from_iter(earlier.iter().filter(matches));
-    alike.sort_by_key(|earlier| !earlier.is_own);
+    alike.sort_by_key(|earlier| (!earlier.is_declared, !earlier.is_own));
     if let Some(model) = alike.first() {
         let by_position = || (0..arguments.len()).map(Some).collect();
         let order = positions(&arguments, &model.columns, survey.grid.is_sparse)
@@ -143,7 +145,7 @@ fn take_unlike(job: &mut Job, survey: &Survey, earlier: &[Earlier], is_renamed: 
     let Some(other) = sharing.or(earlier.first()).filter(|other| !(other.is_own && is_renamed)) else { return };
     let theirs = listed(&mut other.columns.iter());
     let consequence = match sharing {
-        Some(_) => "So it is loaded by position, and goals know its columns by that file's names",
+        Some(_) => "So it is loaded by position, and goals know its columns by those names",
         None if other.columns.len() == arguments.len() => "So it is loaded by position, under its new names",
         None => {
             "So its facts have another number of arguments, and a goal or a fact that is written by position for one does not fit the other"

@@ -24,6 +24,8 @@ pub enum Kind {
 #[derive(Clone, Copy, PartialEq)]
 pub enum OnCommandLine {
     Flag,
+    /// A flag that needs no value to be true.
+    Switch,
     Positional,
     /// A flag that names a file, or `-`, whose text is the value.
     File,

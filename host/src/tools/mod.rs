@@ -10,7 +10,7 @@ mod reply;
 mod toolsets;
 
 pub use arguments::Arguments;
-pub use core::{addressed, printed_schema, question, saved_reply};
+pub use core::{addressed, junit, printed_schema, question, saved_reply, tested_reply, written_reply};
 pub use declaration::{Call, Effect, Kind, OnCommandLine, Parameter, Tool};
 pub use reply::Reply;
 pub use toolsets::Toolsets;

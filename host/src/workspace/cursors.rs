@@ -43,6 +43,7 @@ pub struct Search {
     /// `None` once the search has ended.
     pub paused: Option<Paused>,
     pub query: Query,
+    pub catalogue: Option<Catalogue>,
     /// The latest pages, oldest first, after the number of those before them.
     forgotten_pages: usize,
     pages: VecDeque<Result<Answers>>,
@@ -84,7 +85,8 @@ impl Cursors {
     pub fn open(&self, paused: Paused, query: Query) -> String {
         let id = getrandom::u64().expect("the system has a source of randomness");
         let memory = paused.view.size() as u64;
-        let search = Search { paused: Some(paused), query, forgotten_pages: 0, pages: VecDeque::new() };
+        let catalogue = paused.basis.as_ref().map(|basis| basis.catalogue.clone());
+        let search = Search { paused: Some(paused), query, catalogue, forgotten_pages: 0, pages: VecDeque::new() };
         self.0.lock().push(Entry { id, search: Arc::new(Mutex::new(search)), used: Instant::now(), memory });
         self.expire();
         cursor(id, 0)
@@ -132,7 +134,7 @@ pub fn cursor(id: u64, page: usize) -> String {
     format!("{id:016x}.{page}")
 }
 
-fn parse(cursor: &str) -> Result<(u64, usize)> {
+pub fn parse(cursor: &str) -> Result<(u64, usize)> {
     let parts =
         cursor.split_once('.').and_then(|(id, page)| Some((u64::from_str_radix(id, 16).ok()?, page.parse().ok()?)));
     parts.ok_or_else(not_a_cursor)

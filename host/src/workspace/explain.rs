@@ -161,22 +161,29 @@ impl Workspace {
             let mut first = send(&question, assumptions, &mut ask)?.finished()?;
             first.warnings.extend(warning_of_past(opened));
             self.shared.images.build_indexes(&opened.indexed(), std::mem::take(&mut first.indexes));
-            let Some(questions) = first.cite.take() else {
-                return Ok((first, None));
-            };
-            let citations = questions.iter().map(|(memory, canonical)| citation(opened, memory, canonical));
-            let request = Request::Cited { citations: citations.collect::<Result<_>>()? };
-            let last = guest::ask(&mut opened.view, &self.memory, &request, &watch.restarted())?.finished()?;
-            Ok((first, Some(last)))
+            let last = self.answer_citations(opened, &mut first, &watch)?;
+            Ok((first, last))
         };
         Ok(self.reaching_for(query, work)?.1)
+    }
+
+    pub(super) fn answer_citations(
+        &self,
+        opened: &mut Opened,
+        first: &mut Reply,
+        watch: &Watch,
+    ) -> Result<Option<Reply>> {
+        let Some(questions) = first.cite.take() else { return Ok(None) };
+        let citations = questions.iter().map(|(memory, canonical)| citation(opened, memory, canonical));
+        let request = Request::Cited { citations: citations.collect::<Result<_>>()? };
+        guest::ask(&mut opened.view, &self.memory, &request, &watch.restarted())?.finished().map(Some)
     }
 }
 
 /// Makes a request of the question and of whether any memory has assumptions, and passes it on.
 type Sender<'a> = dyn Fn(&Question, bool, &mut dyn FnMut(&Request) -> Result<Reply>) -> Result<Reply> + 'a;
 
-fn has_assumptions(opened: &Opened) -> Result<bool> {
+pub(super) fn has_assumptions(opened: &Opened) -> Result<bool> {
     for memory in opened.held.parts.iter().filter_map(|part| opened.catalogue.find(&part.name)) {
         if memory.home.read(|reader| reader.ever_assumed(&memory.name))? {
             return Ok(true);

@@ -53,7 +53,7 @@ impl Workspace {
             let (edits, reply) =
                 self.remove_matches(&mut opened, &Request::Match { label: "pattern", patterns, keep: false })?;
             let mut proposal = Proposal::checked_in(&opened, detail, edits);
-            (proposal.warnings, proposal.hints) = (reply.warnings, reply.hints);
+            (proposal.warnings, proposal.hints, proposal.removed) = (reply.warnings, reply.hints, reply.removed);
             Ok(proposal)
         })
     }

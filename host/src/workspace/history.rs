@@ -93,6 +93,31 @@ impl Workspace {
         Ok(written)
     }
 
+    /// Takes back one revision, and keeps the later ones.
+    pub(crate) fn undo(&self, revision: &str) -> Result<Written> {
+        self.revise("restore", || {
+            let catalogue = self.catalogue(Moment::Now)?;
+            let revision = self.read_store(|reader| revision_named(reader, &self.memory, revision))?;
+            let change = self.changing(&catalogue).undo(revision)?;
+            let mut proposal = Proposal::of_sources(catalogue, &format!("undo {revision}"), change);
+            proposal.is_safe = false;
+            Ok(proposal)
+        })
+    }
+
+    /// Drops the history of a whole store before a revision, but for its snapshots. Returns how many revisions went.
+    pub(crate) fn compact(&self, scope: Scope, before: &str) -> Result<usize> {
+        let home = self.project().home_of(scope)?;
+        home.read(|reader| reader.memory_names())?
+            .iter()
+            .try_for_each(|name| self.project().must_allow_changes_to(name))?;
+        if home.read(|reader| revision_named(reader, &self.memory, before))? == 0 {
+            return Ok(0);
+        }
+        let dropped = home.write(|writer| writer.compact(revision_named(writer.reader(), &self.memory, before)?))?;
+        home.scrub().map(|()| dropped)
+    }
+
     /// Copies a store to one file, while others may be writing to it.
     pub(crate) fn back_up(&self, scope: Scope, target: &Path) -> Result<()> {
         self.project().home_of(scope)?.back_up(target)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::writing::too_large;
+use super::proposal::too_large;
 use super::{Proposal, Workspace, Written};
 use crate::ingest::{Changing, TableOptions};
 use crate::model::{Column, NamedColumn, Result, paths};
@@ -29,6 +29,7 @@ impl Workspace {
         let mut predicates = Vec::new();
         let written = self.revise("load", || {
             let catalogue = self.catalogue(Moment::Now)?;
+            let options = TableOptions { shapes: &self.declared_shapes(catalogue.addressed())?, ..options };
             let change = self.changing(&catalogue).load(&paths::with_home(path), options).map_err(too_large)?;
             predicates = loaded_predicates(&change.tables);
             Ok(Proposal::of_sources(catalogue, &change.label.clone(), change))

@@ -1,6 +1,9 @@
 //! The one API behind every tool and command.
 
+mod comparing;
+mod constraints;
 mod cursors;
+mod diff;
 mod explain;
 mod export;
 mod forget;
@@ -9,24 +12,33 @@ mod history;
 mod load;
 mod memories;
 mod paging;
+mod proposal;
+mod purge;
 mod query;
 mod question;
 mod remember;
+mod review;
 mod saving;
 mod schema;
+mod search;
+mod testing;
 mod views;
 mod writing;
 
 use std::sync::Arc;
 
+pub use diff::{Diff, Difference};
 pub use explain::{Checked, DEEPEST_EXPLANATION, Explain, Explanation, Format};
 pub use forget::Forget;
 pub use history::History;
+pub use proposal::{Proposal, Written};
+pub use purge::{Purged, Subject};
 pub use query::{Answers, ProgramFile, Query};
 pub use remember::{Intake, Remember};
+pub use review::Terms;
 pub use saving::Saved;
 pub use schema::{Clause, Predicate, Schema, provenance};
-pub use writing::{Proposal, Written};
+pub use testing::{Case, Tested};
 
 use crate::images::{Caller, Images};
 use crate::model::Result;
@@ -43,6 +55,7 @@ pub struct Workspace {
     shared: Arc<Shared>,
     memory: String,
     caller: Caller,
+    terms: Terms,
 }
 
 struct Shared {
@@ -50,6 +63,7 @@ struct Shared {
     packs: Vec<&'static str>,
     images: Images,
     cursors: cursors::Cursors,
+    diffs: diff::Diffs,
     running: gate::Gate,
 }
 
@@ -62,9 +76,15 @@ impl Workspace {
             packs: options.packs,
             project,
             cursors: cursors::Cursors::default(),
+            diffs: diff::Diffs::default(),
             running: gate::Gate::default(),
         };
-        Ok(Self { shared: Arc::new(shared), memory: DEFAULT_MEMORY.to_owned(), caller: Caller::default() })
+        Ok(Self {
+            shared: Arc::new(shared),
+            memory: DEFAULT_MEMORY.to_owned(),
+            caller: Caller::default(),
+            terms: Terms::default(),
+        })
     }
 
     /// A handle that addresses another memory. It must be mounted by the time of a call.
@@ -75,6 +95,11 @@ impl Workspace {
     /// A handle whose calls stop when `cancel` says so, and report to `progress`.
     pub(crate) fn observed(&self, cancel: Cancel, progress: Option<Progress>) -> Self {
         Self { caller: Caller { cancel, progress }, ..self.clone() }
+    }
+
+    /// A handle whose writes are made on these terms.
+    pub(crate) fn on_terms(&self, terms: Terms) -> Self {
+        Self { terms, ..self.clone() }
     }
 
     pub(crate) fn project(&self) -> &Project {

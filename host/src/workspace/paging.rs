@@ -38,6 +38,10 @@ impl Workspace {
         };
         let time = self.time_for_page(&sizes)?;
         let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        if let Some(Err(erased)) = search.catalogue.as_ref().map(Catalogue::must_be_unerased) {
+            self.shared.cursors.close(cursor);
+            return Err(erased);
+        }
         let is_next = number == search.next_page_number();
         let Some(mut paused) = search.paused.take_if(|_| is_next) else {
             return search.earlier_page(number);

@@ -124,7 +124,12 @@ impl Workspace {
     }
 
     /// A goal that needs a `shared` table stops, and runs again once the image has that.
-    fn page_from_memory(&self, query: &Query, dialect: &Dialect, time: Duration) -> Result<(Opened, Answers)> {
+    pub(super) fn page_from_memory(
+        &self,
+        query: &Query,
+        dialect: &Dialect,
+        time: Duration,
+    ) -> Result<(Opened, Answers)> {
         let (images, mut stops_left) = (&self.shared.images, 2);
         let is_plain = query.program.is_none() && query.without.is_none() && dialect.directives.is_empty();
         loop {

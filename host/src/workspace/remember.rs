@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::writing::too_large;
+use super::proposal::too_large;
 use super::{Proposal, Workspace, Written};
 use crate::guest::{Patterns, Purpose, Request};
 use crate::images::{Opened, Tried};
 use crate::ingest::Reading;
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Error, ErrorKind, Result, WarningCode};
 use crate::project::{Moment, check_call_text, check_label};
 use crate::sandbox::Watch;
 use crate::store::Origin;
@@ -113,7 +113,8 @@ impl Workspace {
         if let Some(patterns) = &intake.replace {
             let (edits, reply) =
                 self.remove_matches(opened, &Request::Match { label: "replace", patterns, keep: false })?;
-            (proposal.edits, proposal.warnings, proposal.hints) = (edits, reply.warnings, reply.hints);
+            (proposal.edits, proposal.removed) = (edits, reply.removed);
+            (proposal.warnings, proposal.hints) = (reply.warnings, reply.hints);
             if intake.must_replace && proposal.edits.is_empty() {
                 return Err(ErrorKind::NotFound.because("No clause matches what was to be replaced."));
             }
@@ -126,6 +127,10 @@ impl Workspace {
         proposal.edits.extend(reading.edits(&intake.origin, intake.keep_repeats));
         proposal.warnings.extend(reading.warnings);
         proposal.hints.extend(reading.hints);
+        if intake.replace.is_some() && proposal.hints.iter().any(|hint| hint.code == "no_match") {
+            let idle = "A pattern of `replace` matched nothing, so an old clause may still be there beside the new. See the hint.";
+            proposal.warnings.push(WarningCode::Advice.saying(idle));
+        }
         Ok((proposal, is_large.then_some(reading.names)))
     }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Workspace, cursors};
 use crate::guest::{ClauseListed, Reply, Request};
 use crate::images::Opened;
+use crate::model::text::shortened;
 use crate::model::{NamedColumn, Result, messages};
 use crate::project::{Moment, Mounted};
 use crate::store::Support;
@@ -85,6 +86,9 @@ impl Workspace {
                 return Err(cursors::not_a_cursor());
             };
             let offset = offset.parse().map_err(|_| cursors::not_a_cursor())?;
+            if revision == super::search::IN_CURSOR {
+                return self.memory(memory).search_page(predicate, offset);
+            }
             let predicate = Some(predicate).filter(|predicate| !predicate.is_empty());
             return self.memory(memory).schema_page(predicate, Moment::Pinned(revision), offset);
         }
@@ -159,12 +163,9 @@ impl Workspace {
     }
 }
 
-fn described(memory: &Mounted, clause: ClauseListed, longest: usize) -> Result<Clause> {
+pub(super) fn described(memory: &Mounted, clause: ClauseListed, longest: usize) -> Result<Clause> {
     let provenance = provenance(memory, &clause.canonical)?;
-    let mut text = provenance.text.filter(|_| clause.source.is_none()).unwrap_or(clause.readable);
-    if let Some((end, _)) = text.char_indices().nth(longest) {
-        text.replace_range(end.., "…");
-    }
+    let text = shortened(&provenance.text.filter(|_| clause.source.is_none()).unwrap_or(clause.readable), longest);
     let supports = provenance.supports.iter();
     let mut sources =
         Vec::from_iter(clause.source.into_iter().chain(supports.clone().filter_map(|support| support.source.clone())));
@@ -186,7 +187,7 @@ pub fn provenance(memory: &Mounted, canonical: &str) -> Result<Provenance> {
 }
 
 /// Returns how many items are left, and whether any were dropped.
-fn fit_page(items: &mut Vec<impl Serialize>) -> (usize, bool) {
+pub(super) fn fit_page(items: &mut Vec<impl Serialize>) -> (usize, bool) {
     let mut bytes = 0;
     let fitting = items.iter().take(MOST_ON_A_PAGE).take_while(|item| {
         bytes += serde_json::json!(item).to_string().len();

@@ -17,6 +17,11 @@ impl Workspace {
         self.project().catalogue(&self.memory, moment)
     }
 
+    /// For a call that opens several views. A moment that has passed must not draw the image of the present back to it.
+    pub(super) fn pinned_catalogue(&self, catalogue: &Catalogue) -> Result<Catalogue> {
+        Ok(Catalogue { is_past: catalogue.is_past || catalogue.addressed().has_moved()?, ..catalogue.clone() })
+    }
+
     /// Does now what the first call would have to wait for.
     pub(crate) fn warm_up(&self) -> Result<()> {
         self.open_view(Moment::Now).map(drop)
@@ -62,6 +67,21 @@ impl Workspace {
             }
         }
         unreachable!("there are only so many memories")
+    }
+
+    /// As `ask`, for a request that pauses after each batch.
+    pub(super) fn ask_in_batches(
+        &self,
+        view: &mut Instance,
+        request: &Request,
+        mut take: impl FnMut(Reply) -> Result<()>,
+    ) -> Result<()> {
+        let mut reply = self.ask(view, request)?;
+        while reply.paused {
+            take(reply)?;
+            reply = self.ask(view, &Request::Resume { limit: 0 })?;
+        }
+        take(reply)
     }
 
     /// For our own code, which takes as long as the data is large.

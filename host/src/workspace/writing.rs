@@ -1,107 +1,33 @@
-//! What all writes share. A write is checked with no lock held, and committed if its memory has not moved since.
+//! What all writes share. A write is checked with no lock held, and committed if nothing that the check read has moved since.
+//!
+//! Only the store can say just what some edits do. So a write that needs a closer look is made, noted as a
+//! `Preview`, and rolled back.
 
 use std::collections::{BTreeMap, HashSet};
+use std::fs::File;
+use std::sync::Arc;
 
-use serde::Serialize;
+use super::review::{Review, Trial};
+use super::{Proposal, Workspace, Written};
+use crate::images::{Draft, Preview};
+use crate::ingest::would_not_load;
+use crate::model::text::shortened;
+use crate::model::{Error, ErrorKind, Group, Result, first_hints, messages};
+use crate::project::{Catalogue, Moment, Mounted};
+use crate::store::{Contents, Edit, Head, NewRevision, Reader, Writer};
 
-use super::Workspace;
-use super::load::LoadedPredicate;
-use crate::images::{Draft, Opened, Tried};
-use crate::ingest::{SourceChange, would_not_load};
-use crate::model::{Error, ErrorKind, Group, Hint, Result, Warning, first_hints, messages};
-use crate::project::{Catalogue, Moment};
-use crate::store::{Edit, Head, NewRevision, Reader, Writer};
-
-const DETAIL_LENGTH: usize = 120;
 /// Past this many, what a write takes away is not tried out first.
 const MOST_TRIED_REMOVALS: usize = 50_000;
-
-/// What a write did. When it changed nothing, `revision` is the memory's latest one.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Written {
-    /// Clauses that were not there before.
-    pub added: u64,
-    /// Clauses that were there already, and may have gained a support.
-    pub already: u64,
-    pub removed: u64,
-    /// New declarations, such as `:- table p/2`.
-    pub declared: u64,
-    pub revision: u64,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) predicates: Vec<LoadedPredicate>,
-    /// What a loaded file's directives printed.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub output: String,
-    pub warnings: Vec<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub hints: Vec<Hint>,
-}
-
-/// A write that has been checked against the memories of its catalogue.
-pub struct Proposal {
-    pub catalogue: Catalogue,
-    pub detail: String,
-    pub edits: Vec<Edit>,
-    /// For other memories of the same store.
-    pub elsewhere: BTreeMap<String, Vec<Edit>>,
-    pub warnings: Vec<Warning>,
-    pub hints: Vec<Hint>,
-    pub output: String,
-    /// An image of the memory as the edits leave it.
-    pub tried: Option<Tried>,
-    /// `tried` is right only if each clause turns out to be new.
-    pub expects_appending: bool,
-    /// What it takes away needs no trial.
-    pub is_safe: bool,
-    /// What loading each memory read of its own folder.
-    own_paths: BTreeMap<String, Vec<String>>,
-    observed_until: i64,
-}
-
-impl Proposal {
-    pub fn new(catalogue: Catalogue, detail: &str, edits: Vec<Edit>) -> Self {
-        Self {
-            catalogue,
-            detail: summary(detail),
-            edits,
-            elsewhere: BTreeMap::new(),
-            warnings: Vec::new(),
-            hints: Vec::new(),
-            output: String::new(),
-            tried: None,
-            expects_appending: false,
-            is_safe: false,
-            own_paths: BTreeMap::new(),
-            observed_until: 0,
-        }
-    }
-
-    pub fn checked_in(opened: &Opened, detail: &str, edits: Vec<Edit>) -> Self {
-        Self {
-            own_paths: opened.held.parts.iter().map(|part| (part.name.clone(), part.own_paths())).collect(),
-            observed_until: opened.held.addressed().observed_until,
-            ..Self::new(opened.catalogue.clone(), detail, edits)
-        }
-    }
-
-    pub(super) fn of_sources(catalogue: Catalogue, detail: &str, change: SourceChange) -> Self {
-        Self {
-            own_paths: change.tried.iter().map(|tried| (tried.part().name.clone(), tried.part().own_paths())).collect(),
-            warnings: change.warnings,
-            output: change.output,
-            tried: change.tried,
-            is_safe: true,
-            ..Self::new(catalogue, detail, change.edits)
-        }
-    }
-}
+pub(super) const LISTED_REMOVALS: usize = 5;
+const REMOVAL_LENGTH: usize = 400;
 
 /// Why a transaction was rolled back.
 enum Setback {
     Moved,
     /// The memory's files may need what it takes away.
     Untried(Box<Draft>),
+    Unreviewed(Trial),
+    DryRun(Written),
 }
 
 struct Committed {
@@ -114,25 +40,48 @@ struct Committed {
 impl Workspace {
     /// `propose` may be called again. Writers that have collided take turns, so each gets through.
     pub(crate) fn revise(&self, action: &str, mut propose: impl FnMut() -> Result<Proposal>) -> Result<Written> {
-        let home = self.project().writable_home(&self.memory)?;
-        let take_turn = |create| home.turn_file(&self.memory, create).filter(|file| file.lock().is_ok());
-        let (mut proposal, mut turn) = (propose()?, take_turn(false));
+        self.project().writable_home(&self.memory)?;
+        let mut turns = Vec::new();
         loop {
+            let mut review = Review::default();
+            self.check_condition(&mut review)?;
+            let proposal = propose()?;
+            review.read.push(proposal.catalogue.addressed().clone());
+            if let Some(written) = self.attempt(action, proposal, &mut review, !turns.is_empty())? {
+                return Ok(written);
+            }
+            turns.clear();
+            turns = take_turns(&review.read, true);
+        }
+    }
+
+    /// `None` when a memory has moved.
+    fn attempt(
+        &self,
+        action: &str,
+        mut proposal: Proposal,
+        review: &mut Review,
+        has_turn: bool,
+    ) -> Result<Option<Written>> {
+        let home = self.project().writable_home(&self.memory)?;
+        loop {
+            let turn = (!has_turn).then(|| take_turns(&proposal.catalogue.memories[..1], false));
             let mut setback = None;
-            let committed = home.write(|writer| self.commit(writer, action, &proposal, &mut setback));
+            let committed = home.write(|writer| self.commit(writer, action, (&proposal, review), &mut setback));
+            drop(turn);
             match setback {
-                None => {
-                    drop(turn);
-                    return committed.map(|committed| self.conclude(proposal, committed));
-                }
-                Some(Setback::Moved) => {
-                    turn = turn.or_else(|| take_turn(true));
-                    proposal = propose()?;
-                }
+                None => return committed.map(|committed| Some(self.conclude(proposal, review, committed))),
+                Some(Setback::Moved) => return Ok(None),
+                Some(Setback::DryRun(written)) => return Ok(Some(completed(written, proposal, review))),
                 Some(Setback::Untried(draft)) => {
                     match self.shared.images.try_out(&proposal.catalogue, *draft, &self.caller) {
                         Err(error) if !self.is_unloadable() => return Err(would_not_load(error)),
                         _ => proposal.is_safe = true,
+                    }
+                }
+                Some(Setback::Unreviewed(trial)) => {
+                    if let Err(refusal) = self.review(&proposal, &trial, review) {
+                        return if review.is_outdated()? { Ok(None) } else { Err(refusal) };
                     }
                 }
             }
@@ -147,17 +96,18 @@ impl Workspace {
         &self,
         writer: &Writer,
         action: &str,
-        proposal: &Proposal,
+        (proposal, review): (&Proposal, &Review),
         setback: &mut Option<Setback>,
     ) -> Result<Committed> {
         let mut roll_back = |why| {
             *setback = Some(why);
             Err(ErrorKind::Storage.because("The write is tried again."))
         };
-        let reader = writer.reader();
-        for memory in &proposal.catalogue.memories {
-            let is_written = memory.name == self.memory || proposal.elsewhere.contains_key(&memory.name);
-            if is_written && reader.head(&memory.name, None)? != memory.head {
+        let (reader, catalogue) = (writer.reader(), &proposal.catalogue);
+        let elsewhere = proposal.elsewhere.keys().filter_map(|name| catalogue.find(name));
+        for memory in review.read.iter().chain(elsewhere) {
+            let is_here = memory.scope == catalogue.addressed().scope;
+            if if is_here { reader.head(&memory.name, None)? != memory.head } else { memory.has_moved()? } {
                 return roll_back(Setback::Moved);
             }
         }
@@ -165,10 +115,11 @@ impl Workspace {
             let mut revision = NewRevision::begin(writer, memory)?;
             edits.iter().try_for_each(|edit| revision.apply(edit))?;
             if revision.changed {
-                record_knowledge(&revision, &proposal.catalogue, &proposal.own_paths)?;
+                record_knowledge(&revision, catalogue, &proposal.own_paths)?;
             }
             Ok::<_, Error>((revision.finish(action, &proposal.detail)?, revision.counts, revision.only_appended))
         };
+        let (old_head, last_id) = (catalogue.addressed().head, reader.last_clause_id()?);
         let (head, counts, only_appended) = write(&self.memory, &proposal.edits)?;
         for (memory, edits) in &proposal.elsewhere {
             write(memory, edits)?;
@@ -179,32 +130,80 @@ impl Workspace {
         {
             return roll_back(Setback::Untried(Box::new(draft)));
         }
-        if self.caller.cancel.is_cancelled() {
-            return Err(ErrorKind::Cancelled.because("The call was cancelled, and changed nothing."));
-        }
-        let written = Written {
+        let mut written = Written {
             added: counts.added,
             already: counts.already,
             removed: counts.removed,
             declared: counts.declared,
             revision: head.revision,
+            removed_clauses: proposal.removed.clone(),
             ..Written::default()
         };
+        if head != old_head && !only_appended && written.removed_clauses.is_empty() {
+            written.removed_clauses = reader.lost_texts(head.revision, LISTED_REMOVALS)?;
+        }
+        if !review.is_done && (head != old_head || !proposal.elsewhere.is_empty()) {
+            let mut trial = Trial::of(reader, proposal, &written, only_appended)?;
+            if trial.is_needed(reader, catalogue)? {
+                trial.previews = previews(reader, proposal, last_id)?;
+                return roll_back(Setback::Unreviewed(trial));
+            }
+        }
+        if self.terms.is_dry_run {
+            return roll_back(Setback::DryRun(Written { revision: old_head.revision, ..written }));
+        }
+        if self.caller.cancel.is_cancelled() {
+            return Err(ErrorKind::Cancelled.because("The call was cancelled, and changed nothing."));
+        }
         let appended_until =
             (proposal.expects_appending && only_appended).then(|| reader.last_clause_id()).transpose()?;
         Ok(Committed { written, head, appended_until })
     }
 
-    fn conclude(&self, proposal: Proposal, committed: Committed) -> Written {
+    fn conclude(&self, mut proposal: Proposal, review: &mut Review, committed: Committed) -> Written {
         if let Some(tried) =
-            proposal.tried.filter(|_| !proposal.expects_appending || committed.appended_until.is_some())
+            proposal.tried.take().filter(|_| !proposal.expects_appending || committed.appended_until.is_some())
         {
             // The write is on disk, and an image is only a cache.
             let _ = self.shared.images.adopt(&proposal.catalogue, tried, committed.head, committed.appended_until);
         }
-        let (warnings, hints) = (messages(proposal.warnings), first_hints(proposal.hints));
-        Written { output: proposal.output, warnings, hints, ..committed.written }
+        completed(committed.written, proposal, review)
     }
+}
+
+fn completed(written: Written, proposal: Proposal, review: &mut Review) -> Written {
+    let removed = written.removed_clauses.iter().chain(&review.removed).take(LISTED_REMOVALS);
+    Written {
+        removed_clauses: removed.map(|text| shortened(text, REMOVAL_LENGTH)).collect(),
+        warnings: messages(review.warnings.drain(..).chain(proposal.warnings).collect()),
+        hints: first_hints(proposal.hints),
+        output: proposal.output,
+        ..written
+    }
+}
+
+/// Always in the same order, so that no two writers wait for each other.
+fn take_turns(memories: &[Mounted], create: bool) -> Vec<File> {
+    let ordered = BTreeMap::from_iter(memories.iter().map(|memory| ((&memory.home.folder, &memory.name), memory)));
+    let take = |memory: &Mounted| memory.home.turn_file(&memory.name, create).filter(|file| file.lock().is_ok());
+    ordered.into_values().filter_map(take).collect()
+}
+
+/// The addressed memory's first.
+fn previews(reader: Reader, proposal: &Proposal, last_id: i64) -> Result<Vec<Preview>> {
+    let mut contents = Contents::default();
+    for edit in &proposal.edits {
+        if let Edit::SetSources { contents: new, .. } = edit {
+            contents.extend(new.clone());
+        }
+    }
+    let preview = |Mounted { name, head, .. }: &Mounted| {
+        let span = (head.revision, reader.head(name, None)?.revision);
+        let changed = reader.changed_clauses(name, span, i64::MAX, usize::MAX)?.unwrap_or_default();
+        let draft = Arc::new(Draft::of_changes(reader.sources(name, span.1)?, contents.clone(), &changed, last_id));
+        Ok(Preview { memory: name.clone(), draft, changed, old_sources: reader.sources(name, span.0)? })
+    };
+    proposal.written().map(preview).collect()
 }
 
 /// Any memory of the store can be asked as of this revision. Returns whether a record changed.
@@ -246,24 +245,4 @@ fn untried_draft(reader: Reader, proposal: &Proposal, head: Head) -> Result<Opti
         hidden_declarations,
         ..Draft::default()
     }))
-}
-
-pub(super) fn too_large(error: Error) -> Error {
-    match error.kind {
-        ErrorKind::MemoryLimit => error.kind.because(
-            "This write would fill more than three quarters of the sandbox's memory, so nothing was \
-             changed. Forget or unmount something, or raise memory_mb in hornbox.toml.",
-        ),
-        _ => error,
-    }
-}
-
-fn summary(detail: &str) -> String {
-    let words = detail.split_whitespace().flat_map(|word| word.chars().chain([' ']));
-    let mut summary: String = words.take(DETAIL_LENGTH + 1).collect();
-    if summary.chars().count() > DETAIL_LENGTH {
-        summary.pop();
-        summary.push('…');
-    }
-    summary.trim_end().to_owned()
 }

@@ -78,10 +78,59 @@ impl Chunk {
         (0..count).map(|segment| Segment::of(self.unpacked(segment)?.into(), rows)).collect()
     }
 
+    /// Visits the line and the cells of each row.
+    pub fn each_row(
+        &self,
+        entry: &ChunkEntry,
+        columns: usize,
+        mut visit: impl FnMut(u32, &[Value]) -> Result<()>,
+    ) -> Result<()> {
+        let (segments, mut cells) = (self.segments(columns + 1, entry.rows)?, Vec::new());
+        for row in 0..entry.rows {
+            cells.clear();
+            cells.extend(segments[..columns].iter().map(|segment| segment.value(row as usize)));
+            let skipped = segments[columns].word(row as usize) as u32;
+            visit(entry.first_line.wrapping_add(row).wrapping_add(skipped), &cells)?;
+        }
+        Ok(())
+    }
+
     pub fn row_hashes(&self, columns: usize, rows: u32) -> Result<Vec<u64>> {
         let segments = self.segments(columns, rows)?;
         let hash = |row| Value::hash_of_row(segments.iter().map(|segment| segment.value(row).hash()));
         Ok((0..rows as usize).map(hash).collect())
+    }
+}
+
+/// Makes a chunk, a row at a time.
+pub struct ChunkWriter {
+    columns: Vec<SegmentWriter>,
+    skipped: SegmentWriter,
+    first_line: Option<u32>,
+    pub rows: u32,
+}
+
+impl ChunkWriter {
+    pub fn new(columns: usize) -> Self {
+        let columns = (0..columns).map(|_| SegmentWriter::default()).collect();
+        Self { columns, skipped: SegmentWriter::default(), first_line: None, rows: 0 }
+    }
+
+    /// Each column must then get one value. Lines must rise.
+    #[inline]
+    pub fn begin_row(&mut self, line: u32) -> &mut [SegmentWriter] {
+        let first = *self.first_line.get_or_insert(line);
+        self.skipped.push(Value::Integer(i64::from(line) - i64::from(first) - i64::from(self.rows)));
+        self.rows += 1;
+        &mut self.columns
+    }
+
+    /// `None` with no rows.
+    pub fn finish(mut self) -> Option<(ChunkEntry, Vec<u8>)> {
+        let first_line = self.first_line?;
+        self.columns.push(self.skipped);
+        let bytes = Chunk::write(self.columns);
+        Some((ChunkEntry { digest: Digest::of(&bytes), rows: self.rows, first_line }, bytes))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::model::Result;
 use crate::store::ChangedClause;
 
 /// The clauses whose supports changed between the revisions ?2 and ?3 of the memory ?1, with
-/// whether each held at the first and at the second.
+/// whether each held at the first and at the second. A `+` keeps SQLite from an index on that column.
 macro_rules! touched_clauses {
     () => {
         concat!(
@@ -17,7 +17,12 @@ macro_rules! touched_clauses {
             holds_at!("?2"),
             ") AS held, EXISTS (SELECT 1 FROM supports WHERE clause = touched.id AND ",
             holds_at!("?3"),
-            ") AS holds
+            ") AS holds, NOT EXISTS (SELECT 1 FROM clauses AS copy
+                 WHERE copy.hash = clauses.hash AND copy.died > ?2 AND +copy.id < touched.id
+                 AND +copy.predicate = clauses.predicate AND copy.canonical = clauses.canonical
+                 AND EXISTS (SELECT 1 FROM supports WHERE clause = copy.id AND ",
+            holds_at!("?2"),
+            ")) AS is_first
              FROM touched CROSS JOIN clauses ON clauses.id = touched.id
              CROSS JOIN predicates ON predicates.id = predicate ORDER BY touched.id"
         )
@@ -36,8 +41,20 @@ impl Reader<'_> {
         most: usize,
     ) -> Result<Option<Vec<ChangedClause>>> {
         let sql = concat!("SELECT * FROM (", touched_clauses!(), ") WHERE held != holds AND id <= ?4 LIMIT ?5");
+        let most = most.min(i64::MAX as usize - 1);
         let changed = self.rows(sql, (self.memory_id(memory)?, from, to, newest, most + 1), changed_clause)?;
         Ok(Some(changed).filter(|changed| changed.len() <= most))
+    }
+
+    /// The first few remembered clauses and declarations that a revision took away, and did not merely move.
+    pub fn lost_texts(&self, revision: u64, most: usize) -> Result<Vec<String>> {
+        let sql = "SELECT coalesce(text, canonical || '.') FROM clauses
+                   WHERE id IN (SELECT clause FROM supports WHERE removed = ?1) AND died = ?1
+                   AND (SELECT arity >= 0 OR name = 'declaration' FROM predicates WHERE predicates.id = predicate)
+                   AND NOT EXISTS (SELECT 1 FROM clauses AS copy INDEXED BY clauses_by_hash WHERE copy.hash = clauses.hash
+                       AND copy.died > ?1 AND copy.predicate = clauses.predicate AND copy.canonical = clauses.canonical)
+                   ORDER BY id LIMIT ?2";
+        self.rows(sql, (revision, most), |row| row.get(0))
     }
 
     /// The changes that are laid over files, and differ.
@@ -56,5 +73,6 @@ fn changed_clause(row: &rusqlite::Row) -> rusqlite::Result<ChangedClause> {
         id: row.get(4)?,
         repeats: row.get(5)?,
         is_gained: row.get(7)?,
+        is_first_copy: row.get(8)?,
     })
 }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::{Reader, group_of, holds_at, key_of};
 use crate::model::{Group, Result};
-use crate::store::{StoredClause, Support};
+use crate::store::{Basis, Entry, Origin, StoredClause, Support};
 
 pub(super) fn hash(canonical: &str) -> i32 {
     crc32fast::hash(canonical.as_bytes()) as i32
@@ -45,6 +45,18 @@ impl Reader<'_> {
         group: Option<&Group>,
         ids: &RangeInclusive<i64>,
         at: u64,
+        visit: impl FnMut(i64, &str, bool) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.each_clause_with(memory, group, ids, (at, &[]), visit)
+    }
+
+    /// As if the clauses with the ids `revived` held at that revision too.
+    pub fn each_clause_with<E: From<crate::model::Error>>(
+        &self,
+        memory: &str,
+        group: Option<&Group>,
+        ids: &RangeInclusive<i64>,
+        (at, revived): (u64, &[i64]),
         mut visit: impl FnMut(i64, &str, bool) -> Result<(), E>,
     ) -> Result<(), E> {
         let memory = self.memory_id(memory)?;
@@ -57,15 +69,16 @@ impl Reader<'_> {
             )?,
         };
         let sql = concat!(
-            "SELECT id, canonical, repeats FROM clauses WHERE predicate = ?1 AND id BETWEEN ?2 AND ?3 AND died > ?4
-             AND EXISTS (SELECT 1 FROM supports WHERE clause = id AND ",
+            "SELECT id, canonical, repeats FROM clauses WHERE predicate = ?1 AND id BETWEEN ?2 AND ?3
+             AND (died > ?4 AND EXISTS (SELECT 1 FROM supports WHERE clause = id AND ",
             holds_at!("?4"),
-            ") ORDER BY id"
+            ") OR +id IN (SELECT value FROM json_each(?5))) ORDER BY id"
         );
+        let revived = serde_json::json!(revived).to_string();
         let failed = |error: rusqlite::Error| E::from(error.into());
         let mut statement = self.0.prepare_cached(sql).map_err(failed)?;
         for group in groups {
-            let mut rows = statement.query((group, ids.start(), ids.end(), at)).map_err(failed)?;
+            let mut rows = statement.query((group, ids.start(), ids.end(), at, &revived)).map_err(failed)?;
             while let Some(row) = rows.next().map_err(failed)? {
                 let read = || Ok((row.get(0)?, row.get_ref(1)?.as_str()?, row.get(2)?));
                 let (id, canonical, repeats) = read().map_err(failed)?;
@@ -88,6 +101,70 @@ impl Reader<'_> {
             (hash(canonical), canonical, self.memory_id(memory)?, at),
             |row| Ok(StoredClause { id: row.get(0)?, text: row.get(1)? }),
         )
+    }
+
+    /// All that hold at a revision, in order.
+    pub fn entries(&self, memory: &str, at: u64) -> Result<Vec<Entry>> {
+        let mut statement = self.0.prepare_cached(concat!(
+            "SELECT clauses.id, name, arity, canonical, text, repeats, source, assumption, loaded, line FROM predicates
+             CROSS JOIN clauses ON predicate = predicates.id CROSS JOIN supports ON clause = clauses.id
+             CROSS JOIN origins ON origins.id = origin WHERE predicates.memory = ?1 AND died > ?2 AND ",
+            holds_at!("?2"),
+            " ORDER BY predicates.id, clauses.id"
+        ))?;
+        let (mut rows, mut entries) = (statement.query((self.memory_id(memory)?, at))?, Vec::<Entry>::new());
+        while let Some(row) = rows.next()? {
+            let origin = Origin { source: row.get(6)?, assumption: row.get(7)?, loaded: row.get(8)? };
+            let (id, basis) = (row.get(0)?, Basis { origin, line: row.get(9)? });
+            match entries.last_mut().filter(|entry| entry.id == id) {
+                Some(entry) => entry.bases.push(basis),
+                None => entries.push(Entry {
+                    id,
+                    group: group_of(row.get(1)?, row.get(2)?),
+                    canonical: row.get(3)?,
+                    text: row.get(4)?,
+                    repeats: row.get(5)?,
+                    bases: vec![basis],
+                }),
+            }
+        }
+        entries.iter_mut().for_each(|entry| entry.bases.sort());
+        entries.sort_by_key(|entry| entry.id);
+        Ok(entries)
+    }
+
+    /// Visits the id, group, canonical text and written text of each clause that the memory has at a revision, or ever had.
+    pub fn each_text(
+        &self,
+        memory: &str,
+        at: Option<u64>,
+        mut visit: impl FnMut(i64, &Group, &str, Option<&str>) -> Result<()>,
+    ) -> Result<()> {
+        let sql = "SELECT id, name, arity FROM predicates WHERE memory = ?";
+        let groups: Vec<(i64, Group)> =
+            self.rows(sql, [self.memory_id(memory)?], |row| Ok((row.get(0)?, group_of(row.get(1)?, row.get(2)?))))?;
+        let mut statement = self.0.prepare_cached(concat!(
+            "SELECT id, canonical, text FROM clauses WHERE predicate = ?1
+             AND (?2 IS NULL OR died > ?2 AND EXISTS (SELECT 1 FROM supports WHERE clause = id AND ",
+            holds_at!("?2"),
+            "))"
+        ))?;
+        for (id, group) in groups {
+            let mut rows = statement.query((id, at))?;
+            while let Some(row) = rows.next()? {
+                let read = || Ok::<_, rusqlite::Error>((row.get_ref(1)?.as_str()?, row.get_ref(2)?.as_str_or_null()?));
+                let (canonical, text) = read()?;
+                visit(row.get(0)?, &group, canonical, text)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The group, canonical text and written text of a clause, unless it has been erased.
+    pub fn clause(&self, id: i64) -> Result<Option<(Group, String, Option<String>)>> {
+        let sql = "SELECT name, arity, canonical, text FROM clauses JOIN predicates ON predicates.id = predicate
+                   WHERE clauses.id = ?";
+        Ok(self.rows(sql, [id], |row| Ok((group_of(row.get(0)?, row.get(1)?), row.get(2)?, row.get(3)?)))?.pop())
     }
 
     /// The clauses that `Edit::WithdrawFile` of these files would take away, and the first that they support.

@@ -43,6 +43,13 @@ CREATE TABLE files (
 CREATE INDEX files_by_memory ON files (memory, tree, removed);
 CREATE INDEX open_files_by_path ON files (memory, tree, path) WHERE removed IS NULL;
 
+-- A row for each purge and each compaction, by which a running server learns that it holds what is gone.
+CREATE TABLE erasures (
+    id INTEGER PRIMARY KEY,
+    -- Of the revisions before this one, only those that snapshots named are left. 0 for a purge.
+    horizon INTEGER NOT NULL
+) STRICT;
+
 -- For a store that several people share. Nothing writes these yet.
 CREATE TABLE tokens (
     name TEXT PRIMARY KEY,

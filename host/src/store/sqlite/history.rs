@@ -46,6 +46,16 @@ impl Reader<'_> {
         )
     }
 
+    /// The memory that a revision changed, and its action.
+    pub fn revision_of(&self, revision: u64) -> Result<Option<(String, String)>> {
+        let sql = "SELECT name, action FROM revisions JOIN memories ON memories.id = memory WHERE revisions.id = ?";
+        Ok(self.rows(sql, [revision], |row| Ok((row.get(0)?, row.get(1)?)))?.pop())
+    }
+
+    pub fn is_named(&self, revision: u64) -> Result<bool> {
+        Ok(self.first::<i64>("SELECT 1 FROM snapshots WHERE revision = ?", [revision])?.is_some())
+    }
+
     pub fn has_revision(&self, memory: &str, action: &str, detail: &str) -> Result<bool> {
         let sql = "SELECT 1 FROM revisions WHERE memory = ? AND action = ? AND detail = ?";
         Ok(self.first::<i64>(sql, (self.memory_id(memory)?, action, detail))?.is_some())

@@ -5,9 +5,12 @@ mod changes;
 mod clauses;
 mod connection;
 mod counts;
+mod erasing;
 mod history;
 mod mounts;
+mod rearranging;
 mod revision;
+mod search;
 mod sources;
 
 use std::path::PathBuf;
@@ -18,6 +21,7 @@ use parking_lot::Mutex;
 pub use revision::NewRevision;
 pub use rusqlite::version;
 use rusqlite::{Connection, TransactionBehavior};
+pub use search::{SearchIndex, best_first};
 
 use crate::model::{Error, ErrorKind, Group, Result};
 
@@ -39,6 +43,7 @@ fn key_of(group: &Group) -> (&str, i64) {
         Group::Doc => ("doc", -1),
         Group::Hide => ("hide", -1),
         Group::HideDeclaration => ("hide_declaration", -1),
+        Group::Constraints => ("constraints", -1),
     }
 }
 

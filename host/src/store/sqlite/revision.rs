@@ -9,7 +9,7 @@ use crate::model::{Group, NewClause, Result};
 use crate::store::{Counts, Edit, Head, Origin, Repeats};
 
 /// The `died` of a clause that has a support.
-const ALIVE: i64 = i64::MAX;
+pub(super) const ALIVE: i64 = i64::MAX;
 
 pub struct NewRevision<'a> {
     pub(super) writer: &'a Writer<'a>,
@@ -22,6 +22,8 @@ pub struct NewRevision<'a> {
     /// The sources changed, or what is laid over them.
     pub(super) touched_sources: bool,
     pub(super) given: u64,
+    /// The ids after the first number are higher than was planned, by the second.
+    pub(super) moved_ids: (i64, i64),
     /// Every clause given became a new last clause, and nothing else happened.
     pub only_appended: bool,
     pub counts: Counts,
@@ -39,6 +41,7 @@ impl<'a> NewRevision<'a> {
             changed: false,
             touched_sources: false,
             given: 0,
+            moved_ids: (0, 0),
             only_appended: true,
             counts: Counts::default(),
         })
@@ -79,13 +82,15 @@ impl<'a> NewRevision<'a> {
             }
             Edit::SetSources { sources, contents, given } => {
                 self.given += given;
-                self.set_sources(sources, contents)
+                self.set_sources(&self.with_moved_places(sources), contents)
             }
             Edit::KeepKnown(groups) if self.changed => {
                 groups.iter().try_for_each(|group| self.group_id(group).map(drop))
             }
             Edit::KeepKnown(_) => Ok(()),
             Edit::Restore(to) => self.restore(*to),
+            Edit::Undo(revision) => self.undo(*revision),
+            Edit::Rearrange(arrangement) => self.rearrange(arrangement),
         }
     }
 
@@ -155,7 +160,7 @@ impl<'a> NewRevision<'a> {
         Ok(())
     }
 
-    fn withdraw_support(&mut self, clause: i64, origin: i64) -> Result<()> {
+    pub(super) fn withdraw_support(&mut self, clause: i64, origin: i64) -> Result<()> {
         (self.changed, self.only_appended) = (true, false);
         let sql = "UPDATE supports SET removed = ? WHERE clause = ? AND origin = ? AND removed IS NULL";
         self.writer.execute(sql, (self.number, clause, origin))?;
@@ -214,7 +219,7 @@ impl<'a> NewRevision<'a> {
         self.reader().head(self.name, None)
     }
 
-    fn group_id(&mut self, group: &Group) -> Result<i64> {
+    pub(super) fn group_id(&mut self, group: &Group) -> Result<i64> {
         if let Some(&id) = self.groups.get(group) {
             return Ok(id);
         }
@@ -229,7 +234,7 @@ impl<'a> NewRevision<'a> {
         Ok(id)
     }
 
-    fn origin_id(&mut self, origin: &Origin) -> Result<i64> {
+    pub(super) fn origin_id(&mut self, origin: &Origin) -> Result<i64> {
         if let Some(&id) = self.origins.get(origin) {
             return Ok(id);
         }
@@ -248,7 +253,7 @@ impl<'a> NewRevision<'a> {
         Ok(id)
     }
 
-    fn first_open_copy(&self, group: i64, canonical: &str) -> Result<Option<i64>> {
+    pub(super) fn first_open_copy(&self, group: i64, canonical: &str) -> Result<Option<i64>> {
         self.reader().first(
             "SELECT id FROM clauses INDEXED BY clauses_by_hash WHERE hash = ? AND died = ? AND predicate = ?
              AND canonical = ? ORDER BY id LIMIT 1",
@@ -256,7 +261,7 @@ impl<'a> NewRevision<'a> {
         )
     }
 
-    fn append(&mut self, group: i64, origin: i64, clause: &NewClause, repeats: bool) -> Result<i64> {
+    pub(super) fn append(&mut self, group: i64, origin: i64, clause: &NewClause, repeats: bool) -> Result<i64> {
         let id = self.writer.insert(
             "INSERT INTO clauses (predicate, born, hash, canonical, text, repeats) VALUES (?, ?, ?, ?, ?, ?)",
             (group, self.number, hash(&clause.canonical), &clause.canonical, &clause.text, repeats),
@@ -267,7 +272,7 @@ impl<'a> NewRevision<'a> {
         Ok(id)
     }
 
-    fn support(&mut self, clause: i64, origin: i64, line: Option<u32>) -> Result<()> {
+    pub(super) fn support(&mut self, clause: i64, origin: i64, line: Option<u32>) -> Result<()> {
         let added = self.writer.execute(
             "INSERT OR REPLACE INTO supports SELECT ?1, ?2, ?3, NULL, ?4 WHERE NOT EXISTS
              (SELECT 1 FROM supports WHERE clause = ?1 AND origin = ?2 AND removed IS NULL)",
@@ -277,7 +282,7 @@ impl<'a> NewRevision<'a> {
         Ok(())
     }
 
-    fn close_all_supports(&mut self, clause: i64) -> Result<()> {
+    pub(super) fn close_all_supports(&mut self, clause: i64) -> Result<()> {
         (self.changed, self.only_appended) = (true, false);
         let sql = "UPDATE supports SET removed = ? WHERE clause = ? AND removed IS NULL";
         self.writer.execute(sql, (self.number, clause))?;

@@ -73,6 +73,17 @@ impl Reader<'_> {
         })
     }
 
+    /// The revisions after this one that changed the memory's sources, in order.
+    pub fn source_revisions(&self, memory: &str, after: u64) -> Result<Vec<u64>> {
+        self.rows(
+            "WITH spans AS (SELECT added, removed FROM sources WHERE memory = ?1
+                            UNION SELECT added, removed FROM files WHERE memory = ?1 AND tree = 'loaded')
+             SELECT added FROM spans WHERE added > ?2 UNION SELECT removed FROM spans WHERE removed > ?2 ORDER BY 1",
+            (self.memory_id(memory)?, after),
+            |row| row.get(0),
+        )
+    }
+
     /// The memory's own folder, as it was recorded. Paths start from there.
     pub fn knowledge(&self, memory: &str, at: u64) -> Result<FileTree> {
         self.files(self.memory_id(memory)?, KNOWLEDGE, at)

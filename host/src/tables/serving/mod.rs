@@ -60,6 +60,14 @@ impl Library {
         outcome
     }
 
+    pub fn content(&self, digest: &Digest) -> Result<Bytes> {
+        self.shelves.content(digest)
+    }
+
+    pub fn close_all(&self) {
+        self.open.lock().clear();
+    }
+
     pub fn session(self: &Arc<Self>) -> Session {
         Session::of(self.clone())
     }

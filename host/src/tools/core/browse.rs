@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::{addressed, cursor, memory};
+use crate::model::Error;
 use crate::tools::{Effect, Parameter, Reply, Tool};
 use crate::workspace::{History, Schema};
 
@@ -21,13 +22,27 @@ fn page(fields: &impl Serialize, cursor: Option<&str>, mut printed: String) -> R
 pub fn schema() -> Tool {
     let parameters = [
         Parameter::text("predicate", "List this one's clauses and sources: parent or parent/2").positional().optional(),
+        Parameter::text("search", "Find clauses and rows by these words, best first"),
         memory(),
         cursor(),
     ];
     let description =
         "List a memory's predicates, with counts, docs and examples. Call it first, and reuse the names that you find.";
     Tool::new("schema", Effect::Reads, description, parameters, |call, arguments| {
-        let schema = addressed(call, arguments).schema(arguments.text("predicate"), arguments.text("cursor"))?;
+        let (workspace, predicate, cursor) =
+            (addressed(call, arguments), arguments.text("predicate"), arguments.text("cursor"));
+        let schema = match arguments.text("search").filter(|_| cursor.is_none()) {
+            Some(_) if predicate.is_some() => {
+                return Err(Error::invalid(
+                    "Give `predicate` or `search`. A predicate's name can be one of the words.",
+                ));
+            }
+            Some(words) => workspace.search(words)?,
+            None => workspace.schema(predicate, cursor)?,
+        };
+        if arguments.text("search").is_some() && schema.clauses.is_empty() {
+            return Ok(page(&json!({"clauses": []}), None, "No clause has any of these words.".to_owned()));
+        }
         Ok(page(&schema, schema.cursor.as_deref(), printed_schema(&schema)))
     })
 }

@@ -1,16 +1,20 @@
 //! The `core` toolset.
 
 mod browse;
+mod diff;
 mod explain;
 mod memories;
 pub mod query;
 mod saving;
+mod testing;
 mod write;
 
 use std::time::Duration;
 
 pub use browse::printed_schema;
 pub use saving::saved_reply;
+pub use testing::{junit, tested_reply};
+pub use write::written_reply;
 
 use super::{Arguments, Call, Kind, OnCommandLine, Parameter, Tool};
 use crate::workspace::{ProgramFile, Query, Workspace};
@@ -24,6 +28,8 @@ pub fn tools() -> Vec<Tool> {
         write::load(),
         browse::schema(),
         explain::check(),
+        testing::tool(),
+        diff::tool(),
         browse::history(),
         write::snapshot(),
         write::restore(),
@@ -47,15 +53,17 @@ fn program() -> Parameter {
     Parameter::text("program", "Clauses and directives added for this call only").on_command_line(OnCommandLine::File)
 }
 
+fn without() -> Parameter {
+    Parameter::text("without", "Clause patterns hidden for this call only")
+}
+
+fn timeout() -> Parameter {
+    Parameter::new("timeout_ms", Kind::Count, "Default 10000, at most 50000")
+}
+
 /// What `query` and `explain` both take after the goal.
 fn what_if() -> [Parameter; 5] {
-    [
-        program(),
-        Parameter::text("without", "Clause patterns hidden for this call only"),
-        Parameter::text("at", "Ask as of this revision or snapshot"),
-        memory(),
-        Parameter::new("timeout_ms", Kind::Count, "Default 10000, at most 50000"),
-    ]
+    [program(), without(), Parameter::text("at", "Ask as of this revision or snapshot"), memory(), timeout()]
 }
 
 pub fn question(call: &Call, arguments: &Arguments) -> Query {

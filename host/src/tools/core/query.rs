@@ -68,7 +68,7 @@ fn toplevel(page: &Answers) -> String {
     ended_line(&page.output) + &answers.join(" ;\n") + ending
 }
 
-fn bindings(answer: &Answer) -> String {
+pub fn bindings(answer: &Answer) -> String {
     let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
     let lines: Vec<String> = answer
         .iter()

@@ -5,12 +5,33 @@ use serde_json::{Value, json};
 use super::query::ended_line;
 use super::{addressed, memory};
 use crate::ingest::TableOptions;
-use crate::model::Error;
-use crate::tools::{Effect, Kind, Parameter, Reply, Tool};
-use crate::workspace::{Forget, Remember, Written};
+use crate::model::{Error, Result};
+use crate::tools::{Arguments, Call, Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
+use crate::workspace::{Forget, Remember, Terms, Workspace, Written};
+
+/// What every tool that changes clauses takes last.
+fn terms() -> [Parameter; 3] {
+    [
+        Parameter::text("only_if", "Write only if this goal holds"),
+        Parameter::new("dry_run", Kind::Boolean, "Reply, but change nothing").on_command_line(OnCommandLine::Switch),
+        memory(),
+    ]
+}
+
+fn write(
+    call: &Call,
+    arguments: &Arguments,
+    counts: &[&str],
+    work: impl FnOnce(Workspace) -> Result<Written>,
+) -> Result<Reply> {
+    let terms =
+        Terms { only_if: arguments.owned("only_if"), is_dry_run: arguments.flag("dry_run").unwrap_or_default() };
+    let is_dry_run = terms.is_dry_run;
+    Ok(written_reply(&work(addressed(call, arguments).on_terms(terms))?, counts, is_dry_run))
+}
 
 /// `counts` are always given; the others only when they are not zero.
-fn reply(written: &Written, counts: &[&str]) -> Reply {
+pub fn written_reply(written: &Written, counts: &[&str], is_dry_run: bool) -> Reply {
     let Value::Object(mut fields) = json!(written) else { unreachable!("a struct is an object") };
     fields.retain(|name, value| {
         name == "revision" || counts.contains(&name.as_str()) || (*value != 0 && *value != json!([]))
@@ -18,8 +39,14 @@ fn reply(written: &Written, counts: &[&str]) -> Reply {
     let counted = fields.iter().filter(|(name, value)| *name != "revision" && value.is_u64());
     let counted = counted.map(|(name, count)| format!("{count} {}", name.replace("already", "already there")));
     let summary = counted.reduce(|all, next| all + ", " + &next).map(|all| format!(": {all}"));
-    let mut printed =
-        format!("{}Revision {}{}.", ended_line(&written.output), written.revision, summary.unwrap_or_default());
+    let what = if is_dry_run {
+        "A dry run, which changed nothing".to_owned()
+    } else {
+        format!("Revision {}", written.revision)
+    };
+    let mut printed = format!("{}{what}{}.", ended_line(&written.output), summary.unwrap_or_default());
+    written.removed_clauses.iter().for_each(|clause| printed += &format!("\n- {}", clause.replace('\n', "\n  ")));
+    fields.extend(is_dry_run.then(|| ("dry_run".to_owned(), true.into())));
     for predicate in &written.predicates {
         let columns =
             Vec::from_iter(predicate.columns.iter().map(|column| format!("{}: {}", column.name, column.kind)));
@@ -38,17 +65,16 @@ pub fn remember() -> Tool {
         Parameter::text("replace", "Patterns to remove first, such as age(bob, _)"),
         Parameter::text("source", "Where this came from; explanations cite it"),
         Parameter::text("assumption", "Hold the clauses only until this name is forgotten"),
-        memory(),
     ];
     let description = "Store facts and rules durably, all or none. Clauses that are already there are skipped.";
-    Tool::new("remember", Effect::Removes, description, parameters, |call, arguments| {
+    Tool::new("remember", Effect::Removes, description, parameters.into_iter().chain(terms()), |call, arguments| {
         let remember = Remember {
             clauses: arguments.required("clauses").to_owned(),
             replace: arguments.owned("replace"),
             source: arguments.owned("source"),
             assumption: arguments.owned("assumption"),
         };
-        Ok(reply(&addressed(call, arguments).remember(&remember)?, &["added", "already", "removed"]))
+        write(call, arguments, &["added", "already", "removed"], |workspace| workspace.remember(&remember))
     })
 }
 
@@ -59,17 +85,16 @@ pub fn forget() -> Tool {
             .optional(),
         Parameter::text("source", "A source label, or a loaded path"),
         Parameter::text("assumption", "An assumption's name"),
-        memory(),
     ];
     let description = "Remove clauses by one of pattern, source or assumption. restore can undo it.";
-    Tool::new("forget", Effect::Removes, description, parameters, |call, arguments| {
+    Tool::new("forget", Effect::Removes, description, parameters.into_iter().chain(terms()), |call, arguments| {
         let what = match ["pattern", "source", "assumption"].map(|name| arguments.owned(name)) {
             [Some(pattern), None, None] => Forget::Pattern(pattern),
             [None, Some(source), None] => Forget::Source(source),
             [None, None, Some(assumption)] => Forget::Assumption(assumption),
             _ => return Err(Error::invalid("`forget` needs exactly one of `pattern`, `source` and `assumption`.")),
         };
-        Ok(reply(&addressed(call, arguments).forget(&what)?, &["removed"]))
+        write(call, arguments, &["removed"], |workspace| workspace.forget(&what))
     })
 }
 
@@ -89,16 +114,17 @@ pub fn load() -> Tool {
         Parameter::new("header", Kind::Boolean, "Whether the first row names the columns"),
         Parameter::text("lines", "Where the table is, with its header, such as 4-120"),
         Parameter::text("encoding", "Such as windows-1252 (default utf-8)"),
-        memory(),
     ];
     let description = "Store Prolog files, with their modules and directives, or tables as one fact per row. \
         Ask a table by column name, as in staff{id: Id, city: 'York'}. Loading a path again replaces its clauses.";
-    Tool::new("load", Effect::Removes, description, parameters, |call, arguments| {
+    Tool::new("load", Effect::Removes, description, parameters.into_iter().chain(terms()), |call, arguments| {
         let [predicate, table, columns, lines, encoding] =
             ["predicate", "table", "columns", "lines", "encoding"].map(|name| arguments.text(name));
-        let options = TableOptions { predicate, table, header: arguments.flag("header"), columns, lines, encoding };
-        let written = addressed(call, arguments).load_with(arguments.required("path").as_ref(), options)?;
-        Ok(reply(&written, &["added", "removed"]))
+        let options =
+            TableOptions { predicate, table, header: arguments.flag("header"), columns, lines, encoding, shapes: &[] };
+        write(call, arguments, &["added", "removed"], |workspace| {
+            workspace.load_with(arguments.required("path").as_ref(), options)
+        })
     })
 }
 
@@ -106,14 +132,24 @@ pub fn snapshot() -> Tool {
     let parameters = [Parameter::text("name", "Any name but a number").positional(), memory()];
     let description = "Name a memory's present state, for restore and for at.";
     Tool::new("snapshot", Effect::Adds, description, parameters, |call, arguments| {
-        Ok(reply(&addressed(call, arguments).snapshot(arguments.required("name"))?, &[]))
+        Ok(written_reply(&addressed(call, arguments).snapshot(arguments.required("name"))?, &[], false))
     })
 }
 
 pub fn restore() -> Tool {
-    let parameters = [Parameter::text("to", "A revision or snapshot; 0 is empty").positional(), memory()];
+    let parameters = [
+        Parameter::text("to", "A revision or snapshot; 0 is empty").positional().optional(),
+        Parameter::text("undo", "Instead, take back only this revision"),
+    ];
     let description = "Return a memory to an earlier state. This is a new revision, so it can be undone.";
-    Tool::new("restore", Effect::Removes, description, parameters, |call, arguments| {
-        Ok(reply(&addressed(call, arguments).restore(arguments.required("to"))?, &["added", "removed"]))
+    Tool::new("restore", Effect::Removes, description, parameters.into_iter().chain(terms()), |call, arguments| {
+        write(call, arguments, &["added", "removed"], |workspace| {
+            match (arguments.text("to"), arguments.text("undo")) {
+                (Some(to), None) => workspace.restore(to),
+                (None, Some(revision)) => workspace.undo(revision),
+                (None, None) => Err(Error::missing_argument("restore", "to")),
+                _ => Err(Error::invalid("`restore` takes `to` or `undo`, and not both.")),
+            }
+        })
     })
 }

@@ -1,0 +1,103 @@
+//! The file that `export --exact` writes and `sync` reads. docs/git.md describes it.
+//!
+//! All that is not a clause stands in a comment that starts with `%@`, so the file is plain Prolog too.
+
+mod arranging;
+mod reading;
+mod sections;
+mod writing;
+
+use serde::{Deserialize, Serialize};
+
+use super::Changing;
+use crate::guest::{self, Exact, Reply, Request};
+use crate::images::Area;
+use crate::model::{Column, Result};
+use crate::sandbox::{Instance, Watch};
+use crate::store::Hidden;
+
+const FIRST_LINE: &str = "%@ hornbox exact 1";
+const MARK: &str = "%@ ";
+const END: &str = "%@ end";
+/// Starts a line of a file that is not Prolog, or that would look like one of ours.
+const QUOTE: &str = "%@|";
+const LINE_REMARK: &str = "  %@ line ";
+
+/// One support of a remembered clause, after that clause on its line.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Remark {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    assumption: Option<String>,
+    /// The file whose next load takes it away.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    until: Option<String>,
+    /// It was appended as assertz/1 does.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    again: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    hidden: Option<Hidden>,
+}
+
+/// The line that opens a file or a table.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Heading {
+    path: String,
+    /// What `load` was given. A file that only another one loads has none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    loaded: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    table: Option<TableHeading>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    crlf: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    no_last_newline: bool,
+    /// It is not UTF-8, or its lines do not all end alike. Each line is then a JSON string with a character for each byte.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    bytes: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TableHeading {
+    predicate: String,
+    doc: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    part: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    header: Option<bool>,
+    columns: Vec<Column>,
+}
+
+/// An empty view, which learns only the operators that the file itself declares.
+struct Scribe<'a> {
+    changing: &'a Changing<'a>,
+    view: Instance,
+    folders: [String; 2],
+}
+
+impl<'a> Scribe<'a> {
+    fn new(changing: &'a Changing<'a>, anchor: &str) -> Result<Self> {
+        let top = Area::Stored.mount(&changing.catalogue.addressed().name);
+        let inside = if anchor.is_empty() { top.clone() } else { format!("{top}{anchor}/") };
+        Ok(Self { changing, view: changing.images.open_empty()?, folders: [top, inside] })
+    }
+
+    fn ask(&mut self, step: Exact, mut take: impl FnMut(Reply) -> Result<()>) -> Result<()> {
+        let (watch, mut request) = (Watch::new(&self.changing.caller.cancel, None), Request::Exact { step });
+        loop {
+            let reply = guest::ask(&mut self.view, crate::project::DEFAULT_MEMORY, &request, &watch)?.finished()?;
+            let is_paused = reply.paused;
+            take(reply)?;
+            if !is_paused {
+                return Ok(());
+            }
+            request = Request::Resume { limit: 0 };
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The `diff` tool.
+
+use serde_json::{Map, Value, json};
+
+use super::query::bindings;
+use super::{addressed, cursor, memory, program, question, timeout, without};
+use crate::guest::Values;
+use crate::tools::{Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
+use crate::workspace::{Diff, Difference, Query};
+
+pub fn tool() -> Tool {
+    let parameters = [
+        Parameter::text("from", "A revision or snapshot"),
+        Parameter::text("to", "Default: now"),
+        Parameter::text("goal", "Compare this goal's answers, not clauses"),
+        program(),
+        without(),
+        Parameter::new("limit", Kind::Count, "Default 20"),
+        memory(),
+        timeout(),
+        cursor().on_command_line(OnCommandLine::Absent),
+    ];
+    let description = "List the clauses added and removed since a revision, or the answers that a goal gained and lost. \
+        With program or without, compare the present with that proposal.";
+    Tool::new("diff", Effect::Reads, description, parameters, |call, arguments| {
+        let values = if call.for_terminal { Values::Toplevel } else { Values::Text };
+        let query = Query { limit: arguments.count("limit"), values, ..question(call, arguments) };
+        let diff = Diff {
+            from: arguments.owned("from"),
+            to: arguments.owned("to"),
+            query,
+            is_unbounded: call.on_command_line,
+        };
+        let workspace = addressed(call, arguments);
+        let difference =
+            arguments.text("cursor").map_or_else(|| workspace.diff(diff), |cursor| workspace.next_diff_page(cursor))?;
+        Ok(Reply::ok(&fields(&difference, !call.on_command_line)).printed(printed(&difference)))
+    })
+}
+
+fn names(difference: &Difference) -> [&'static str; 2] {
+    if difference.is_of_answers { ["lost", "gained"] } else { ["removed", "added"] }
+}
+
+fn fields(difference: &Difference, has_cursors: bool) -> Map<String, Value> {
+    let (names, mut fields) = (names(difference), Map::new());
+    fields.extend([1, 0].map(|side| (format!("{}_count", names[side]), json!(difference.counts[side]))));
+    fields.extend([1, 0].map(|side| (names[side].to_owned(), json!(difference.items[side]))));
+    fields.insert("more".to_owned(), difference.cursor.is_some().into());
+    fields.extend(difference.cursor.iter().filter(|_| has_cursors).map(|cursor| ("cursor".to_owned(), json!(cursor))));
+    fields.extend([("warnings".to_owned(), json!(difference.warnings)), ("hints".to_owned(), json!(difference.hints))]);
+    fields.retain(|_, value| *value != json!([]));
+    fields
+}
+
+fn printed(difference: &Difference) -> String {
+    let shown = |item: &Value| match item.as_object().filter(|_| difference.is_of_answers) {
+        Some(answer) => bindings(answer).replace('\n', " "),
+        None => {
+            let sources = Vec::from_iter(item["sources"].as_array().into_iter().flatten().filter_map(Value::as_str));
+            let remark = if sources.is_empty() { String::new() } else { format!("  % {}", sources.join(", ")) };
+            item["text"].as_str().unwrap_or_default().replace('\n', "\n  ") + &remark
+        }
+    };
+    let lines =
+        difference.items.iter().zip(['-', '+']).flat_map(|(items, sign)| items.iter().map(move |item| (sign, item)));
+    let ([lost, gained], counts) = (names(difference), difference.counts);
+    let more = if difference.cursor.is_some() { " Raise --limit to see them all." } else { "" };
+    let summary = format!("{} {gained}, {} {lost}.{more}", counts[1], counts[0]);
+    lines.map(|(sign, item)| format!("{sign} {}\n", shown(item))).chain([summary]).collect()
+}

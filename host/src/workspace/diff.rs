@@ -1,0 +1,293 @@
+//! What differs between two revisions, or between one and a proposal: clauses, or the answers of a goal.
+
+use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::ops::Range;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+
+use super::comparing::{on_page, surplus};
+use super::schema::described;
+use super::views::warning_of_past;
+use super::{Query, Workspace, cursors};
+use crate::guest::{self, CellReader, ClauseListed, Dialect, Request};
+use crate::images::Opened;
+use crate::model::{Error, ErrorKind, Group, Hint, Result, Warning, WarningCode, first_hints, messages};
+use crate::project::{Catalogue, Moment};
+use crate::sandbox::Watch;
+use crate::store::ChangedClause;
+
+const USUAL_LIMIT: usize = 20;
+const MOST_ON_A_PAGE: usize = 2000;
+const PAGE_BYTES: usize = 16_000;
+const CLAUSE_LENGTH: usize = 2000;
+const MOST_KEPT: usize = 32;
+
+/// The query's `program` and `without` are laid over the later side, and its `at` is not used.
+pub struct Diff {
+    pub from: Option<String>,
+    pub to: Option<String>,
+    pub query: Query,
+    /// A terminal takes a page of any size.
+    pub is_unbounded: bool,
+}
+
+/// One page. The items are answers for a goal, and otherwise clauses.
+pub struct Difference {
+    pub is_of_answers: bool,
+    /// What only the earlier side has, and what only the later one has.
+    pub items: [Vec<Value>; 2],
+    pub counts: [usize; 2],
+    pub cursor: Option<String>,
+    pub warnings: Vec<String>,
+    pub hints: Vec<Hint>,
+}
+
+/// A diff with its two moments fixed, so that every page is of the same comparison.
+struct Pinned {
+    catalogues: [Catalogue; 2],
+    queries: [Query; 2],
+    is_unbounded: bool,
+}
+
+/// Those that have given a cursor, oldest first.
+#[derive(Default)]
+pub struct Diffs(Mutex<VecDeque<(u64, Arc<Pinned>)>>);
+
+#[derive(Default)]
+struct Found {
+    items: [Vec<Value>; 2],
+    counts: [usize; 2],
+    warnings: Vec<Warning>,
+    hints: Vec<Hint>,
+}
+
+/// A view that keeps all the answers of a goal, and a row of bytes for each.
+struct Collected {
+    opened: Opened,
+    rows: Vec<u8>,
+    warnings: Vec<Warning>,
+    hints: Vec<Hint>,
+}
+
+impl Workspace {
+    pub(crate) fn diff(&self, Diff { from, to, query, is_unbounded }: Diff) -> Result<Difference> {
+        if from.is_none() && query.program.is_none() && query.without.is_none() {
+            return Err(Error::invalid(
+                "`diff` needs `from`, a revision or snapshot; or a proposal, as `program` or `without`.",
+            ));
+        }
+        self.time_for_page(&query)?;
+        let later = self.catalogue(Moment::of(to.as_deref()))?;
+        let earlier = from.map_or_else(|| Ok(later.clone()), |from| self.catalogue(Moment::At(&from)))?;
+        let plain = Query { program: None, program_file: None, without: None, ..query.clone() };
+        let id = getrandom::u64().expect("the system has a source of randomness");
+        self.diff_page(id, Arc::new(Pinned { catalogues: [earlier, later], queries: [plain, query], is_unbounded }), 0)
+    }
+
+    pub(crate) fn next_diff_page(&self, cursor: &str) -> Result<Difference> {
+        let (id, start) = cursors::parse(cursor)?;
+        let found = self.shared.diffs.0.lock().iter().find(|(known, _)| *known == id).map(|(_, pinned)| pinned.clone());
+        let expired = || ErrorKind::NotFound.because("This cursor has expired. Ask for the diff again.");
+        let pinned = found.ok_or_else(expired)?;
+        pinned.catalogues[0].must_be_unerased()?;
+        self.memory(&pinned.catalogues[0].addressed().name).diff_page(id, pinned, start)
+    }
+
+    fn diff_page(&self, id: u64, pinned: Arc<Pinned>, start: usize) -> Result<Difference> {
+        let query = &pinned.queries[1];
+        let limit = query.limit.map_or(USUAL_LIMIT, |limit| limit as usize);
+        let page = start..start.saturating_add(if pinned.is_unbounded { limit } else { limit.min(MOST_ON_A_PAGE) });
+        let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        let is_of_answers = !query.goal.is_empty();
+        let mut found = if is_of_answers {
+            self.differing_answers(&pinned, &page)
+        } else {
+            self.differing_clauses(&pinned, &page)
+        }?;
+        let mut bytes = 0;
+        let fits = |position: &usize| {
+            bytes += found
+                .items
+                .iter()
+                .filter_map(|items| items.get(*position))
+                .map(|item| item.to_string().len())
+                .sum::<usize>();
+            pinned.is_unbounded || bytes <= PAGE_BYTES
+        };
+        let shown = (0..found.items[0].len().max(found.items[1].len())).take_while(fits).count().max(1);
+        found.items.iter_mut().for_each(|items| items.truncate(shown));
+        let has_more = found.counts.iter().any(|count| *count > start + shown);
+        let mut kept = self.shared.diffs.0.lock();
+        if has_more && start == 0 {
+            kept.push_back((id, pinned));
+            if kept.len() > MOST_KEPT {
+                kept.pop_front();
+            }
+        }
+        Ok(Difference {
+            is_of_answers,
+            items: found.items,
+            counts: found.counts,
+            cursor: has_more.then(|| cursors::cursor(id, start + shown)),
+            warnings: messages(found.warnings),
+            hints: first_hints(found.hints),
+        })
+    }
+
+    /// Answers count as a set: how often and in which order a goal gives one is no decision.
+    fn differing_answers(&self, pinned: &Pinned, page: &Range<usize>) -> Result<Found> {
+        let collect = |side: usize| {
+            self.collect(&pinned.catalogues[side], &pinned.queries[side]).map_err(|error| {
+                let message = format!("{} the change: {error}", ["Before", "After"][side]);
+                error.reworded(message)
+            })
+        };
+        let (earlier, later) = std::thread::scope(|scope| {
+            let earlier = scope.spawn(|| collect(0));
+            let later = collect(1);
+            (earlier.join().expect("a view does not panic"), later)
+        });
+        let (later, earlier) = (later?, earlier?);
+        let (mut sides, mut found) = ([earlier, later], Found::default());
+        let rows = [split_rows(&sides[0].rows)?, split_rows(&sides[1].rows)?];
+        let (lost, gained) = rayon::join(|| only_in(&rows[0], &rows[1]), || only_in(&rows[1], &rows[0]));
+        for (side, (collected, numbers)) in sides.iter_mut().zip([lost, gained]).enumerate() {
+            let request = Request::ShowAnswers { numbers: on_page(&numbers, page) };
+            let reply = self.ask(&mut collected.opened.view, &request)?;
+            (found.counts[side], found.items[side]) =
+                (numbers.len(), reply.answers.into_iter().map(Value::Object).collect());
+            found.warnings.extend(collected.warnings.drain(..).chain(reply.warnings));
+        }
+        found.hints = std::mem::take(&mut sides[1].hints);
+        Ok(found)
+    }
+
+    fn collect(&self, catalogue: &Catalogue, query: &Query) -> Result<Collected> {
+        let time = self.time_for_page(query)?;
+        let work = |opened: &mut Opened| {
+            let (dialect, watch) = (Dialect::default(), Watch::new(&self.caller.cancel, Some(time)));
+            let question = &self.question(query, &dialect)?;
+            let view = (&mut opened.view, Some(&opened.catalogue));
+            let mut reply =
+                self.ask_under_program(view, (query, question), &Request::Collect { question }, &watch)?.finished()?;
+            reply.warnings.extend(warning_of_past(opened));
+            let mut rows = std::mem::take(&mut reply.handed_over);
+            while reply.paused {
+                let request = Request::Resume { limit: 0 };
+                reply =
+                    guest::ask(&mut opened.view, &self.memory, &request, &watch.restarted())?.finished()?.after(reply);
+                rows.append(&mut reply.handed_over);
+            }
+            self.shared.images.build_indexes(&opened.indexed(), std::mem::take(&mut reply.indexes));
+            Ok((rows, reply.warnings, reply.hints))
+        };
+        let room = (BTreeSet::new(), self.project().limits.memory);
+        let (opened, (rows, warnings, hints)) = self.reaching(&|| self.pinned_catalogue(catalogue), room, work)?;
+        Ok(Collected { opened, rows, warnings, hints })
+    }
+
+    fn differing_clauses(&self, pinned: &Pinned, page: &Range<usize>) -> Result<Found> {
+        let ([earlier, later], query) = (pinned.catalogues.each_ref().map(Catalogue::addressed), &pinned.queries[1]);
+        let (name, span) = (&self.memory, (earlier.head.revision, later.head.revision));
+        let (changed, sources) = later.home.read(|reader| {
+            let changed = reader.changed_clauses(name, span, i64::MAX, usize::MAX)?.unwrap_or_default();
+            Ok((changed, [reader.sources(name, span.0)?, reader.sources(name, span.1)?]))
+        })?;
+        let has_same_files = sources[0] == sources[1] && earlier.has_knowledge_of(later)?;
+        let last_file = sources[1].list.iter().rfind(|source| source.table.is_none()).map_or(0, |source| source.place);
+        let bears_on_files = |clause: &ChangedClause| {
+            matches!(clause.group, Group::Hide | Group::HideDeclaration) || clause.id <= last_file
+        };
+        let is_proposal = query.program.is_some() || query.without.is_some();
+        if has_same_files && !is_proposal && !changed.iter().any(bears_on_files) {
+            return remembered_difference(&pinned.catalogues, changed, page);
+        }
+
+        let names = BTreeSet::from_iter(changed.into_iter().filter_map(|clause| match clause.group {
+            Group::Clauses { name, .. } => Some(name),
+            _ => None,
+        }));
+        let names = Some(Vec::from_iter(names)).filter(|names| !is_proposal && !names.iter().any(|name| name == ":"));
+        let (room, [plain, proposed]) = (self.project().limits.memory, &pinned.queries);
+        let work = |after: &mut Opened| {
+            let mut before =
+                self.open_with(&|| self.pinned_catalogue(&pinned.catalogues[0]), &BTreeSet::new(), room)?;
+            let mut compared = self.compare([(&mut before, plain), (after, proposed)], names.as_deref())?;
+            let mut found = Found { warnings: std::mem::take(&mut compared.warnings), ..Found::default() };
+            for (side, opened) in [&mut before, after].into_iter().enumerate() {
+                found.counts[side] = compared.only_in[side].len();
+                found.items[side] =
+                    shown(&opened.catalogue.clone(), compared.listed(self, side, opened, page.clone())?)?;
+                found.warnings.extend(warning_of_past(opened));
+            }
+            let remark = match compared.reordered().join(", ") {
+                parts if !parts.is_empty() => {
+                    Some(format!("These have the same clauses, but in another order or place: {parts:.500}."))
+                }
+                _ if found.counts == [0, 0] && !has_same_files => {
+                    Some("Files differ, but only in their comments, layout, tests or directives.".to_owned())
+                }
+                _ => None,
+            };
+            found.warnings.extend(remark.map(|remark| WarningCode::Advice.saying(remark)));
+            Ok(found)
+        };
+        Ok(self.reaching(&|| self.pinned_catalogue(&pinned.catalogues[1]), (BTreeSet::new(), room), work)?.1)
+    }
+}
+
+/// The store alone can tell this, however large the memory is.
+fn remembered_difference(
+    catalogues: &[Catalogue; 2],
+    changed: Vec<ChangedClause>,
+    page: &Range<usize>,
+) -> Result<Found> {
+    let is_clause = |clause: &ChangedClause| clause.group != Group::Doc;
+    let (gained, lost): (Vec<_>, Vec<_>) = changed.into_iter().filter(is_clause).partition(|clause| clause.is_gained);
+    let (sides, mut found) = ([lost, gained], Found::default());
+    let texts = sides.each_ref().map(|clauses| Vec::from_iter(clauses.iter().map(|clause| &clause.canonical)));
+    let only_in = surplus(&texts);
+    for (side, numbers) in only_in.iter().enumerate() {
+        let listed = |number: &usize| {
+            let canonical = texts[side][*number].clone();
+            ClauseListed { readable: format!("{canonical}."), canonical, source: None, comment: None }
+        };
+        found.counts[side] = numbers.len();
+        found.items[side] = shown(&catalogues[side], on_page(numbers, page).iter().map(listed).collect())?;
+    }
+    if only_in[0].len() < sides[0].len() {
+        let moved =
+            "Some clauses were forgotten and remembered again, and so may have another place in their predicates.";
+        found.warnings.push(WarningCode::Advice.saying(moved));
+    }
+    Ok(found)
+}
+
+fn shown(catalogue: &Catalogue, clauses: Vec<ClauseListed>) -> Result<Vec<Value>> {
+    clauses.into_iter().map(|clause| Ok(json!(described(catalogue.addressed(), clause, CLAUSE_LENGTH)?))).collect()
+}
+
+fn split_rows(bytes: &[u8]) -> Result<Vec<&[u8]>> {
+    let (mut reader, mut cells, mut rows) = (CellReader(bytes), Vec::new(), Vec::new());
+    while !reader.0.is_empty() {
+        let rest = reader.0;
+        reader.read_into(&mut cells)?;
+        rows.push(&rest[..rest.len() - reader.0.len()]);
+    }
+    Ok(rows)
+}
+
+/// The position of the first of each row that the others lack. Two runs mostly start and end alike, so only
+/// what lies between is looked for.
+fn only_in(own: &[&[u8]], others: &[&[u8]]) -> Vec<usize> {
+    let start = own.iter().zip(others).take_while(|(a, b)| a == b).count();
+    let alike = own[start..].iter().rev().zip(others.iter().rev()).take_while(|(a, b)| a == b).count();
+    let between = start..own.len() - alike;
+    let mut missing = HashSet::<&[u8], foldhash::fast::RandomState>::from_iter(own[between.clone()].iter().copied());
+    for row in others {
+        missing.remove(row);
+    }
+    between.filter(|position| missing.remove(own[*position])).collect()
+}

@@ -1,0 +1,124 @@
+//! Running a memory's PlUnit tests, each in a view of its own.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::Serialize;
+
+use super::explain::has_assumptions;
+use super::schema::described;
+use super::views::warning_of_past;
+use super::{Query, Workspace};
+use crate::guest::{Dialect, Question, Reply, Request, TestListed, TestOutcome, Verdict};
+use crate::images::Opened;
+use crate::model::{Error, ErrorKind, Result, WarningCode, messages};
+use crate::project::{Catalogue, Moment};
+use crate::sandbox::Watch;
+
+const RULE_LENGTH: usize = 160;
+
+pub struct Tested {
+    /// A test with `forall` has one for each of its cases.
+    pub cases: Vec<Case>,
+    /// The rules that no test proved.
+    pub uncovered: Vec<Uncovered>,
+    pub warnings: Vec<String>,
+}
+
+pub struct Case {
+    pub unit: String,
+    pub name: String,
+    pub place: String,
+    pub outcome: TestOutcome,
+}
+
+#[derive(Serialize)]
+pub struct Uncovered {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub place: Option<String>,
+    pub rule: String,
+}
+
+impl Workspace {
+    /// Runs those whose `unit:name` has `filter` in it. The query's goal is not used, and its time is that of one test.
+    pub(crate) fn test(&self, query: &Query, filter: Option<&str>) -> Result<Tested> {
+        let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        let catalogue = self.catalogue(Moment::of(query.at.as_deref()))?;
+        let mut listing = self.ask_of_tests(&catalogue, query, |question, _| Request::ListTests { question })?;
+        let name = |test: &TestListed| format!("{}:{}", test.unit, test.name);
+        let is_chosen =
+            |(_, test): &(usize, &TestListed)| filter.is_none_or(|filter| name(test).contains(filter.trim()));
+        let chosen = Vec::from_iter(listing.tests.iter().enumerate().filter(is_chosen));
+        if chosen.is_empty() {
+            let names = Vec::from_iter(listing.tests.iter().map(name)).join(", ");
+            listing.warnings.push(WarningCode::Skipped.saying(match listing.tests.is_empty() {
+                true => "There are no tests. Write them between `:- begin_tests(name).` and `:- end_tests(name).`, in a file for \
+                         `load` or in `program`."
+                    .to_owned(),
+                false => format!("No test has `{:.200}` in its name. There are: {names:.1000}.", filter.unwrap_or_default()),
+            }));
+        }
+        let (mut cases, mut proved) = (Vec::new(), HashSet::new());
+        for (done, (number, test)) in chosen.iter().enumerate() {
+            let run = |covering| {
+                self.ask_of_tests(&catalogue, query, |question, assumptions| Request::RunTest {
+                    question,
+                    number: *number,
+                    assumptions,
+                    covering,
+                })
+            };
+            // Coverage keeps the frames of last calls, so a long loop may fit only without it.
+            let is_too_deep = |error: &Error| matches!(error.kind, ErrorKind::MemoryLimit | ErrorKind::DepthLimit);
+            let reply = run(true).or_else(|error| if is_too_deep(&error) { run(false) } else { Err(error) });
+            let outcomes = match reply {
+                Ok(reply) => {
+                    proved.extend(reply.texts);
+                    reply.outcomes
+                }
+                Err(error) if matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Storage | ErrorKind::Conflict) => {
+                    return Err(error);
+                }
+                Err(error) => {
+                    let expected = "an end within the limits".to_owned();
+                    vec![TestOutcome { verdict: Verdict::Failed, case: None, expected, got: error.message, why: None }]
+                }
+            };
+            cases.extend(outcomes.into_iter().map(|outcome| Case {
+                unit: test.unit.clone(),
+                name: outcome.case.as_ref().map_or_else(|| test.name.clone(), |case| format!("{} ({case})", test.name)),
+                place: test.place.clone(),
+                outcome,
+            }));
+            self.caller.progress.iter().for_each(|report| report((done + 1) as f64 / chosen.len() as f64));
+        }
+        let uncovered = listing.rules.into_iter().filter(|rule| !proved.contains(&rule.key)).map(|rule| {
+            let clause = described(catalogue.addressed(), rule.clause, RULE_LENGTH)?;
+            let rule = Vec::from_iter(clause.text.split_whitespace()).join(" ");
+            Ok(Uncovered { place: clause.sources.into_iter().next(), rule })
+        });
+        Ok(Tested { cases, uncovered: uncovered.collect::<Result<_>>()?, warnings: messages(listing.warnings) })
+    }
+
+    fn ask_of_tests(
+        &self,
+        catalogue: &Catalogue,
+        query: &Query,
+        request: impl for<'a> Fn(&'a Question<'a>, bool) -> Request<'a>,
+    ) -> Result<Reply> {
+        let time = self.time_for_page(query)?;
+        let work = |opened: &mut Opened| {
+            let (watch, dialect) = (Watch::new(&self.caller.cancel, Some(time)), Dialect::default());
+            let (question, assumptions) = (self.question(query, &dialect)?, has_assumptions(opened)?);
+            let view = (&mut opened.view, Some(&opened.catalogue));
+            let mut reply = self
+                .ask_under_program(view, (query, &question), &request(&question, assumptions), &watch)?
+                .finished()?;
+            reply.warnings.extend(warning_of_past(opened));
+            let last = self.answer_citations(opened, &mut reply, &watch)?;
+            reply.outcomes.extend(last.into_iter().flat_map(|last| last.outcomes));
+            Ok(reply)
+        };
+        let room = (BTreeSet::new(), self.project().limits.memory);
+        Ok(self.reaching(&|| self.pinned_catalogue(catalogue), room, work)?.1)
+    }
+}
