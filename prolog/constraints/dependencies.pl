@@ -117,6 +117,8 @@ goal_part(Module, Qualifier:Goal, Part) =>
     ).
 goal_part(Module, Lambda, Part), compound(Lambda), compound_name_arguments(Lambda, >>, [Parameters, Body|Extra]) =>
     ( is_list(Parameters), length(Parameters, Count), length(Extra, Count) -> goal_part(Module, Body, Part) ; Part = unknown ).
+goal_part(Module, Goal, Part), looks_at_anything(Goal) =>
+    member(Part, [Module:Goal, unknown]).
 goal_part(Module, Goal, Part) =>
     (   Part = Module:Goal
     ;   \+ memberchk(Goal, [format(_, _), format(_, _, _), debug(_, _, _)]),
@@ -125,6 +127,13 @@ goal_part(Module, Goal, Part) =>
         arg(Position, Declaration, Specifier),
         arg(Position, Goal, Argument),
         argument_part(Specifier, Module, Argument, Part)
+    ).
+
+looks_at_anything(Goal) :-
+    (   memberchk(Goal, [format(Text, _), format(_, Text, _)])
+    ->  \+ ( ground(Text), catch(text_to_string(Text, String), error(_, _), fail), \+ sub_string(String, _, _, _, "~@") )
+    ;   functor(Goal, Name, _, _),
+        memberchk(Name, [current_predicate, predicate_property, nth_clause])
     ).
 
 argument_part(^, Module, Argument, Part) =>

@@ -156,7 +156,7 @@ has_plain_rules(Owner, Goal) :-
     \+ ( rule_of(Owner, Head, Body), sub_term(Part, Body), ( Part == ! ; Part == $ ) ).
 
 %   Goal only looks up facts, by the arguments of Head.
-lookup(Module, Goal, Head) :-
+lookup(Module, Goal, Owner:Head) :-
     findall(Goal-Part, goal_part(Module, Goal, Part), [Goal-(Inner:Head)]),
     functor(Head, Name, Arity, _),
     defining_module(Inner, Name/Arity, Owner),
@@ -194,15 +194,15 @@ narrowed(Open, Module:Goal, _:Shadow) :-
         member(Branch-Shade, [Left-LeftShadow, Right-RightShadow]),
         narrowed_body(Open, Module, Branch, Shade)
     ;   copy_term_nat(Goal, Plain),
-        lookup(Module, Plain, Head)
+        lookup(Module, Plain, Owner:Head)
     ->  copy_term(Plain-Head, Shadow-Wanted),
         Plain = Goal,
-        take_values(Head, Wanted),
+        ( has_open_fact(Owner, Wanted) -> true ; take_values(Head, Wanted) ),
         call(Module:Goal)
-    ;   unfolds(Module, Goal, Open, Owner, Called, Inside)
-    ->  rule_of(Owner, Called, Body),
+    ;   unfolds(Module, Goal, Open, Defining, Called, Inside)
+    ->  rule_of(Defining, Called, Body),
         copy_term_nat(Goal-Body, Shadow-Shade),
-        narrowed_body(Inside, Owner, Body, Shade)
+        narrowed_body(Inside, Defining, Body, Shade)
     ;   call(Module:Goal)
     ),
     copy_term_nat(Goal, Shadow).
@@ -211,6 +211,10 @@ narrowed_body(Open, Module, Body, Shade) :-
     phrase(steps(Module, Body), Steps),
     phrase(steps(Module, Shade), Shadows),
     maplist(narrowed(Open), Steps, Shadows).
+
+%   A fact such as grant(al, _) would leave its argument unbound, and a later goal may tell.
+has_open_fact(Owner, Wanted) :-
+    \+ \+ ( own_clause(Owner:Wanted, true, Clause), own_clause(Owner:Fact, true, Clause), \+ ground(Fact) ).
 
 take_values(Head, Wanted) :-
     Head =.. [_|Arguments],

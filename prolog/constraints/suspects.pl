@@ -30,7 +30,7 @@ host/src/workspace/constraints.rs has their order. A suspect is a misfit, or Own
 :- use_module(narrowing).
 :- use_module('../explain/outline', [outline/3]).
 :- use_module('../solve/position', [call_noting_errors/1]).
-:- use_module('../memory/predicates', [memory_predicate/3]).
+:- use_module('../memory/predicates', [memory_predicate/3, shadowed_definition/3]).
 :- use_module('../explain/proof', [prove/4, rule_parts/4]).
 :- use_module('../memory/reach', [alias/2]).
 :- use_module(shapes, [is_constraint_declaration/1, is_enforced/1]).
@@ -132,8 +132,14 @@ can_narrow(Home) :-
     \+ change(anything),
     \+ change(rule(_)),
     \+ change(fact(integrity_violation(_))),
+    \+ replaces_library(Home),
     \+ call_nth(change(_), 20_000),
     forall(memory_predicate(Home, Owner, integrity_violation/1), can_unfold(Owner, integrity_violation(_))).
+
+%   The first fact of such a name hides all that the library's predicate gave, and the last brings it back.
+replaces_library(Home) :-
+    distinct(Name/Arity, ( change(fact(Fact)), functor(Fact, Name, Arity, _) )),
+    shadowed_definition(Home, Name/Arity, _).
 
 :- meta_predicate solutions(+, 2, -).
 

@@ -94,8 +94,8 @@ must_exist([], Module, Name/Arity) :-
     ;   Shown = Name/Arity
     ),
     findall(Near, limit(5, near_own_predicate(Module, Name/Arity, _-Near)), Suggestions),
-    refuse(unknown_predicate, "This memory has no predicate ~q. Those with a near name are ~q; \c
-                               `schema` with no `predicate` lists all.", [Shown, Suggestions]).
+    ( Suggestions == [] -> Advice = "" ; format(string(Advice), "Those with a near name are ~q; ", [Suggestions]) ),
+    refuse(unknown_predicate, "This memory has no predicate ~q. ~w`schema` with no `predicate` lists all.", [Shown, Advice]).
 
 in_use(Module, Name/Arity) :-
     \+ is_generated(Name),

@@ -14,6 +14,8 @@ The host sends every clause, file and table that a memory has ever had. None of 
 :- use_module('../tables/columns', [column_key/2, is_row/1]).
 :- use_module('../protocol/host').
 :- use_module('../memory/memories', [address_memory/2]).
+:- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../memory/origins', [file_label/2]).
 :- use_module('../protocol/reader', [read_terms/4]).
 :- use_module('../tables/rows', [row_pattern/3, with_row_head/3]).
 :- use_module('../memory/schema', [clause_text/3]).
@@ -135,6 +137,8 @@ mentions(_, _, Term), var(Term) =>
     fail.
 mentions(term(Meant), _, Term), Term == Meant =>
     true.
+mentions(_, Word, Codes), is_list(Codes), maplist(is_code, Codes), atom_codes(Text, Codes), has_word(Text, Word) =>
+    true.
 mentions(Meant, Word, Term), compound(Term) =>
     compound_name_arity(Term, Name, _),
     once(( Name == Word ; arg(_, Term, Argument), mentions(Meant, Word, Argument) )).
@@ -145,6 +149,10 @@ mentions(_, Word, Term), number(Term) =>
     Again == Word.
 mentions(_, Word, Text) =>
     has_word(Text, Word).
+
+is_code(Code) :-
+    integer(Code),
+    ( between(9, 0xD7FF, Code) -> true ; between(0xE000, 0x10FFFF, Code) ).
 
 %   As has_word in host/src/model/text.rs.
 has_word(Text, Word) :-
@@ -193,7 +201,8 @@ cut_terms(Stream, Context, Cut) :-
         catch(learn_syntax(Term, Module), _, true),
         (   Term \== end_of_file,
             goes_from(File, Home, Term, [])
-        ->  findall(fingerprint-Number, ( Term \= (:- _), fingerprint(Term, Number) ), More),
+        ->  warn_of_directive(Term, File, Module),
+            findall(fingerprint-Number, ( Term \= (:- _), fingerprint(Term, Number) ), More),
             emit(cut, object([start-Start, end-End|More])),
             line_count(Stream, Next)
         ;   Next = none
@@ -206,6 +215,18 @@ cut_terms(Stream, Context, Cut) :-
         read_string(Stream, _, _),
         cut_unread(Stream, Last)
     ;   cut_terms(Stream, Context, Next)
+    ).
+
+warn_of_directive(Term, File, Module) :-
+    (   memberchk(Term, [(:- Directive), (?- Directive)])
+    ->  file_label(File, Label),
+        brief_text(Module, Term, Text),
+        (   memberchk(Directive, [module(_, _), if(_), elif(_), op(_, _, _), begin_tests(_), begin_tests(_, _)])
+        ->  refuse(invalid_argument, "A version of ~w has `~w`, and could not be read as before without it. Nothing was \c
+                                      changed. Purge that file with --source, and load it again once you have edited it.", [Label, Text])
+        ;   warn("~w loses the whole directive `~w`, and so all else that it did.", [Label, Text])
+        )
+    ;   true
     ).
 
 cut_unread(Stream, Start) :-

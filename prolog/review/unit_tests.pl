@@ -18,8 +18,9 @@ that it reports, so the tests are run here.
 :- use_module('../tables/inspection', [own_clause/3, own_rule/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../protocol/messages', [shortened/3]).
-:- use_module('../memory/origins', [clause_file/3, is_own_file/1, place_text/3]).
+:- use_module('../memory/origins', [clause_file/3, file_label/2, is_own_file/1, place_text/3]).
 :- use_module('../explain/outline', [outline/3]).
+:- use_module('../memory/problems', [load_problem/5]).
 :- use_module('../explain/proof', [prove/4]).
 :- use_module('../solve/question', [lay_over_memory/2]).
 :- use_module('../memory/schema', [clause_json/3, listed_predicates/2]).
@@ -38,12 +39,24 @@ list_tests(Request) :-
            ( maplist(plain_text, [Unit, Name], [UnitText, Text]),
              emit(test, object([unit-UnitText, name-Text, place-Place]))
            )),
+    forall(( load_problem(Home, error, _, Place, Message), is_beside_tests(Place) ),
+           emit(outcome, object([verdict-failed, case-Place, expected-"that all of a file with tests loads", got-Message]))),
     listed_predicates(Home, Predicates),
     forall(( Tests \== [], member(Name/Arity-Module, Predicates), functor(Head, Name, Arity), own_rule_of(Module:Head, Clause) ),
            ( rule_key(Module, Clause, Key),
              clause_json(Module, Clause, object(Pairs)),
              emit(rule, object([key-Key|Pairs]))
            )).
+
+%   What was skipped there may have been a test.
+is_beside_tests(Place) :-
+    current_predicate(plunit:current_unit/4),
+    clause(plunit:current_unit(_, Module, _, _), true),
+    module_property(Module, file(File)),
+    file_label(File, Label),
+    atom_concat(Label, :, Start),
+    sub_atom(Place, 0, _, _, Start),
+    !.
 
 plain_text(Term, Text) :-
     format(string(Text), "~w", [Term]).

@@ -24,9 +24,9 @@ outlives a reload that moves them.
 :- use_module(library(apply), [foldl/4, include/3, maplist/2, maplist/3]).
 :- use_module(library(lists), [list_to_set/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
-:- use_module('../protocol/host', [refuse/3, warn/2]).
+:- use_module('../protocol/host', [refuse/3, warn/2, warn/3]).
 :- use_module('../memory/memories', [module_home/2]).
-:- use_module('../memory/predicates', [defining_module/3]).
+:- use_module('../memory/predicates', [defining_module/3, own_predicate/2]).
 :- use_module('../memory/reach', [alias_home/2, must_reach/1]).
 :- use_module(served, [scanning/4, served/2]).
 
@@ -118,9 +118,22 @@ learn_shape(Module, Row) :-
     findall(Key-_, member(Key-_, Pairs), Open),
     dict_pairs(General, Name, Open),
     row_heads(Module, General, Heads),
+    warn_of_unnamed(Heads),
     maplist(head_goal(Tests), Heads, [First|Others]),
     foldl(either, Others, First, Goal),
     assertz(shape(General, Module, Tests, Goal)).
+
+%   A row that was remembered by name is stored by position, and a reload may have added a column since.
+warn_of_unnamed([head(Owner:Head, _, _)|_]) :-
+    functor(Head, Name, _),
+    forall(( own_predicate(Owner, Name/Arity),
+             \+ columns(Name, Arity, Owner, _),
+             functor(Other, Name, Arity),
+             predicate_property(Owner:Other, number_of_rules(0)),
+             once(clause(Owner:Other, true))
+           ),
+           warn(skipped, "~q{…} does not see the facts of ~q, which has no named columns. If those are older rows of this \c
+                          table, forget them and remember them again.", [Name, Name/Arity])).
 
 head_goal(Tests, head(Owner:Head, Skipped, Decimals), Goal) :-
     (   served(Head, Owner)
@@ -139,7 +152,9 @@ exactly(Decimals, Call) :-
     call(Call).
 
 %!  exact(?Pair) is det.
-%   In a column of decimals, 0.1 can only mean a tenth.
+%   In a column of decimals, 0.1 can only mean a tenth. In one of floats, a tenth can only mean 0.1.
+exact(inexact(Given, Float)) :-
+    ( rational(Given), \+ integer(Given) -> Float is float(Given) ; Float = Given ).
 exact(Given-Exact) :-
     (   float(Given),
         abs(Given) < 1.0e18,
@@ -215,6 +230,8 @@ place(Columns, Head, Key-Value, Decimals, Tail) :-
     arg(Position, Head, Argument),
     (   Type == decimal
     ->  Decimals = [Value-Argument|Tail]
+    ;   Type == number
+    ->  Decimals = [inexact(Value, Argument)|Tail]
     ;   Argument-Decimals = Value-Tail
     ).
 

@@ -131,3 +131,15 @@ fn compacting_keeps_the_snapshots_and_the_later_revisions() {
     server.call("restore", json!({"to": "second"}));
     assert_eq!(server.values("f(X) ; n(X)"), ["2", "2"]);
 }
+
+#[test]
+fn a_purge_says_what_else_goes_with_a_directive_and_keeps_a_file_readable() {
+    let project = Project::new();
+    let mut server = project.serve();
+    load(&project, &mut server, "a.pl", ":- forall(member(X, [e1, e2]), assertz(staff(X))).\nnote(`call e3`).");
+    load(&project, &mut server, "m.pl", ":- module(m, [e4/0]).\ne4.");
+    assert_has(project.run(&["purge", "--mentioning", "e2"]).stderr, &["a.pl loses the whole directive", "e1"]);
+    assert_has(project.run(&["purge", "--mentioning", "e3"]).stdout, &["Would erase 1 clause"]);
+    assert_has(project.run(&["purge", "--mentioning", "e4", "--yes"]).stderr, &["m.pl", "--source"]);
+    assert_eq!(server.values("e4, staff(X)"), ["e1", "e2"]);
+}

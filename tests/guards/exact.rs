@@ -81,3 +81,15 @@ fn an_edited_file_is_taken_in_one_revision_and_a_bad_one_changes_nothing() {
     }
     assert_eq!(server.values("n(X)"), ["4", "1", "3"]);
 }
+
+#[test]
+fn a_forget_is_not_laid_over_rows_that_a_merge_has_brought() {
+    for (name, content) in [("task.csv", "id,state\nt1,open\n"), ("task.pl", "task(t1, open).\n")] {
+        let project = Project::new();
+        let mut server = project.serve();
+        load(&project, &mut server, name, content);
+        server.call("forget", json!({"pattern": "task(_, open)"}));
+        let merged = exported(&project).replace("%@ end", "task(t9, open).\n%@ end");
+        assert_has(sync(&project, &merged), &["another version of", name]);
+    }
+}

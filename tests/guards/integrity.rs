@@ -157,3 +157,35 @@ fn a_write_warns_just_when_the_whole_rule_has_a_new_solution() {
         }
     }
 }
+
+#[test]
+fn a_rule_that_sees_a_write_in_a_roundabout_way_still_refuses_it() {
+    for (body, clauses, tool, arguments) in [
+        ("grant(X, S), var(S), p(S)", "grant(al, _). p(a).", "remember", json!({"clauses": "grant(bo, _)."})),
+        ("grant(X, S), var(S), q(S)", ":- dynamic q/1. grant(al, _).", "remember", json!({"clauses": "q(db)."})),
+        ("current_predicate(X/7), X == p", "", "remember", json!({"clauses": "p(1, 2, 3, 4, 5, 6, 7)."})),
+        ("last([a], X)", "last(z, z).", "forget", json!({"pattern": "last(_, _)"})),
+        (
+            "format(atom(X), '~@', [w]), X == y",
+            "w :- p(a) -> write(y) ; true. p(b).",
+            "remember",
+            json!({"clauses": "p(a)."}),
+        ),
+    ] {
+        let mut server = Project::new().serve();
+        server.remember(&format!("{clauses}\nintegrity_violation(X) :- {body}."));
+        server.remember(":- enforce(integrity).");
+        assert_eq!(server.refused(tool, arguments).kind, "integrity", "{body}");
+    }
+}
+
+#[test]
+fn an_enforcing_memory_that_cannot_be_loaded_lets_no_write_through() {
+    let project = Project::new();
+    let mut server = project.serve();
+    server.call("memories", json!({"action": "create", "name": "policy"}));
+    let rule = ":- enforce(integrity).\nintegrity_violation(X) :- default:p(X).";
+    server.call("remember", json!({"clauses": rule, "memory": "policy"}));
+    project.write(".hornbox/memories/policy/knowledge.pl", "typo(.");
+    assert_has(server.refused("remember", json!({"clauses": "p(1)."})).message, &["memory policy", "knowledge.pl"]);
+}

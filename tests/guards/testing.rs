@@ -105,3 +105,17 @@ fn the_example_policy_passes_its_tests_and_keeps_its_constraints() {
         assert_eq!(server.refused("remember", json!({"clauses": fact})).kind, "integrity");
     }
 }
+
+#[test]
+fn a_test_that_did_not_load_is_a_failure() {
+    let project = Project::new();
+    let mut server = project.serve();
+    load(
+        &project,
+        &mut server,
+        "a.plt",
+        ":- begin_tests(a).\ntest(ok) :- true.\ntest(denied, [fial]) :- true.\n:- end_tests(a).",
+    );
+    let reply = server.call("test", json!({}));
+    assert_eq!((&reply["passed"], each(&reply["failures"], "place")), (&json!(1), vec!["a.plt:3".to_owned()]));
+}

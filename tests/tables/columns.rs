@@ -118,3 +118,16 @@ fn an_explanation_shows_only_the_columns_that_were_asked_about() {
         }
     });
 }
+
+#[test]
+fn a_remembered_row_that_a_reload_has_left_behind_is_reported() {
+    with_staff(|project, server| {
+        server.remember("staff{staff_id: '09'}.");
+        project.write("staff.csv", "staff_id\n01\n");
+        server.call("load", json!({"path": "staff.csv"}));
+        assert_has(
+            &server.call("query", json!({"goal": "staff{staff_id: X}"}))["warnings"],
+            &["does not see the facts"],
+        );
+    });
+}

@@ -174,3 +174,19 @@ fn a_damaged_file_or_one_that_unpacks_to_a_huge_one_changes_nothing() {
     assert_has(server.refused("load", json!({"path": "huge.csv"})).message, &["16 GiB"]);
     assert_eq!(facts(&mut server), "t(1)");
 }
+
+#[test]
+fn a_merged_label_goes_in_each_of_its_rows_and_a_merged_amount_in_the_first() {
+    let (mut workbook, plain) = (Workbook::new(), Format::new());
+    let sheet = workbook.add_worksheet();
+    sheet.write_row(0, 0, ["region", "item", "fee", "note"]).unwrap().write_column(1, 1, ["a", "b", "c"]).unwrap();
+    for (column, text) in [(0, "north"), (2, ""), (3, "late")] {
+        sheet.merge_range(1, column, 2, column, text, &plain).unwrap();
+    }
+    sheet.write(1, 2, 5).unwrap().write(3, 0, "south").unwrap().write(3, 2, 7).unwrap();
+    let project = Project::new();
+    let (facts, reply) =
+        read_alone(&project, &mut project.serve(), "a.xlsx", workbook.save_to_buffer().unwrap(), json!({}));
+    assert_eq!(facts, "t(north,a,5,late) t(north,b,'',late) t(south,c,7,'')");
+    assert_has(&reply["warnings"], &["merged"]);
+}

@@ -173,3 +173,13 @@ fn a_row_is_cited_by_its_line_far_into_a_file_with_gaps() {
         );
     }
 }
+
+#[test]
+fn a_quote_that_a_later_row_closes_is_refused_and_an_unusual_total_is_pointed_out() {
+    let project = Project::new();
+    let mut server = project.serve();
+    project.write("q.csv", "id,name,amount\n1,\"Big Al,10\n2,Bo,20\n3,\"Di\",40\n");
+    assert_has(server.refused("load", json!({"path": "q.csv"})).message, &["q.csv:2", "never closed"]);
+    let (_, reply) = read_alone(&project, &mut server, "a.csv", "item,cost\na,10\nb,21\nc,8\nAll,39\n", json!({}));
+    assert_has(&reply["warnings"], &["line 5 has the sums", "1-4"]);
+}

@@ -138,3 +138,28 @@ fn what_was_stated_holds_for_a_reload() {
     load_as_t(&project, &mut server, "a.csv", "a,b,NA\nb,c,0.1\n", json!({}));
     assert_eq!(server.values("t{from: _From, cost: _Cost}, X = _From-_Cost"), ["a-'NA'", "b-1r10"]);
 }
+
+#[test]
+fn headings_that_give_one_name_keep_their_columns_in_any_order() {
+    let project = Project::new();
+    let mut server = project.serve();
+    let reply = load_as_t(&project, &mut server, "a.csv", "k,Margin,Margin %\na,500,5\n", json!({}));
+    assert_has(&reply["warnings"], &["`Margin %` is named margin_2"]);
+    load_as_t(&project, &mut server, "b.csv", "k,Margin %,Margin\nb,7,700\n", json!({}));
+    assert_eq!(server.values("t{margin: X}"), ["500", "700"]);
+}
+
+#[test]
+fn values_that_would_not_meet_across_files_are_converted_or_reported() {
+    let project = Project::new();
+    let mut server = project.serve();
+    load_as_t(&project, &mut server, "a.csv", "k,paid\na,10.5\n", json!({}));
+    assert_eq!(server.values("t{k: X, paid: 21r2}"), ["a"]);
+    let reply = load_as_t(&project, &mut server, "b.csv", "k,paid\nb,10.5\n", json!({"columns": "paid:decimal"}));
+    assert_has(&reply["warnings"], &["decimal here, but number in a.csv"]);
+
+    project.write("cost/us.csv", "k,cost\na,$10\n");
+    project.write("cost/eu.csv", "k,cost\nb,€20\n");
+    server.call("load", json!({"path": "cost/*.csv", "predicate": "cost"}));
+    assert_eq!(server.values("cost(a, X)"), ["'$10'"]);
+}

@@ -176,6 +176,18 @@ impl TableLoad<'_> {
                 .map_or_else(|| names::name_from_file(file), names::predicate_name)
         });
 
+        if let Some(old) = own_table.filter(|table| table.predicate != predicate && options.predicate.is_none()) {
+            job.note(format!(
+                "its rows move from {} to {predicate}. To keep them there, pass `predicate` again.",
+                old.predicate
+            ));
+        }
+        let is_partition = |name: &&str| name.contains('=') && matches!(Format::of(file), Some((Format::Parquet, _)));
+        if let Some(name) = job.label.clone().rsplit('/').skip(1).find(is_partition) {
+            job.note(format!(
+                "its folder is named {name}, as a partition is. That value is in no column, unless the file has it too."
+            ));
+        }
         let earlier = self.earlier(&path, &predicate, before);
         let header = options.header.or(own_table.and_then(|table| table.header));
         let known = earlier.iter().flat_map(|earlier| &earlier.columns).map(|column| &*column.heading);

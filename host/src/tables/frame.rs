@@ -11,7 +11,7 @@ use crate::model::{Error, Result, Spelling};
 
 const SAMPLED_ROWS: usize = 200;
 const MOST_NOTES: usize = 20;
-const TOTALS: [&str; 16] = [
+const TOTALS: [&str; 17] = [
     "total",
     "totals",
     "grand total",
@@ -21,6 +21,7 @@ const TOTALS: [&str; 16] = [
     "summe",
     "gesamt",
     "gesamtsumme",
+    "gesamtergebnis",
     "insgesamt",
     "totaal",
     "totale",
@@ -224,8 +225,29 @@ fn last_data_line(job: &mut Job, grid: &Grid, (top, first): (Row, u32), typed: &
     {
         job.note(format!("line {} is a total, and is not loaded. To load it as a row, {keep}.", row.line));
         last = row.line - 1;
+    } else if let [row, before @ ..] = &tail[notes..]
+        && is_exact_sum(grid, *row, before, first)?
+    {
+        job.note(format!(
+            "line {0} has the sums of the rows above it, and is loaded as a row. If it is a total, pass `lines` as \"{1}-{2}\".",
+            row.line, top.line, row.line - 1
+        ));
     }
     Ok(last)
+}
+
+/// Under a label such as `All`. The rows just `before` it spare most tables a pass over all of theirs.
+fn is_exact_sum(grid: &Grid, row: Row, before: &[Row], first: u32) -> Result<bool> {
+    let number = |row: &Row, column| Numeral::read(row.cell(column).text, Spelling::Point).map(|it| it.to_float());
+    let totals = Vec::from_iter(row.filled().filter_map(|(column, _)| Some((column, number(&row, column)?))));
+    let nearby = |column| before.iter().filter_map(|row| number(row, column)).sum::<f64>();
+    let Some(&(column, total)) =
+        totals.last().filter(|(column, total)| *total > 0.0 && nearby(*column) <= total * 1.001)
+    else {
+        return Ok(false);
+    };
+    let (sum, terms) = sum_of(grid, column, Spelling::Point, first..=row.line - 1)?;
+    Ok(terms > 2 && (sum - total).abs() <= total * 1e-9)
 }
 
 /// A label is not enough, since a firm can be called Total.

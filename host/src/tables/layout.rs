@@ -76,9 +76,23 @@ pub fn arrange(job: &mut Job, survey: &Survey, stated: &[Stated], earlier: &[Ear
         if let Some(argument) = arguments.iter_mut().find(is_meant) {
             (argument.column.kind, argument.column.spelling) = (stated.kind, stated.spelling);
             (argument.column.is_stated, argument.is_spelling_stated) = (true, stated.spelling.is_some());
+            warn_of_other_type(job, &argument.column, earlier);
         }
     }
     Ok(arguments)
+}
+
+fn warn_of_other_type(job: &mut Job, Column { name, kind, .. }: &Column, earlier: &[Earlier]) {
+    let others = earlier.iter().filter(|other| !other.is_own && !other.is_declared);
+    let mut columns = others.flat_map(|other| other.columns.iter().map(move |column| (&other.label, column)));
+    if let Some((label, theirs)) =
+        columns.find(|(_, column)| column.name == *name && column.kind.is_some() && column.kind != *kind)
+    {
+        let [own, theirs] = [*kind, theirs.kind].map(|kind| kind.map_or("any", ColumnType::word));
+        job.note(format!(
+            "column {name:.80} is now {own} here, but {theirs} in {label}, so one value may not match both. Load that with the same `columns`."
+        ));
+    }
 }
 
 /// `columns` names all of them in order where the file does not, or has none of those names.
@@ -146,7 +160,9 @@ fn take_unlike(job: &mut Job, survey: &Survey, earlier: &[Earlier], is_renamed: 
     let theirs = listed(&mut other.columns.iter());
     let consequence = match sharing {
         Some(_) => "So it is loaded by position, and goals know its columns by those names",
-        None if other.columns.len() == arguments.len() => "So it is loaded by position, under its new names",
+        None if other.columns.len() == arguments.len() => {
+            "So it is loaded by position, under its new names. Rows that you remembered keep their positions"
+        }
         None => {
             "So its facts have another number of arguments, and a goal or a fact that is written by position for one does not fit the other"
         }
@@ -168,7 +184,7 @@ fn take_unlike(job: &mut Job, survey: &Survey, earlier: &[Earlier], is_renamed: 
 
 /// Files that come in one load are typed together, so their order does not matter.
 pub fn agree(files: &mut [(&Survey, &mut Vec<Argument>)]) {
-    let mut agreed = HashMap::new();
+    let (mut agreed, mut units) = (HashMap::new(), HashMap::new());
     for (survey, arguments) in files.iter() {
         for argument in arguments.iter().filter(|argument| argument.column.kind.is_none()) {
             let (kind, spelling) = match argument.guess(survey) {
@@ -176,6 +192,10 @@ pub fn agree(files: &mut [(&Survey, &mut Vec<Argument>)]) {
                 Guess::Spoilt(_) => (ColumnType::Text, None),
                 Guess::Ambiguous(_) | Guess::Unknown => continue,
             };
+            let own_units = argument.found.iter().flat_map(|found| &survey.columns[*found].evidence.units);
+            let mut named = own_units.map(|(unit, _)| *unit).filter(|unit| !unit.is_empty() && kind.is_numeric());
+            let is_mixed = named.any(|unit| *units.entry(&argument.column.name).or_insert(unit) != unit);
+            let kind = if is_mixed { ColumnType::Text } else { kind };
             let entry = agreed.entry(argument.column.name.clone()).or_insert((kind, spelling));
             *entry = (common_type(entry.0, kind, survey.grid.names.is_some()), entry.1.or(spelling));
         }

@@ -28,15 +28,19 @@ fn words(text: &str) -> Vec<String> {
     text.to_lowercase().split(is_gap).filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-/// No two are the same, and one with no heading is named by its position.
+/// No two are the same, and one with no heading is named by its position. `Margin` and `Margin %` are numbered
+/// in the order of their texts, so that another file's order cannot exchange them.
 pub fn column_names(headings: &[String]) -> Vec<String> {
     let plain = Vec::from_iter(headings.iter().map(|heading| snake_case(heading)));
-    let mut names: Vec<String> = Vec::new();
-    for (position, own) in plain.iter().enumerate() {
+    let mut positions = Vec::from_iter(0..headings.len());
+    positions.sort_by_key(|position| headings[*position].trim().to_lowercase());
+    let mut names = vec![String::new(); headings.len()];
+    for position in positions {
+        let own = &plain[position];
         let stem = if own.is_empty() { format!("column{}", position + 1) } else { own.clone() };
         let numbered = (2..).map(|number| format!("{stem}_{number}"));
         let is_free = |name: &String| !names.contains(name) && (name == own || !plain.contains(name));
-        names.extend([stem.clone()].into_iter().chain(numbered).find(is_free));
+        names[position] = [stem.clone()].into_iter().chain(numbered).find(is_free).expect("there is no last number");
     }
     names
 }

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 
 use super::frame::{Frame, is_subtotal};
 use super::grid::{Grid, Job, Rows};
-use super::names::column_names;
+use super::names::{column_names, snake_case};
 use super::typing::{Choice, Evidence};
 use crate::model::{Error, Result};
 
@@ -72,6 +72,13 @@ impl Survey {
         );
         job.check_columns(kept.len())?;
         let names = column_names(&Vec::from_iter(kept.iter().map(|(_, (name, _))| name.clone())));
+        for ((_, (written, _)), name) in kept.iter().zip(&names) {
+            if ![name.as_str(), ""].contains(&&*snake_case(written)) {
+                job.note(format!(
+                    "the column `{written:.80}` is named {name:.80}, since another heading gives the same name."
+                ));
+            }
+        }
         let surveyed = |((position, (written, evidence)), heading): ((_, (String, _)), String)| Surveyed {
             position,
             written: if written.is_empty() { heading.clone() } else { written },

@@ -16,6 +16,7 @@ use crate::sandbox::Watch;
 use crate::store::{Reader, Source, Sources};
 
 const INTEGRITY: &str = "integrity_violation";
+const ENFORCE: &str = "enforce(";
 const DESCRIBED: usize = 3;
 
 /// Decided without loading the memory, so one that has none costs a write nothing. Shapes bind only
@@ -55,6 +56,24 @@ impl Workspace {
         Ok(asked.map(|reply| reply.shapes).unwrap_or_default())
     }
 
+    /// For a memory that cannot be loaded, and so cannot say.
+    fn may_enforce(&self) -> Result<bool> {
+        let catalogue = self.catalogue(Moment::Now)?;
+        let (memory, mut is_declared) = (catalogue.addressed(), false);
+        memory.home.read(|reader| {
+            let revision = memory.head.revision;
+            reader.each_clause(&memory.name, Some(&Group::Declaration), &(0..=i64::MAX), revision, |_, text, _| {
+                is_declared |= text.contains(ENFORCE);
+                Ok::<_, Error>(())
+            })?;
+            for digest in reader.sources(&memory.name, revision)?.files.values().filter_map(|file| file.digest) {
+                is_declared |= memchr::memmem::find(&reader.content(&digest)?, ENFORCE.as_bytes()).is_some();
+            }
+            Ok(())
+        })?;
+        Ok(is_declared || memory.knowledge_has(&[ENFORCE])?)
+    }
+
     pub(super) fn check_constraints(&self, sides: &Sides, review: &mut Review) -> Result<()> {
         let guests = BTreeSet::new();
         let mut checking =
@@ -81,7 +100,8 @@ impl Workspace {
                 breach.listed()
             ),
             Err(error) if matches!(error.kind, ErrorKind::Storage | ErrorKind::Cancelled) => return Err(error),
-            Err(error) if is_enforced && !is_in_old_memory => {
+            // The memory that is written must stay open to repair.
+            Err(error) if if is_in_old_memory { !whose.is_empty() && self.may_enforce()? } else { is_enforced } => {
                 return Err(ErrorKind::Integrity.because(format!(
                     "The integrity rules{whose} are enforced, and could not be checked for this write, so nothing was changed. {error}"
                 )));

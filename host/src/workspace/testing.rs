@@ -57,7 +57,13 @@ impl Workspace {
                 false => format!("No test has `{:.200}` in its name. There are: {names:.1000}.", filter.unwrap_or_default()),
             }));
         }
-        let (mut cases, mut proved) = (Vec::new(), HashSet::new());
+        let unloaded = |outcome: TestOutcome| Case {
+            unit: "loading".to_owned(),
+            name: "skipped".to_owned(),
+            place: outcome.case.clone().unwrap_or_default(),
+            outcome,
+        };
+        let (mut cases, mut proved) = (Vec::from_iter(listing.outcomes.drain(..).map(unloaded)), HashSet::new());
         for (done, (number, test)) in chosen.iter().enumerate() {
             let run = |covering| {
                 self.ask_of_tests(&catalogue, query, |question, assumptions| Request::RunTest {

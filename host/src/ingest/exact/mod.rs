@@ -5,6 +5,7 @@
 mod arranging;
 mod reading;
 mod sections;
+mod versions;
 mod writing;
 
 use serde::{Deserialize, Serialize};
@@ -36,6 +37,9 @@ struct Remark {
     /// The file whose next load takes it away.
     #[serde(skip_serializing_if = "Option::is_none")]
     until: Option<String>,
+    /// The version of that file. Laid over another, a pattern could take clauses that nobody forgot.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    version: Option<String>,
     /// It was appended as assertz/1 does.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     again: bool,

@@ -1,5 +1,7 @@
 //! From an exact export to the edits that make a memory equal to it.
 
+use std::collections::BTreeMap;
+
 use super::arranging::{Wanted, arrange};
 use super::sections::{Section, mistake, split};
 use super::writing::in_order;
@@ -11,8 +13,8 @@ use crate::ingest::{Changing, SourceChange};
 use crate::model::{Error, Group, Result, Value};
 use crate::project::tree_path;
 use crate::store::{
-    Basis, ChangedClause, Chunk, ChunkEntry, ChunkWriter, Contents, Edit, Entry, Hidden, Origin, Source, Sources,
-    StoredFile, Table,
+    Basis, ChangedClause, ChunkEntry, ChunkWriter, Contents, Edit, Entry, Hidden, Origin, Source, Sources, StoredFile,
+    Table,
 };
 
 /// A chunk ends at a row that its hash picks, so that two versions of a table share most of theirs.
@@ -34,7 +36,7 @@ impl Changing<'_> {
             scribe.read_section(label, section, &old, &mut draft)?;
             source_lines.resize(draft.sources.list.len(), section.line);
         }
-        let wanted = scribe.read_entries(label, &rest, &draft.sources)?;
+        let wanted = scribe.read_entries(label, &rest, &draft)?;
         let wanted = wanted
             .into_iter()
             .map(|(line, entry)| Wanted { stretch: source_lines.partition_point(|at| *at < line), entry });
@@ -137,28 +139,16 @@ impl Scribe<'_> {
         };
         // `load` cuts the same rows into other chunks.
         if let Some(old) = old.filter(|old| (old.rows, old.columns.len()) == (table.rows, arity))
-            && self.row_hashes(old, contents)? == self.row_hashes(&table, contents)?
+            && self.rows_digest(old, contents)? == self.rows_digest(&table, contents)?
         {
             table.chunks = old.chunks;
         }
         Ok(table)
     }
 
-    fn row_hashes(&self, table: &Table, contents: &Contents) -> Result<Vec<(u32, u64)>> {
-        let content = |digest| contents.get(&digest).map_or_else(|| self.changing.images.table_content(&digest), Ok);
-        let mut hashes = Vec::new();
-        for entry in ChunkEntry::list_of(&content(table.chunks)?) {
-            Chunk(content(entry.digest)?).each_row(&entry, table.columns.len(), |line, cells| {
-                let text = Vec::from_iter(cells.iter().map(spelt_plainly)).concat();
-                hashes.push((line, std::hash::BuildHasher::hash_one(&foldhash::quality::FixedState::default(), text)));
-                Ok(())
-            })?;
-        }
-        Ok(hashes)
-    }
-
     /// Each with its line.
-    fn read_entries(&mut self, label: &str, text: &str, sources: &Sources) -> Result<Vec<(u32, Entry)>> {
+    fn read_entries(&mut self, label: &str, text: &str, draft: &Draft) -> Result<Vec<(u32, Entry)>> {
+        let (sources, mut versions) = (&draft.sources, BTreeMap::new());
         let (mut entries, mut excerpts, folders) = (Vec::new(), Excerpts::of(text), &self.folders.clone());
         self.ask(Exact::Read { label, folders, terms: text }, |reply| {
             for (group, row) in reply.rows.iter().flat_map(|rows| rows.lines.lines().map(|row| (&rows.group, row))) {
@@ -177,6 +167,9 @@ impl Scribe<'_> {
                     (Group::Doc, _) => None,
                     _ => clause.text,
                 };
+                if let Some(made_on) = remarks[0].until.clone().zip(remarks[0].version.take()) {
+                    versions.entry(made_on).or_insert(line);
+                }
                 let repeats = remarks[0].again;
                 let mut bases = remarks
                     .into_iter()
@@ -192,15 +185,19 @@ impl Scribe<'_> {
             }
             Ok(())
         })?;
+        for ((file, version), line) in versions {
+            if self.version(&file, sources, &draft.contents)? != Some(version) {
+                return Err(mistake(
+                    label,
+                    line,
+                    &format!(
+                        "this `forget` was made on another version of {file}, and could take other clauses from this one. \
+                     Remove the line, or to apply it all the same, remove its \"version\""
+                    ),
+                ));
+            }
+        }
         Ok(entries)
-    }
-}
-
-/// A nested value keeps the spacing of its file, which an export does not have.
-fn spelt_plainly(cell: &Value) -> String {
-    match cell {
-        Value::Nested(json) => format!("{:?}", serde_json::from_str::<serde_json::Value>(json).map_err(|_| json)),
-        _ => format!("{cell:?}"),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Writing a memory exactly. Equal memories give equal bytes, whatever their histories and wherever they are.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Write;
 
 use serde_json::json;
@@ -10,7 +11,7 @@ use crate::guest::Exact;
 use crate::ingest::Changing;
 use crate::model::{ErrorKind, Group, Result};
 use crate::sandbox::garbled;
-use crate::store::{Entry, Hidden, Source, Sources};
+use crate::store::{Contents, Entry, Hidden, Source, Sources};
 
 const BATCH: usize = 5000;
 
@@ -26,13 +27,17 @@ impl Changing<'_> {
         let entries =
             in_order(memory.home.read(|reader| reader.entries(&memory.name, memory.head.revision))?, &sources);
         let (texts, mut next) = (scribe.texts(&entries)?, 0);
+        let hidings = entries.iter().filter(|entry| entry.group == Group::Hide);
+        let files = BTreeSet::from_iter(hidings.filter_map(|entry| entry.bases.first()?.origin.loaded.as_deref()));
+        let version = |file| Ok((file, scribe.version(file, &sources, &Contents::default())?));
+        let versions = files.into_iter().map(version).collect::<Result<_>>()?;
         for source in sources.list.iter().map(Some).chain([None]) {
             let start = next;
             while entries.get(next).is_some_and(|entry| source.is_none_or(|source| entry.id <= source.place)) {
                 if next == start || entries[next].group != entries[next - 1].group {
                     write("")?;
                 }
-                write(&line_of(&entries[next], &texts[next], &sources))?;
+                write(&line_of(&entries[next], &texts[next], &sources, &versions))?;
                 next += 1;
             }
             source.map_or(Ok(()), |source| scribe.write_source(source, &sources, &mut write))?;
@@ -59,7 +64,7 @@ pub(super) fn in_order(mut entries: Vec<Entry>, sources: &Sources) -> Vec<Entry>
     entries
 }
 
-fn line_of(entry: &Entry, text: &str, sources: &Sources) -> String {
+fn line_of(entry: &Entry, text: &str, sources: &Sources, versions: &BTreeMap<&str, Option<String>>) -> String {
     let mut remarks = Vec::from_iter(entry.bases.iter().cloned().map(|basis| Remark {
         source: basis.origin.source,
         line: basis.line,
@@ -69,6 +74,7 @@ fn line_of(entry: &Entry, text: &str, sources: &Sources) -> String {
     }));
     remarks[0].again = entry.repeats;
     if entry.group == Group::Hide {
+        remarks[0].version = remarks[0].until.as_deref().and_then(|file| versions.get(file)?.clone());
         remarks[0].hidden = entry.text.as_deref().and_then(|text| serde_json::from_str(text).ok());
     }
     if let Some(Hidden::Rows(rows)) = &mut remarks[0].hidden {

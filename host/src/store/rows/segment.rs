@@ -11,6 +11,8 @@
 //! | 4 for each text | where it ends |
 //! | the rest | the texts, in UTF-8 |
 
+use std::ops::Range;
+
 use bytes::Bytes;
 use indexmap::IndexSet;
 
@@ -126,14 +128,21 @@ impl Segment {
 
     #[inline(always)]
     pub fn value(&self, row: usize) -> Value<'_> {
-        let kind = if self.kind == MIXED { self.bytes[HEADER + row] } else { self.kind };
-        let word = self.word(row);
-        let places = |first: u8| (kind - first).min(Value::MOST_PLACES);
+        self.decoded(if self.kind == MIXED { self.bytes[HEADER + row] } else { self.kind }, self.word(row))
+    }
+
+    /// Where all cells are numbers that grow with their words: the words that it could have, and what each means.
+    pub fn scale(&self) -> Option<(Range<i64>, impl Fn(i64) -> Value<'static>)> {
+        let is_ordered = matches!(self.kind, INTEGER | SCALED_FLOAT..) && self.kind != MIXED && self.width < 8;
+        let kind = self.kind;
+        (is_ordered && self.base.unsigned_abs() < EXACT_IN_FLOAT / 2)
+            .then(|| (self.base..self.base + (1 << (8 * self.width)), move |word| number(kind, word)))
+    }
+
+    #[inline(always)]
+    fn decoded(&self, kind: u8, word: i64) -> Value<'_> {
         match kind {
-            INTEGER => Value::Integer(word),
-            FLOAT => Value::Float(f64::from_bits(word as u64)),
-            DECIMAL.. => Value::Decimal { units: word, scale: places(DECIMAL) },
-            SCALED_FLOAT.. => Value::Float(word as f64 / POWERS_OF_TEN[usize::from(places(SCALED_FLOAT))] as f64),
+            INTEGER | FLOAT | SCALED_FLOAT.. => number(kind, word),
             BIG => Value::Big(self.text(word as usize)),
             NESTED => Value::Nested(self.text(word as usize)),
             _ => Value::Text(self.text(word as usize)),
@@ -163,5 +172,16 @@ impl Segment {
         let end_of = |index: usize| ends.get(index).map_or(0, |end| u32::from_le_bytes(*end) as usize);
         let bytes = self.bytes[self.texts_at..].get(end_of(index.wrapping_sub(1))..end_of(index));
         bytes.and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
+    }
+}
+
+#[inline(always)]
+fn number(kind: u8, word: i64) -> Value<'static> {
+    let places = |first: u8| (kind - first).min(Value::MOST_PLACES);
+    match kind {
+        DECIMAL.. => Value::Decimal { units: word, scale: places(DECIMAL) },
+        SCALED_FLOAT.. => Value::Float(word as f64 / POWERS_OF_TEN[usize::from(places(SCALED_FLOAT))] as f64),
+        FLOAT => Value::Float(f64::from_bits(word as u64)),
+        _ => Value::Integer(word),
     }
 }

@@ -89,6 +89,9 @@ fn wrapped_rows<'a>(
     let is_lone = lists.len() == 1;
     lists.retain(|(_, rows)| wanted.is_some() || is_table(rows) && (is_lone || !rows.is_empty()));
     if lists.is_empty() {
+        if !members.is_empty() && members.iter().all(|(_, value)| value.get().starts_with(['[', '{'])) {
+            job.note("it is one object, and so one row of lists. For a row each, save a list of objects, as pandas does with orient=\"records\".");
+        }
         return Ok(None);
     }
     grid.parts = lists.iter().map(|(key, _)| (*key).clone()).collect();

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use chrono::{DateTime, NaiveTime};
 use num_bigint::BigInt;
-use parquet::basic::{LogicalType, TimeUnit};
+use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::Type;
@@ -19,13 +19,13 @@ const WHAT: &str = "Parquet";
 /// A column of one value, or one that counts up, takes next to no room in Parquet.
 const FURTHER_PACKING: u64 = 25;
 
-pub fn read(job: &Job, file: File) -> Result<Grid> {
+pub fn read(job: &mut Job, file: File) -> Result<Grid> {
     // The library panics at a type that it does not know.
     let outcome = catch_unwind(AssertUnwindSafe(|| read_rows(job, file)));
-    outcome.unwrap_or_else(|_| Err(job.unreadable(WHAT, "it is damaged, or has a type such as INTERVAL")))
+    outcome.unwrap_or_else(|_| Err(job.unreadable(WHAT, "it is damaged, or has a type that is not known")))
 }
 
-fn read_rows(job: &Job, file: File) -> Result<Grid> {
+fn read_rows(job: &mut Job, file: File) -> Result<Grid> {
     let size = file.metadata().map_or(0, |metadata| metadata.len());
     let reader = SerializedFileReader::new(file).map_err(|error| job.unreadable(WHAT, error))?;
     let (metadata, packed) = (reader.metadata(), size.saturating_mul(FURTHER_PACKING));
@@ -34,6 +34,19 @@ fn read_rows(job: &Job, file: File) -> Result<Grid> {
     job.check_columns(types.len())?;
     let sizes = metadata.row_groups().iter().flat_map(|group| group.columns()).map(|column| column.uncompressed_size());
     job.check_unpacking(size, sizes.fold(0, |total: u64, size| total.saturating_add(size as u64)))?;
+
+    for column in metadata.file_metadata().schema_descr().columns() {
+        let name = column.path().string();
+        if column.converted_type() == ConvertedType::INTERVAL {
+            return Err(job.unreadable(
+                WHAT,
+                format!("its column {name:.80} is an INTERVAL. Save that as a number of days or seconds"),
+            ));
+        }
+        if matches!(column.logical_type_ref(), Some(LogicalType::Timestamp(kind)) if kind.is_adjusted_to_u_t_c) {
+            job.note(format!("column {name:.80} has times with a zone, which are loaded as UTC."));
+        }
+    }
 
     let mut gatherer = Gatherer::new(job, packed);
     for (line, row) in (1..).zip(reader.get_row_iter(None).map_err(|error| job.unreadable(WHAT, error))?) {

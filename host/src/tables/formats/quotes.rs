@@ -22,12 +22,18 @@ impl Syntax {
             };
             from = match text[found] {
                 b'"' if self.has_quotes && starts_cell(text, found, self.separator) => {
-                    quoted(text, found).ok_or(found)?.end
+                    quoted(text, found).filter(|cell| !self.runs_into_another(text, cell)).ok_or(found)?.end
                 }
                 b'"' => found + 1,
                 _ => return Ok(found),
             };
         }
+    }
+
+    /// A quote that lacks its partner is closed by the one that opens a later row's cell.
+    fn runs_into_another(self, text: &[u8], cell: &Range<usize>) -> bool {
+        text.get(cell.end).is_some_and(|next| ![self.separator, b'\n', b'\r', b' '].contains(next))
+            && memchr2(b'\n', b'\r', &text[cell.clone()]).is_some()
     }
 }
 

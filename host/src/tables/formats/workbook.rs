@@ -1,5 +1,6 @@
 //! A sheet of an xlsx, xls or ods workbook.
 
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 
@@ -35,23 +36,72 @@ pub fn read(job: &mut Job, file: File, wanted: Option<&str>) -> Result<Grid> {
     });
     let part = pick(job, "sheet", &parts, wanted)?;
 
+    let mut merged = Merged::of(&mut workbook, &part);
     let (mut gatherer, mut next) = (Gatherer::new(job, bytes.len() as u64), (0, 0));
     each_cell(job, &mut workbook, &part, |(row, column), value| {
         if (row, column) < next {
             return Err(job.unreadable(WHAT, "its cells are out of order"));
         }
         if row > next.0 {
+            merged.fill(&mut gatherer.rows, next, None);
             gatherer.end_row(u64::from(next.0) + 1)?;
             next.1 = 0;
         }
         job.check_columns(column as usize + 1)?;
-        (next.1..column).for_each(|_| gatherer.rows.push(Form::Typed, ""));
+        merged.fill(&mut gatherer.rows, (row, next.1), Some(column));
+        merged.note((row, column), value);
         push(&mut gatherer.rows, value);
         next = (row, column + 1);
         Ok(true)
     })?;
+    merged.fill(&mut gatherer.rows, next, None);
     gatherer.end_row(u64::from(next.0) + 1)?;
-    Ok(Grid { pieces: gatherer.finish()?, part: Some(part), parts, ..Grid::default() })
+    let pieces = gatherer.finish()?;
+    if let Some(row) = merged.first_row {
+        job.note(format!(
+            "cells are merged over several rows, first on line {}. Each of those rows gets a merged text or date, and only the first a merged number.",
+            row + 1
+        ));
+    }
+    Ok(Grid { pieces, part: Some(part), parts, ..Grid::default() })
+}
+
+/// Cells that span several rows. A label belongs to each of them, but an amount must count only once.
+#[derive(Default)]
+struct Merged {
+    /// By the first cell of each.
+    last_rows: HashMap<(u32, u32), u32>,
+    /// By column, with their last rows.
+    labels: BTreeMap<u32, (u32, Data)>,
+    first_row: Option<u32>,
+}
+
+impl Merged {
+    fn of(workbook: &mut Workbook, sheet: &str) -> Self {
+        let areas = match workbook {
+            Sheets::Xlsx(workbook) => workbook.merge_cells_by_sheet_name(sheet).unwrap_or_default(),
+            Sheets::Xls(workbook) => workbook.merge_cells_by_sheet_name(sheet).unwrap_or_default(),
+            _ => Vec::new(),
+        };
+        let tall = areas.into_iter().filter(|area| area.end.0 > area.start.0);
+        Self { last_rows: tall.map(|area| (area.start, area.end.0)).collect(), ..Self::default() }
+    }
+
+    fn note(&mut self, (row, column): (u32, u32), value: &Data) {
+        let Some(&last_row) = self.last_rows.get(&(row, column)) else { return };
+        self.first_row.get_or_insert(row);
+        if !matches!(value, Data::Int(_) | Data::Float(_)) {
+            self.labels.insert(column, (last_row, value.clone()));
+        }
+    }
+
+    /// The cells of a row that the file does not have, up to the column `end`, or else to the last label.
+    fn fill(&mut self, rows: &mut Rows, (row, start): (u32, u32), end: Option<u32>) {
+        self.labels.retain(|_, (last_row, _)| *last_row >= row);
+        for column in start..end.or(self.labels.last_key_value().map(|(column, _)| column + 1)).unwrap_or_default() {
+            push(rows, self.labels.get(&column).map_or(&Data::Empty, |(_, label)| label));
+        }
+    }
 }
 
 fn check_size(job: &Job, bytes: u64) -> Result<()> {

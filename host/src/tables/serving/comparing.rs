@@ -1,9 +1,13 @@
 //! Prolog's comparisons, on cells. Where the engine might answer otherwise, or raise an error, it is asked itself.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
 use crate::guest::{Operand, Operator, Relation, Test};
 use crate::model::{EXACT_IN_FLOAT, POWERS_OF_TEN, Value};
+use crate::store::Segment;
+
+const WORTH_A_THRESHOLD: usize = 200;
 
 /// `None` leaves the row to Prolog.
 pub type Verdict = Option<bool>;
@@ -20,6 +24,33 @@ pub fn verdict(operator: Operator, left: Value, right: Value) -> Verdict {
         Operator::IsNumber => Some(!matches!(left, Value::Text(_) | Value::Nested(_))),
         Operator::IsAtom => Some(matches!(left, Value::Text(_))),
         Operator::IsNested => (!matches!(left, Value::Nested(_))).then_some(false),
+    }
+}
+
+/// Where a comparison with a number changes its verdict, among a segment's words. The others then need no decoding.
+pub struct Threshold {
+    pub near: Range<i64>,
+    /// Below those, and above them.
+    pub sides: [Verdict; 2],
+}
+
+impl Threshold {
+    #[inline]
+    pub fn of(segment: &Segment, operator: Operator, right: Value, rows: usize) -> Option<Self> {
+        let Operator::Arithmetic(relation) = operator else { return None };
+        let (words, value) = segment.scale().filter(|_| rows >= WORTH_A_THRESHOLD)?;
+        let first_where = |is_past: &dyn Fn(Option<Ordering>) -> bool| {
+            let Range { mut start, mut end } = words;
+            while start < end {
+                let middle = start.midpoint(end).min(end - 1);
+                if is_past(by_value(value(middle), right)) { end = middle } else { start = middle + 1 }
+            }
+            start
+        };
+        let start = first_where(&|order| order != Some(Ordering::Less));
+        let end = first_where(&|order| order == Some(Ordering::Greater));
+        let sides = [Ordering::Less, Ordering::Greater].map(|order| Some(holds(relation, order)));
+        Some(Self { near: start..end, sides })
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::comparing::{Verdict, verdict};
+use super::comparing::{Threshold, Verdict, verdict};
 use super::open::OpenTable;
 use crate::guest::{Operand, Test};
 use crate::model::Result;
@@ -135,7 +135,13 @@ impl Scan<'_> {
                 let verdicts = Vec::from_iter(texts.map(|text| verdict(operator, text, right)));
                 keep(matches, is_key, |row| verdicts.get(left.word(row) as usize).copied().flatten());
             }
-            (Operand::Value(right), None) => keep(matches, is_key, |row| verdict(operator, left.value(row), right)),
+            (Operand::Value(right), None) => match Threshold::of(left, operator, right, matches.len()) {
+                Some(Threshold { near, sides }) => keep(matches, is_key, |row| match left.word(row) {
+                    word if near.contains(&word) => verdict(operator, left.value(row), right),
+                    word => sides[usize::from(word >= near.end)],
+                }),
+                None => keep(matches, is_key, |row| verdict(operator, left.value(row), right)),
+            },
             (Operand::Column(column), _) => {
                 let right = self.table.segment(chunk, column)?;
                 keep(matches, is_key, |row| verdict(operator, left.value(row), right.value(row)));

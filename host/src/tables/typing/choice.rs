@@ -115,10 +115,12 @@ impl Choice<'_> {
         }
         if fit.doubtful.count > 0 {
             let sorts_as_it_is = fit.respelled.count == 0
+                && !fit.doubtful.text.contains('T')
                 && super::dates::iso(fit.doubtful.text.get(..10).unwrap_or_default()).is_some();
             let (example, argument) = (fit.doubtful.example(), self.argument(ColumnType::Date, Some(order)));
-            let why =
-                format!("{example} has a time, or a year of two digits. For dates, pass their order, as in {argument}");
+            let why = format!(
+                "{example} has a time, or a year of two digits. For dates that compare with others, pass {argument}"
+            );
             return (!sorts_as_it_is).then_some(Guess::Spoilt(why));
         }
         Some(

@@ -35,7 +35,7 @@ impl Date {
         if let Some(day) = iso(text) {
             return Some(Self { day, time: NaiveTime::MIN, is_doubtful: false });
         }
-        if text.len() > 40 || text.bytes().filter(u8::is_ascii_digit).count() < 3 {
+        if !(6..=40).contains(&text.len()) || text.bytes().filter(u8::is_ascii_digit).count() < 3 {
             return None;
         }
         let Some(colon) = text.find(':') else {

@@ -160,7 +160,9 @@ impl Evidence {
 
     #[inline]
     fn note_unit(&mut self, unit: &'static str, line: u32, text: &str) {
-        if self.units.len() < 3 && self.units.iter().all(|(known, _)| *known != unit) {
+        // Comparing two empty strings is slow in the C library, and nearly all units are empty.
+        let is_new = |(known, _): &(&str, Tally)| if unit.is_empty() { !known.is_empty() } else { *known != unit };
+        if self.units.len() < 3 && self.units.iter().all(is_new) {
             self.units.push((unit, Tally { count: 1, line, text: text.to_owned() }));
         }
     }

@@ -69,7 +69,8 @@ impl Numeral {
     }
 
     fn read_any(text: &str, mark: Spelling) -> Option<Self> {
-        if text.len() > LONGEST_NUMBER || !text.bytes().take(12).any(|byte| byte.is_ascii_digit()) {
+        let is_word = text.starts_with(|first: char| first.is_ascii_alphabetic()) && !text.contains(['$', 'ł']);
+        if is_word || text.len() > LONGEST_NUMBER || !text.bytes().take(12).any(|byte| byte.is_ascii_digit()) {
             return None;
         }
         let (bare, sign, unit) = undressed(text)?;

@@ -75,8 +75,12 @@ impl Search<'_> {
     }
 
     fn ask(&mut self, matcher: &mut Matcher, step: Purge) -> Result<Reply> {
+        let is_of_file = matches!(step, Purge::File { .. });
         let mut reply = self.workspace.ask(&mut matcher.view, &Request::Purge { step })?;
         std::mem::take(&mut reply.removed).into_iter().for_each(|text| self.note_example(text));
+        if is_of_file {
+            reply.warnings.drain(..).for_each(|warning| self.warn(warning.message));
+        }
         Ok(reply)
     }
 
@@ -117,6 +121,10 @@ impl Search<'_> {
         let (mut kept, has_unread) = without_cuts(text, &cuts, matcher);
         if let Some(word) = matcher.word.as_ref().filter(|_| !is_prolog) {
             kept = text.split_inclusive('\n').filter(|line| !has_word(line, word)).collect();
+            let name = file.path.rsplit('/').next().unwrap_or_default();
+            for line in text.lines().filter(|line| has_word(line, word)).take(3) {
+                self.warn(format!("{name}, which a directive reads, loses the whole line `{line:.200}`."));
+            }
         }
         if has_unread {
             self.report.warnings.push(format!(

@@ -183,9 +183,10 @@ impl Search<'_> {
         self.report.clauses += labelled.alone.len() as u64;
         self.report.others += labelled.origins.len() as u64;
         if labelled.shared > 0 {
-            self.report
-                .warnings
-                .push(format!("{} of its clauses stay, since something else has supported them too.", labelled.shared));
+            self.warn(format!(
+                "{} of its clauses had other supports too. Each stays in the revisions where one of those holds, and leaves the others.",
+                labelled.shared
+            ));
         }
         for path in self.home.read(|reader| reader.stored_with(&memory, &self.erasure.paths))? {
             let label = label_of(anchors.first().map_or("", |anchor| anchor), &path);
@@ -216,6 +217,12 @@ impl Search<'_> {
         }
         self.report.warnings.extend(warnings);
         Ok(())
+    }
+
+    fn warn(&mut self, text: String) {
+        if !self.report.warnings.contains(&text) {
+            self.report.warnings.push(text);
+        }
     }
 
     fn note_example(&mut self, text: String) {
