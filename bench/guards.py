@@ -56,14 +56,22 @@ def reads(server: Server, size: int) -> list[list[str]]:
     print(f"The first search builds the index in {seconds(rare):.1f} s.\n")
     trivial = median_ms(lambda: server.prove("true", memory="m0"), CALLS)
     server.call("remember", clauses="served(S) :- owner(S, T), team(T).", memory="m0")
-    goal = median_ms(lambda: server.prove("aggregate_all(count, served(_), _)", memory="m0"), 5)
-    listed = median_ms(lambda: server.prove("findall(_S, served(_S), _)", memory="m0"), 5)
-    diff = median_ms(lambda: server.call("diff", goal="served(S)", without="team(t7)", memory="m0"), 5)
+    some = "served(S), sub_atom(S, _, _, 0, '07')"
+
+    def diff(goal: str) -> float:
+        return median_ms(lambda: server.call("diff", goal=goal, without="team(t7)", memory="m0"), 5)
+
+    def counting(goal: str) -> float:
+        return median_ms(lambda: server.prove(f"aggregate_all(count, ({goal}), _)", memory="m0"), 5)
+
+    saving = median_ms(lambda: server.call("save_answers", goal="served(S)", name="all.csv", memory="m0"), 5)
+    whole = diff("served(S)")
     return [
         row("A search for a rare word", median_ms(rare, CALLS), "a trivial query", trivial),
         row("A search for common words", median_ms(common, CALLS), "a trivial query", trivial),
-        row(f"`diff` of a goal with {size:,} answers", diff, "collecting them", listed),
-        row("The same", diff, "counting them", goal),
+        row(f"`diff` of a goal that keeps {size // 100:,} of them", diff(some), "counting its answers", counting(some)),
+        row(f"`diff` of a goal with {size:,} answers", whole, "saving them", saving),
+        row("The same", whole, "counting them", counting("served(S)")),
     ]
 
 

@@ -15,6 +15,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import duckdb
+
 from client import Server, hornbox, median_ms, print_table, resident_mb, seconds
 
 JOINED = 200_000

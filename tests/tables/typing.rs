@@ -163,3 +163,12 @@ fn values_that_would_not_meet_across_files_are_converted_or_reported() {
     server.call("load", json!({"path": "cost/*.csv", "predicate": "cost"}));
     assert_eq!(server.values("cost(a, X)"), ["'$10'"]);
 }
+
+#[test]
+fn dates_that_lost_their_format_and_a_row_of_dashes_for_units_are_reported() {
+    let project = Project::new();
+    let mut server = project.serve();
+    let reply = load_as_t(&project, &mut server, "a.csv", "k,pay,Due Date\n,-,\na,5,43861\nb,7,43862\n", json!({}));
+    assert_has(&reply["warnings"], &["line 2 has units", "count of days"]);
+    assert_eq!(server.values("t(X, _, _)"), ["a", "b"]);
+}

@@ -176,7 +176,12 @@ fn is_units(row: Row, typed: &[usize]) -> bool {
     let (over_values, over_text): (Vec<_>, Vec<_>) = said.partition(|(column, _)| typed.contains(column));
     let are_units = over_values.iter().filter(|(_, cell)| is_unit(cell.text)).count() * 2 >= over_values.len();
     let has_nothing_else = over_text.is_empty() && (over_values.len() > 1 || row.width > typed.len());
-    !over_values.is_empty() && over_values.iter().all(|(_, cell)| !is_value(*cell)) && (are_units || has_nothing_else)
+    // A dash says that a column has no unit.
+    let has_only_dashes = row.filled().all(|(column, cell)| cell.text == "-" && column > 0 && typed.contains(&column));
+    has_only_dashes
+        || !over_values.is_empty()
+            && over_values.iter().all(|(_, cell)| !is_value(*cell))
+            && (are_units || has_nothing_else)
 }
 
 pub fn is_total_label(text: &str) -> bool {

@@ -14,6 +14,9 @@ use crate::model::{Result, Value, Warning};
 use crate::sandbox::{Watch, garbled};
 use crate::store::{ChunkEntry, Digest};
 
+/// Stretches of a table's rows, each as its first row and their number.
+type Runs = Vec<(u32, u32)>;
+
 pub(super) struct Compared {
     parts: [Vec<PartWanted>; 2],
     /// For each side, the numbers of the clauses that the other lacks.
@@ -57,7 +60,7 @@ impl Workspace {
     }
 
     /// Two versions of a served table differ only in the chunks that they do not share.
-    fn differing_rows(&self, both: &[Option<PartListed>; 2]) -> Result<[Option<Vec<(u32, u32)>>; 2]> {
+    fn differing_rows(&self, both: &[Option<PartListed>; 2]) -> Result<[Option<Runs>; 2]> {
         let digests = both.each_ref().map(|part| Digest::from_hex(part.as_ref()?.chunks.as_ref()?));
         let [Some(first), Some(second)] = digests else { return Ok([None, None]) };
         let list = |digest| self.shared.images.table_content(&digest).map(|bytes| ChunkEntry::list_of(&bytes));

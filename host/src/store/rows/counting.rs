@@ -87,10 +87,10 @@ fn salt(table: &Table) -> u64 {
 }
 
 /// Each with how many times more the first version has it than the second.
-fn differing_chunks<'a>(
-    versions: [&'a Sources; 2],
+fn differing_chunks(
+    versions: [&Sources; 2],
     content: impl Fn(&Digest) -> Result<Vec<u8>>,
-) -> Result<Vec<(&'a Table, ChunkEntry, i64)>> {
+) -> Result<Vec<(&Table, ChunkEntry, i64)>> {
     let (mut lists, mut chunks) = (HashMap::new(), HashMap::new());
     for (sources, step) in versions.into_iter().zip([1, -1]) {
         for table in sources.list.iter().filter_map(|source| source.table.as_ref()) {

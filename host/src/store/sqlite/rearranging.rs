@@ -44,7 +44,7 @@ impl NewRevision<'_> {
         for (clause, origin) in reader.rows(sql, [revision], |row| Ok((row.get(0)?, row.get(1)?)))? {
             self.withdraw_support(clause, origin)?;
         }
-        let taken: Vec<(i64, i64, Option<u32>, i64, String, bool, bool)> = reader.rows(
+        let taken = reader.rows::<(i64, i64, Option<u32>, i64, String, bool, bool)>(
             "SELECT clause, origin, line, predicate, canonical, repeats, arity >= 0 FROM supports
              CROSS JOIN clauses ON clauses.id = clause CROSS JOIN predicates ON predicates.id = predicate
              WHERE removed = ?1 AND added < ?1",

@@ -37,13 +37,13 @@ pub fn read(job: &Job, path: &Path, wanted: Option<&str>) -> Result<Grid> {
     // An index that covers all columns would give the rows in its own order.
     let select = format!("SELECT * FROM \"{}\" NOT INDEXED", part.replace('"', "\"\""));
     let mut statement = connection.prepare(&select).map_err(failed)?;
-    let names = Vec::from_iter(statement.column_names().into_iter().map(str::to_owned));
+    let names = Vec::from_iter(statement.column_names().map(str::to_owned));
     job.check_columns(names.len())?;
     let size = ["", "-wal"].iter().filter_map(|ending| beside(path, ending).metadata().ok()).map(|file| file.len());
     let (mut gatherer, mut rows, mut line) = (Gatherer::new(job, size.sum()), statement.raw_query(), 0);
     while let Some(row) = rows.next().map_err(failed)? {
         line += 1;
-        for column in 0..names.len() {
+        for (column, name) in names.iter().enumerate() {
             match row.get_ref_unwrap(column) {
                 ValueRef::Null => gatherer.rows.push(Form::Null, "null"),
                 ValueRef::Integer(number) => gatherer.rows.push(Form::Number, &number.to_string()),
@@ -53,9 +53,7 @@ pub fn read(job: &Job, path: &Path, wanted: Option<&str>) -> Result<Grid> {
                 ValueRef::Real(number) => gatherer.rows.push(Form::Text, &number.to_string()),
                 ValueRef::Blob(bytes) => gatherer.rows.push(Form::Text, &hexadecimal(bytes)),
                 ValueRef::Text(bytes) => {
-                    let bad = |_| {
-                        job.mistake(line as u32, format!("the text in column {} is not valid UTF-8.", names[column]))
-                    };
+                    let bad = |_| job.mistake(line as u32, format!("the text in column {} is not valid UTF-8.", name));
                     gatherer.rows.push(Form::Text, str::from_utf8(bytes).map_err(bad)?);
                 }
             }

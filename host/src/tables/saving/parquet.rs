@@ -141,7 +141,7 @@ impl AnswerWriter for Parquet<'_> {
         let mut file = schema
             .and_then(|schema| SerializedFileWriter::new(out, Arc::new(schema), properties))
             .map_err(unwritten)?;
-        for (rows, bytes) in groups.iter().cloned().filter(|(rows, _)| *rows > 0) {
+        for (rows, bytes) in groups.iter().filter(|(rows, _)| *rows > 0).cloned() {
             let mut group = file.next_row_group().map_err(unwritten)?;
             for (segment, kind) in Chunk(bytes).segments(kinds.len(), rows)?.iter().zip(&kinds) {
                 let column = group.next_column().map_err(unwritten)?.expect("the schema has this column");

@@ -136,10 +136,19 @@ impl Scan<'_> {
                 keep(matches, is_key, |row| verdicts.get(left.word(row) as usize).copied().flatten());
             }
             (Operand::Value(right), None) => match Threshold::of(left, operator, right, matches.len()) {
-                Some(Threshold { near, sides }) => keep(matches, is_key, |row| match left.word(row) {
-                    word if near.contains(&word) => verdict(operator, left.value(row), right),
-                    word => sides[usize::from(word >= near.end)],
-                }),
+                Some(Threshold { near, sides }) => {
+                    let exactly: &dyn Fn(usize) -> Verdict = &|row| verdict(operator, left.value(row), right);
+                    let width = near.end.abs_diff(near.start);
+                    keep(
+                        matches,
+                        is_key,
+                        #[inline(always)]
+                        |row| {
+                            let past = left.word(row).wrapping_sub(near.start);
+                            if (past as u64) < width { exactly(row) } else { sides[usize::from(past >= 0)] }
+                        },
+                    );
+                }
                 None => keep(matches, is_key, |row| verdict(operator, left.value(row), right)),
             },
             (Operand::Column(column), _) => {

@@ -6,6 +6,8 @@ use crate::model::{Column, ColumnType, Spelling};
 use crate::tables::grid::{Cell, Form};
 
 const ORDERS: [Spelling; 2] = [Spelling::Dmy, Spelling::Mdy];
+const DATE_WORDS: [&str; 13] =
+    ["date", "day", "since", "until", "due", "born", "dob", "start", "end", "created", "hired", "on", "at"];
 
 pub enum Guess {
     /// It has no value yet.
@@ -232,6 +234,7 @@ impl Choice<'_> {
         let reading = Reading { kind, spelling: column.spelling, is_lenient: column.is_stated };
         notes.extend(self.respelling(reading).filter(|_| !column.is_stated));
         notes.extend(self.missing_values(column.kind));
+        notes.extend(self.day_counts().filter(|_| kind == ColumnType::Integer && !column.is_stated));
         Ok(reading)
     }
 
@@ -252,6 +255,19 @@ impl Choice<'_> {
             "is respelled: {text} is loaded as {loaded}. Passing {} keeps its cells as they are{exact}.",
             self.argument(ColumnType::Text, None)
         ))
+    }
+
+    /// A spreadsheet saves a date that has lost its format as the days since 1899.
+    fn day_counts(&self) -> Option<String> {
+        let first = &self.evidence.units.first()?.1;
+        let is_recent = first.text.parse().is_ok_and(|days: u32| (15_000..65_000).contains(&days));
+        (is_recent && self.name.split('_').any(|word| DATE_WORDS.contains(&word))).then(|| {
+            let argument = self.argument(ColumnType::Date, None);
+            format!(
+                "has integers, but {} may be a spreadsheet's count of days. For dates, pass {argument}.",
+                first.example()
+            )
+        })
     }
 
     fn missing_values(&self, kind: Option<ColumnType>) -> Option<String> {

@@ -92,7 +92,7 @@ impl Reading {
                     ColumnType::Number if numeral.has_fraction => {
                         Some(numeral.to_float()).filter(|it| it.is_finite()).map(Value::Float)
                     }
-                    ColumnType::Decimal if cell.form == Form::Number => Some(numeral.as_displayed().to_exact(room)),
+                    ColumnType::Decimal if cell.form == Form::Number => Some(numeral.into_displayed().to_exact(room)),
                     _ => Some(numeral.to_exact(room)),
                 }
             }

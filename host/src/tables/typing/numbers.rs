@@ -163,7 +163,7 @@ impl Numeral {
     }
 
     /// A spreadsheet's 0.1 + 0.2 is 0.3 to all who look at it.
-    pub fn as_displayed(self) -> Self {
+    pub fn into_displayed(self) -> Self {
         match &self.digits {
             Digits::Long { digits, .. } if self.has_fraction && digits.len() > EXACT_DIGITS && !self.is_doubtful => {
                 Self::read_any(&format!("{:.*e}", EXACT_DIGITS - 1, self.to_float()), Spelling::Point).unwrap_or(self)

@@ -116,7 +116,7 @@ impl LoadedState {
         let (memory, part, mut hidings) = (opened.catalogue.addressed(), opened.held.addressed(), HashSet::new());
         let programs = Vec::from_iter(part.sources.iter().filter(|source| source.table.is_none()));
         // A directive may have made clauses of whatever came before it.
-        let observed = (part.observed_until > 0).then(|| (part.head, &part.sources));
+        let observed = (part.observed_until > 0).then_some((part.head, &part.sources));
         let files = Digest::of(
             json!((env!("HORNBOX_GUEST_ID"), programs, &part.files_seen, &part.own_seen, observed))
                 .to_string()
