@@ -8,6 +8,7 @@ mod clients;
 mod command_line;
 mod component;
 mod cursors;
+mod decide;
 mod differential;
 mod durability;
 mod errors;

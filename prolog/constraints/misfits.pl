@@ -13,6 +13,7 @@ A *misfit* is one of
           [ is_shaped/2,                % +Home, ?Name
             misfit/4,                   % +Home, +Name, +Extent, -Misfit
             is_misfit/2,                % +Home, +Misfit
+            has_type/2,                 % +Type, @Value
             misfit_text/2               % +Misfit, -Text
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
@@ -105,6 +106,7 @@ bad_declaration(Home, Name, misplaced(Module, Name/Arity, Column)) :-
     table_columns(Module, Name/Arity, Loaded),
     once(( nth1(Position, Declared, Column-_), nth1(Other, Loaded, Column-_), Other \== Position )).
 
+%!  has_type(+Type, @Value) is semidet.
 %   A cell may be empty, as in a table.
 has_type(_, Value), ( Value == '' ; Value == null ) => true.
 has_type(text, Value) => atom(Value).

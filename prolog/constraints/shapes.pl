@@ -2,7 +2,6 @@
 
 :- module(hornbox_shapes,
           [ is_constraint_declaration/1, % @Directive
-            is_own_goal/2,              % +Module, @Directive
             declare_constraint/3,       % +Module, +Directive, :Define
             declared_key/3,             % ?Name, ?Home, ?Columns
             is_enforced/1               % +Home
@@ -29,13 +28,6 @@ is_constraint_declaration(Directive) :-
     compound(Directive),
     compound_name_arity(Directive, Name, 1),
     memberchk(Name, [columns, key, enforce]).
-
-%!  is_own_goal(+Module, @Directive) is semidet.
-%   Directive looks like one of ours, but the program has a predicate of that name.
-is_own_goal(Module, Directive) :-
-    is_constraint_declaration(Directive),
-    compound_name_arity(Directive, Name, 1),
-    defining_module(Module, Name/1, _).
 
 %!  is_enforced(+Home) is semidet.
 is_enforced(Home) :-

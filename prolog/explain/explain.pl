@@ -59,12 +59,12 @@ explain(Request) :-
     ;   Steps = Proof
     ),
     quietly(outline(Steps, Options, Nodes)),
-    rooted(Module:Goal, Status, Nodes, Root),
+    ( Format == words, Nodes \= [_] -> Root = node(goal, Status, "the goal", none, "", Nodes, []) ; rooted(Module:Goal, Status, Nodes, Root) ),
     when_cited(( emit_outline(Format, Root), give_last_hints(outcome_hint(Status)) )).
 
 %   JSON and Mermaid spend more characters on each node.
 room(Format, Room) :-
-    (   memberchk(Format, [text, tree])
+    (   memberchk(Format, [text, tree, words])
     ->  Room = 13_000
     ;   Room = 8_000
     ).
@@ -80,6 +80,8 @@ proof_options(Request, DefaultDepth, Room, Options) :-
     ),
     (   atom_field(Request, notation, Notation)
     ->  true
+    ;   atom_field(Request, format, words)
+    ->  Notation = words
     ;   Notation = operators
     ),
     Options = _{depth: Depth, recorded: Recorded, room: Room, assumptions: Assumptions, notation: Notation}.

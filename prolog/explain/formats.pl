@@ -12,7 +12,7 @@
 :- use_module(outline, [one_line/4]).
 
 %!  outline_text(+Format, +Node, -Text:string) is det.
-%   Format is `text`, `tree` for a terminal, or `mermaid`.
+%   Format is `text`, `tree` for a terminal, `words` or `mermaid`.
 outline_text(mermaid, Node, Text) =>
     with_output_to(string(Text),
                    ( writeln("flowchart TD"),
@@ -34,7 +34,7 @@ write_node(Node, Format, Prefix, Indent) :-
              write_node(Child, Format, ChildPrefix, ChildIndent)
            )).
 
-branch(text, _, "  ", "  ") :- !.
+branch(Format, _, "  ", "  ") :- Format \== tree, !.
 branch(tree, [], "└─ ", "   ") :- !.
 branch(tree, _, "├─ ", "│  ").
 

@@ -7,20 +7,25 @@ of a proof that is not shown, for the assumptions that it rests on.
 :- module(hornbox_outline,
           [ outline/3,                  % +Steps, +Options, -Nodes
             one_line/4,                 % +Module, +Rule, +Names, -Text
+            clause_text/3,              % +Module, +Clause, -Text
+            fact_citation/3,            % +Module, +Goal, -Citation
             goal_text/4                 % +Module, +Goal, +Notation, -Text
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../memory/arithmetic', [within_inferences/2]).
 :- use_module('../memory/canonical', [written_clause/3]).
 :- use_module('../memory/memories', [addressed_module/1, memory_module/2, module_home/2]).
 :- use_module('../protocol/messages', [brief_text/3, name_variables/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module('../memory/source_text', [source_clause/5]).
+:- use_module('../memory/source_text', [clause_comment/3, source_clause/5]).
 :- use_module('../tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
 :- use_module('../tables/rows', [as_written/2]).
 :- use_module(citations, [cite/3]).
 :- use_module(proof, [justify/3, traced_owner/3]).
+:- use_module(why_not, [why_not/4]).
+:- use_module('../decide/words', [goal_words/3]).
 
 %!  outline(+Steps, +Options:dict, -Nodes) is det.
 %   Options has `depth`, `room` in characters, `notation`, and `recorded`, the depth of the steps.
@@ -72,10 +77,12 @@ node(rule(Module, Goal, Clause, []), _, Layout, Node), clause_property(Clause, f
     plain_node(fact, true, Module:Goal, Citation, "", Layout, Node).
 node(rule(Module, Goal, Clause, Steps), Depth, Layout, Node) =>
     cite(Module, Clause, Citation),
-    proof_node(rule, Module:Goal, Citation, Steps, Depth, Layout, Node).
+    proof_node(rule, Module:Goal, Citation, Steps, Depth, Layout, node(Kind, Holds, Text, _, _, Children, Hidden)),
+    rule_note(Module, Clause, Layout, Note),
+    Node = node(Kind, Holds, Text, Citation, Note, Children, Hidden).
 node(named(Module, Row, Step), Depth, Layout, Node) =>
     node(Step, Depth, Layout, node(Kind, Holds, _, Citation, Note, Children, Hidden)),
-    step_text(Module:(hornbox_columns:row(Module, Row)), Layout, Text),
+    step_text(Module:(hornbox_columns:row(Module, Row)), Holds, Layout, Text),
     Node = node(Kind, Holds, Text, Citation, Note, Children, Hidden).
 node(tabled(Module, Goal), Depth, Layout, Node) =>
     Layout = layout(Options, _, _),
@@ -98,6 +105,11 @@ node(fold(Module, Goal), _, Layout, Node) =>
     plain_node(folded, true, Module:Goal, none, "", Layout, Node).
 node(leaf(Module, Goal), _, Layout, Node) =>
     plain_node(built_in, true, Module:Goal, none, "", Layout, Node).
+node(absent(Module, Goal), Depth, Layout, Node), Depth > 0, refutation(Module:Goal, Depth, Layout, Steps) =>
+    Inner is Depth - 1,
+    step_text(Module:(\+ Goal), true, Layout, Text),
+    nodes(Steps, Inner, Layout, Children),
+    Node = node(negation, true, Text, none, "", Children, []).
 node(absent(Module, Goal), _, Layout, Node) =>
     plain_node(negation, true, Module:(\+ Goal), none, "", Layout, Node).
 node(held(_, Goal), Depth, Layout, Node), row_goal(Goal, Module, Row), row_head(Module, Row, Owner:Head, _), once(Owner:Head) =>
@@ -119,10 +131,23 @@ node(failed(Module, Goal, Note, Steps), Depth, Layout, Node) =>
         memberchk(attempt(_, _, _, _), Steps)
     ->  node(unopened(Module, Goal), Depth, Layout, Node)
     ;   Inner is Depth - 1,
-        step_text(Module:Goal, Layout, Text),
+        step_text(Module:Goal, false, Layout, Text),
         nodes(Steps, Inner, Layout, Children),
-        Node = node(failure, false, Text, none, Note, Children, [])
+        ( is_in_words(Layout), sub_string(Note, 0, _, _, "in fact ") -> Said = "" ; Said = Note ),
+        Node = node(failure, false, Text, none, Said, Children, [])
     ).
+node(attempt(Module, Clause, _, Steps), Depth, Layout, Node), is_in_words(Layout) =>
+    rule_note(Module, Clause, Layout, Note),
+    cite(Module, Clause, Citation),
+    nodes(Steps, Depth, Layout, Children),
+    Node = node(failure, false, "a rule does not apply", Citation, Note, Children, []).
+node(near(Module, Clause), _, Layout, Node), is_in_words(Layout) =>
+    once(clause(Module:Head, _, Clause)),
+    cite(Module, Clause, Citation),
+    plain_node(nearest, true, Module:Head, Citation, "", Layout, Node).
+node(near_row(Module, Row, Clause, Note), _, Layout, Node), is_in_words(Layout) =>
+    cite(Module, Clause, Citation),
+    plain_node(nearest, true, Module:(hornbox_columns:row(Module, Row)), Citation, Note, Layout, Node).
 node(attempt(Module, Clause, Note, Steps), Depth, Layout, Node) =>
     clause_text(Module, Clause, Text),
     cite(Module, Clause, Citation),
@@ -145,15 +170,24 @@ node(skipped(Steps), _, Layout, Node) =>
     hidden_citations(Steps, Layout, Hidden),
     Node = node(more, true, Text, none, "", [], Hidden).
 
+%   How the rules for a negated goal failed. Later goals may have changed the facts, so it must still fail.
+refutation(Module:Goal, Depth, layout(Options, Shown, _), Attempts) :-
+    \+ get_dict(notation, Options, functional),
+    traced_owner(Module, Goal, Owner),
+    \+ predicate_property(Owner:Goal, number_of_rules(0)),
+    trie_insert(Shown, refuted(Module:Goal), true),
+    catch(within_inferences(( \+ Module:Goal, why_not(Module:Goal, Depth, 5000, Steps) ), 200_000), error(_, _), fail),
+    Steps = [failed(_, _, "", Attempts)].
+
 plain_node(Kind, Holds, Goal, Citation, Note, Layout, node(Kind, Holds, Text, Citation, Note, [], [])) :-
-    step_text(Goal, Layout, Text).
+    step_text(Goal, Holds, Layout, Text).
 
 proof_node(Kind, Goal, Citation, Steps, Depth, Layout, Node) :-
-    step_text(Goal, Layout, Text),
+    step_text(Goal, true, Layout, Text),
     Layout = layout(Options, Shown, _),
     (   Steps == []
     ->  Node = node(Kind, true, Text, Citation, "", [], [])
-    ;   get_dict(notation, Options, operators),
+    ;   \+ get_dict(notation, Options, functional),
         \+ sub_string(Text, _, _, _, "…"),
         trie_lookup(Shown, Text, _)
     ->  hidden_citations(Steps, Layout, Hidden),
@@ -173,6 +207,7 @@ with_unlisted(Steps, Unlisted, Listed) :-
     ;   Listed = Steps
     ).
 
+%!  fact_citation(+Module, +Goal, -Citation) is det.
 fact_citation(Module, Goal, Citation) :-
     (   copy_term_nat(Goal, Plain),
         clause(Module:Plain, true, Clause),
@@ -217,10 +252,22 @@ step_citations(Recorded, Visited, tabled(Module, Goal), Found, Tail),
 step_citations(_, _, _, Found, Tail) =>
     Found = Tail.
 
-step_text(Module:Goal, layout(Options, _, _), Text) :-
+step_text(Module:Goal, Holds, layout(Options, _, _), Text) :-
     get_dict(notation, Options, Notation),
-    goal_text(Module, Goal, Notation, Text).
+    (   Notation == words
+    ->  ( Holds == false -> Truth = false ; Truth = true ),
+        goal_words(Module:Goal, Truth, Text)
+    ;   goal_text(Module, Goal, Notation, Text)
+    ).
 
+is_in_words(layout(Options, _, _)) :-
+    get_dict(notation, Options, words).
+
+%   In words, a rule is known by its comment.
+rule_note(Module, Clause, Layout, Note) :-
+    ( is_in_words(Layout), clause_comment(Module, Clause, Comment) -> Note = Comment ; Note = "" ).
+
+%!  clause_text(+Module, +Clause, -Text:string) is det.
 clause_text(Module, Clause, Text) :-
     (   source_clause(Module, Clause, Term, Names, _),
         one_line(Module, Term, Names, Named)

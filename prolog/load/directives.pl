@@ -5,7 +5,7 @@
             loads_files/1               % @Directive
           ]).
 :- use_module(compiling, [join_predicate/2]).
-:- use_module('../memory/declarations', [declared_predicates/2]).
+:- use_module('../memory/declarations', [declare_ours/3, declared_predicates/2, is_our_declaration/1, is_own_goal/2]).
 :- use_module('../protocol/interception', [intercept/3]).
 :- use_module('../memory/memories', [loading/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
@@ -13,15 +13,14 @@
 :- use_module('../memory/origins', [is_own_file/1]).
 :- use_module('../solve/position', [call_noting_errors/1]).
 :- use_module(progress, [was_stopped/3, watched_directive/3]).
-:- use_module('../constraints/shapes', [declare_constraint/3, is_constraint_declaration/1, is_own_goal/2]).
 :- use_module('../memory/writes', [in_directive/2]).
 
 %!  run_directive(+Goal, +File, +Line) is det.
 run_directive(Module:Goal, File, Line) :-
     (   strip_module(Module:Goal, Inner, Directive),
-        is_constraint_declaration(Directive),
+        is_our_declaration(Directive),
         \+ is_own_goal(Inner, Directive)
-    ->  attempt(declare_constraint(Inner, Directive, define_empty), Module:Goal, File, Line)
+    ->  attempt(declare_ours(Inner, Directive, define_empty), Module:Goal, File, Line)
     ;   only_declares(Goal)
     ->  attempt(( '$pattr_directive'(Goal, Module) -> true ; Module:Goal ), Module:Goal, File, Line)
     ;   loading(_, program)

@@ -12,7 +12,7 @@ runs. Text is read in batches, so that no reply is large.
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2, stored_term/3]).
+:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2, rule_key/2, stored_term/3]).
 :- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, has_dict_access/1, is_fact/1]).
 :- use_module('../protocol/comments', [doc_comment/4]).
 :- use_module(conditions).
@@ -37,6 +37,7 @@ runs. Text is read in batches, so that no reply is large.
 :- use_module('../memory/stored', [add_stored/2]).
 :- use_module('../constraints/suspects', [report_having_constraints/1]).
 :- use_module(tables, [attached_facts/2]).
+:- use_module('../decide/vocabulary', [name_placeholders/3]).
 :- use_module('../memory/writes', [plain_assertz/1]).
 
 %   Terms that only the `knowledge` purpose of compat/released.pl takes.
@@ -127,6 +128,7 @@ batch_row(Reading, Module, Row) :-
     ->  plain_assertz(Module:Term),
         Row = Name/Arity-row(Line, Start, End, Term)
     ;   source_label(Source, Label),
+        name_placeholders(Module, Term, Names),
         catch(( \+ skipped_term(Term, Module, Conditions),
                 note_typed(Term, Names, Module, Label, Position, Stream),
                 term_rows(Term, Reading, Module, place(Line, Start, End, Comments), Rows)
@@ -171,8 +173,13 @@ term_rows(Term, Reading, Home, Place, Rows) =>
         ),
         Row = Group-row(Line, Start, End, Stored),
         (   ( arg(5, Reading, Documented) ; arg(5, Reading, plain(Documented)) )
-        ->  Rows = [Row]
-        ;   doc_rows(Documented, Home, Place, Rows, [Row])
+        ->  Rows = Own
+        ;   doc_rows(Documented, Home, Place, Rows, Own)
+        ),
+        (   is_fact(Plain)
+        ->  Own = [Row]
+        ;   rule_key(Stored, Key),
+            doc_rows(Key, Home, Place, Own, [Row])
         ),
         (   Module == Home,
             is_fact(Plain),

@@ -28,10 +28,10 @@ costs several times as much as reading it, and leaves a plain fact as it is.
 :- use_module(progress).
 :- use_module('../protocol/reader', [next_term/4, singleton_advice/2, source_label/2, source_stream/2]).
 :- use_module('../tables/rows', [with_row_goals/3, with_row_head/3]).
-:- use_module('../constraints/shapes', [is_own_goal/2]).
 :- use_module('../memory/source_text', [note_term_start/2]).
 :- use_module('../memory/stored', [has_remembered/2, is_hidden_declaration/2]).
 :- use_module(translation, [translated/4]).
+:- use_module('../decide/vocabulary', [name_placeholders/3]).
 
 :- dynamic
     text_source/2,                      % Stream, the reader's source for it, where it is no file's
@@ -74,6 +74,7 @@ next_clause(Stream, File, Options, Term) :-
         catch(read_unplain(Source, File, Module, Read), hornbox_error(Kind, Why, Place),
               end_load(hornbox_error(Kind, Why, Place))),
         Read = read(Written, Names, Position, Layout, Singletons, Comments),
+        name_placeholders(Module, Written, Names),
         memberchk(variable_names(Names), Options),
         memberchk(term_position(Position), Options),
         memberchk(subterm_positions(Layout), Options),

@@ -9,22 +9,25 @@ still names the built-in, and the rules are compiled again as soon as a goal tra
           [ compile_clause/4,           % +Module, +Clause, :Add, -Reference
             compile_again/1,            % +Module:Head
             as_compiled/2,              % +Clause, -Compiled
+            within_inferences/2,        % :Goal, +Most
             check_arithmetic_errors/0
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(goals, [adapt_rule/3]).
-:- use_module('../protocol/interception', [intercept/3]).
+:- use_module('../protocol/interception', [call_original/2, intercept/3, intercept/4]).
 :- use_module('../tables/inspection', [own_rule/3]).
 :- use_module(origins, [clause_file/3, clause_origin/2, erase_clause/1, note_origin/2]).
 % Its exception hook must come first, since ours ends the search for one.
 :- use_module('../solve/position', []).
 
 :- meta_predicate
-    compile_clause(+, +, 2, -).
+    compile_clause(+, +, 2, -),
+    within_inferences(0, +).
 
 :- dynamic
     calls_are_watched/0,
+    limiting/1,                         % The closure of call_with_inference_limit/3 itself
     has_optimised/3.                    % Name, Arity, Module
 
 :- set_module(hornbox_trial:base(system)).
@@ -111,8 +114,18 @@ watch_calls :-
         forall(( retract(has_optimised(Name, Arity, Module)), functor(Head, Name, Arity) ), compile_again(Module:Head))
     ).
 
-:- forall(member(Head, [trace, '$spy'(_), call_with_depth_limit(_, _, _), call_with_inference_limit(_, _, _)]),
+:- forall(member(Head, [trace, '$spy'(_), call_with_depth_limit(_, _, _)]),
           intercept(Head, Original, ( hornbox_arithmetic:watch_calls, Original ))).
+:- intercept(call_with_inference_limit(_, _, _), Closure, Original, ( hornbox_arithmetic:watch_calls, Original )),
+   assertz(limiting(Closure)).
+
+%!  within_inferences(:Goal, +Most) is semidet.
+%   For our own searches, whose counts nobody sees. So no rule is compiled again for them.
+within_inferences(Goal, Most) :-
+    limiting(Closure),
+    call_original(Closure, [Goal, Most, Result]),
+    !,
+    Result \== inference_limit_exceeded.
 
 %!  compile_again(+Head) is det.
 %   With the flags and the names of now.

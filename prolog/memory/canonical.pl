@@ -11,6 +11,7 @@ texts are, so a change to this form is a change of the store's format.
             read_canonical/2,           % +Stream, -Term
             stored_term/3,              % +Module, +Clause, -Term
             written_clause/3,           % +Module, +Clause, -Term
+            rule_key/2,                 % +Term, -Key
             fingerprint/2,              % +Term, -Number
             readable_text/3             % +Module, +Term, -Text
           ]).
@@ -90,6 +91,11 @@ fingerprint(Term, Number) :-
     ->  variant_hash(Term, Number)
     ;   Number = Hash
     ).
+
+%!  rule_key(+Term, -Key) is det.
+%   The comment above a remembered rule is kept as the doc of Key, which is no predicate's indicator.
+rule_key(Term, rule/of(Number)) :-
+    fingerprint(Term, Number).
 
 %!  readable_text(+Module, +Term, -Text:string) is det.
 %   One line, with operators, that reads back as Term in Module.

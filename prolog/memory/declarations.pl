@@ -5,6 +5,9 @@ A declaration runs no goal of the caller's. Those of a loaded file are noted her
 
 :- module(hornbox_declarations,
           [ is_declaration/1,           % @Directive
+            is_our_declaration/1,       % @Directive
+            is_own_goal/2,              % +Module, @Directive
+            declare_ours/3,             % +Module, +Directive, :Define
             declared_predicates/2,      % @Directive, -Indicators
             documented_predicate/2,     % @Directive, -Indicator
             declared_in/4,              % +Module, @Directive, -Owner, -Indicator
@@ -20,8 +23,12 @@ A declaration runs no goal of the caller's. Those of a loaded file are noted her
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../protocol/host', [refuse/3]).
-:- use_module(predicates, [claim_predicate/2]).
+:- use_module(predicates, [claim_predicate/2, defining_module/3]).
 :- use_module('../constraints/shapes', [declare_constraint/3, is_constraint_declaration/1]).
+:- use_module('../decide/vocabulary', [declare_decision/3, is_decision_declaration/1]).
+
+:- meta_predicate
+    declare_ours(+, +, 2).
 
 :- dynamic
     stored_declaration/3,               % Module, Directive, `store` or file(File, Line)
@@ -31,7 +38,7 @@ A declaration runs no goal of the caller's. Those of a loaded file are noted her
 %!  is_declaration(@Directive) is semidet.
 %   A declaration that names a module could reach out of its memory, so it does not count.
 is_declaration(Directive) :-
-    is_constraint_declaration(Directive),
+    is_our_declaration(Directive),
     !.
 is_declaration(Directive) :-
     callable(Directive),
@@ -41,6 +48,26 @@ is_declaration(Directive) :-
     ;   declaration_form(Form),
         subsumes_term(Form, Directive)
     ->  true
+    ).
+
+%!  is_our_declaration(@Directive) is semidet.
+%   One that SWI-Prolog itself does not have.
+is_our_declaration(Directive) :-
+    ( is_constraint_declaration(Directive) -> true ; is_decision_declaration(Directive) ).
+
+%!  is_own_goal(+Module, @Directive) is semidet.
+%   Directive looks like one of ours, but the program has a predicate of that name.
+is_own_goal(Module, Directive) :-
+    is_our_declaration(Directive),
+    functor(Directive, Name, Arity),
+    defining_module(Module, Name/Arity, _).
+
+%!  declare_ours(+Module, +Directive, :Define) is det.
+%   Define(Module, Indicator) gives Module a predicate that has no clauses yet.
+declare_ours(Module, Directive, Define) :-
+    (   is_constraint_declaration(Directive)
+    ->  declare_constraint(Module, Directive, Define)
+    ;   declare_decision(Module, Directive, Define)
     ).
 
 declaration_form(op(_, _, _)).
@@ -94,9 +121,9 @@ qualified([Indicator|Indicators], Module) --> [Module:Indicator], qualified(Indi
 
 %!  declare(+Module, +Directive) is det.
 declare(Module, Directive) :-
-    is_constraint_declaration(Directive),
+    is_our_declaration(Directive),
     !,
-    declare_constraint(Module, Directive, claim_predicate).
+    declare_ours(Module, Directive, claim_predicate).
 declare(Module, Directive) :-
     (   declared_predicates(Directive, Indicators)
     ->  maplist(claim_predicate(Module), Indicators)

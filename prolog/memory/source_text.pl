@@ -8,9 +8,15 @@ the clause.
 :- module(hornbox_source_text,
           [ note_term_start/2,          % +File, +Position
             keep_text/2,                % +File, +Stream
+            clause_comment/3,           % +Module, +Clause, -Text
             source_clause/5             % +Module, +Clause, -Term, -Names, -Text
           ]).
 :- use_module(arithmetic, [as_compiled/2]).
+:- use_module(library(lists), [last/2]).
+:- use_module(canonical, [rule_key/2, stored_term/3]).
+:- use_module('../protocol/comments', [doc_comment/4]).
+:- use_module(declarations, [predicate_doc/3]).
+:- use_module(memories, [module_home/2]).
 :- use_module(clauses, [clause_indicator/2, clause_module/4, compilable/3]).
 :- use_module('../tables/inspection', [own_rule/3]).
 :- use_module(origins, [clause_file/3]).
@@ -49,6 +55,30 @@ source_clause(Module, Clause, Term, Names, Text) :-
                              close(Stream)),
           error(_, _),
           fail).
+
+%!  clause_comment(+Module, +Clause, -Text:string) is semidet.
+%   The comment right above a rule.
+clause_comment(Module, Clause, Text) :-
+    (   clause_file(Clause, File, Line)
+    ->  \+ \+ term_start(_, File, _),
+        catch(setup_call_cleanup(open_source(File, Stream), comment_above(Stream, File, Line, Module, Text), close(Stream)), error(_, _), fail)
+    ;   stored_term(Module, Clause, Term),
+        rule_key(Term, Key),
+        module_home(Module, Home),
+        findall(Doc, predicate_doc(Home, Key, Doc), Docs),
+        last(Docs, Text)
+    ).
+
+comment_above(Stream, File, Line, Module, Text) :-
+    Above is Line - 1,
+    forall(start_before(File, Above, Start), set_stream_position(Stream, Start)),
+    between(1, 500, _),
+    read_term(Stream, Term, [module(Module), syntax_errors(quiet), term_position(Position), comments(Comments)]),
+    stream_position_data(line_count, Position, At),
+    ( Term == end_of_file ; At >= Line ),
+    !,
+    stream_position_data(char_count, Position, Offset),
+    doc_comment(Comments, Line, Offset, Text).
 
 start_before(File, Line, Start) :-
     \+ \+ term_start(_, File, _),

@@ -6,7 +6,7 @@ types fills whole 32-bit words, so a value is a list of them.
 
 :- module(hornbox_component, []).
 :- use_module(library(apply), [foldl/4, maplist/3]).
-:- use_module(library(json), [json_read/3]).
+:- use_module(library(json), [json_read/3, json_write/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth0/3]).
 :- use_module(library(time), [alarm/3]).
 :- use_module(host, [refuse/3]).
@@ -25,6 +25,9 @@ query(Goal, Program, Memory, Limit, Result) :-
 
 explain(Goal, Program, Memory, Depth, Result) :-
     answer(_{op: "explain", goal: Goal, program: Program}, Memory, depth-Depth, Result).
+
+decide(Goal, Program, Memory, _, Result) :-
+    answer(_{op: "decide", goal: Goal, program: Program}, Memory, none-(-1), Result).
 
 check(_, Program, Memory, _, Result) :-
     answer(_{op: "check", program: Program}, Memory, none-(-1), Result).
@@ -112,6 +115,11 @@ result("query", Events, More, Output, [Status, list(Answers), More, Output]) :-
 result("explain", Events, _, Output, [Status, Explanation, Output]) :-
     status(Events, Status),
     memberchk(explanation=Explanation, Events).
+result("decide", Events, _, _, [Number, Details]) :-
+    memberchk(decision=json(Members), Events),
+    memberchk(outcome=Outcome, Members),
+    once(nth0(Number, ["yes", "no", "open"], Outcome)),
+    with_output_to(string(Details), json_write(current_output, json(Members), [width(0)])).
 result("check", Events, _, _, [list(Violations), list(Problems)]) :-
     findall(Texts, ( member(violation=json(Members), Events), texts([violation, explanation], Members, Texts) ), Violations),
     findall(Texts, ( member(problem=json(Members), Events), texts([kind, severity, message, source], Members, Texts) ), Problems).

@@ -6,6 +6,7 @@
 :- use_module('../load/changes', [apply_change/2]).
 :- use_module('../explain/check', [check/1]).
 :- use_module('../review/collecting', [collect_answers/1, show_answers/1]).
+:- use_module('../decide/decide', [decide/1]).
 :- use_module('../constraints/dependencies', [forget_dependencies/0, settle_dependencies/0]).
 :- use_module('../review/documents', [list_documents/1, list_found/1]).
 :- use_module('../review/exact', [exact_step/2]).
@@ -121,6 +122,8 @@ perform(clauses, Request) :-
     list_clauses(Request).
 perform(explain, Request) :-
     explain(Request).
+perform(decide, Request) :-
+    decide(Request).
 perform(check, Request) :-
     check(Request).
 perform(cited, Request) :-

@@ -201,5 +201,6 @@ listed_names(Singletons, Listed) :-
     Names \== [],
     atomic_list_concat(Names, ', ', Listed).
 
-plain_name(Name=_, Name) :-
+plain_name(Name=Variable, Name) :-
+    var(Variable),
     \+ sub_atom(Name, 0, _, _, '_').

@@ -13,7 +13,7 @@ the same whatever memory it is synced into.
 :- use_module(library(solution_sequences), [call_nth/2]).
 :- use_module('../memory/canonical', [canonical_term/2]).
 :- use_module('../memory/clauses', [clause_indicator/2, clause_module/4]).
-:- use_module('../memory/declarations', [declare/2, declared_predicates/2, is_declaration/1]).
+:- use_module('../memory/declarations', [declare/2, declared_predicates/2, is_declaration/1, is_our_declaration/1]).
 :- use_module('../protocol/errors', [refuse_at_line/3]).
 :- use_module('../memory/export', [loadable_text/4]).
 :- use_module('../protocol/host').
@@ -23,7 +23,7 @@ the same whatever memory it is synced into.
 :- use_module('../load/rows', [emit_rows/2]).
 :- use_module('../memory/schema', [clause_text/3]).
 :- use_module('../tables/served', [read_table/4]).
-:- use_module('../constraints/shapes', [is_constraint_declaration/1]).
+:- use_module('../decide/vocabulary', [name_placeholders/3]).
 
 :- set_module(hornbox_exact_syntax:base(system)).
 
@@ -95,7 +95,7 @@ file_label([Top, Inside], File, Label) :-
 
 learn_syntax(Term) :-
     forall(( subsumes_term((:- _), Term), Term = (:- Directive), is_declaration(Directive),
-             \+ is_constraint_declaration(Directive),
+             \+ is_our_declaration(Directive),
              \+ declared_predicates(Directive, _)
            ),
            declare(hornbox_exact_syntax, Directive)).
@@ -104,7 +104,8 @@ attached_term(Label, Module, Term, at(Line, Start, End)) :-
     open_attachment(Stream),
     file_source(Label, Stream, Source),
     repeat,
-    next_term(Source, Module, [term_position(Position)], Term),
+    next_term(Source, Module, [term_position(Position), variable_names(Names)], Term),
+    name_placeholders(Module, Term, Names),
     (   Term == end_of_file
     ->  !,
         close(Stream),

@@ -33,7 +33,7 @@
 (func $saved_heap (result i32)
   (i32.add (call $saved_trailer) (global.get $HEAP_TRAILER)))
 
-(func (export "cabi_post_query") (export "cabi_post_explain") (export "cabi_post_check") (param i32)
+(func (export "cabi_post_query") (export "cabi_post_explain") (export "cabi_post_decide") (export "cabi_post_check") (param i32)
   (memory.copy (i32.const 0) (global.get $booted) (global.get $stack_limit))
   (memory.copy (global.get $heap_start) (call $saved_heap) (i32.sub (global.get $booted) (global.get $heap_start)))
   (memory.copy (global.get $booted_end) (call $saved_trailer) (global.get $HEAP_TRAILER)))
@@ -54,6 +54,10 @@
   (call $answer (global.get $explain_name)
     (local.get 0) (local.get 1) (local.get 2) (local.get 3) (local.get 5) (local.get 6)
     (select (i64.extend_i32_u (local.get 8)) (i64.const -1) (local.get 7))))
+
+(func (export "decide") (param i32 i32 i32 i32 i32 i32 i32) (result i32)
+  (call $answer (global.get $decide_name)
+    (local.get 0) (local.get 1) (local.get 2) (local.get 3) (local.get 5) (local.get 6) (i64.const -1)))
 
 (func (export "check") (param i32 i32 i32 i32 i32) (result i32)
   (call $answer (global.get $check_name)

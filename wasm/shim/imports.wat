@@ -102,6 +102,7 @@
 (import "text" "hornbox_component" (global $component_module i32))
 (import "text" "query" (global $query_name i32))
 (import "text" "explain" (global $explain_name i32))
+(import "text" "decide" (global $decide_name i32))
 (import "text" "check" (global $check_name i32))
 (import "text" "reply_so_far" (global $reply_so_far_name i32))
 (import "text" "store_text" (global $store_text_name i32))

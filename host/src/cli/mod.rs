@@ -3,6 +3,7 @@
 mod answers;
 mod doctor;
 mod erasing;
+mod interview;
 mod logging;
 mod opening;
 mod project_commands;
@@ -22,7 +23,7 @@ use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
 /// A project may have declared a tool of such a name before we had one, and then keeps its own.
-const LATER_COMMANDS: [&str; 6] = ["save-answers", "test", "diff", "sync", "purge", "compact"];
+const LATER_COMMANDS: [&str; 7] = ["save-answers", "decide", "test", "diff", "sync", "purge", "compact"];
 
 pub fn run_command_line() -> ExitCode {
     logging::start();

@@ -7,7 +7,7 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Map, Value};
 
-use super::{answers, opening, print, remark};
+use super::{answers, interview, opening, print, remark};
 use crate::model::{ErrorKind, Result};
 use crate::model::{paths, progress, text};
 use crate::project::replace_file;
@@ -41,6 +41,7 @@ pub fn command(tool: &Tool, toolset: &Toolsets) -> Command {
         .args(offered(tool).map(argument))
         .args(answers::flags().into_iter().filter(|_| toolset.has("core") && tool.name == "query"))
         .args((toolset.has("core") && tool.name == "test").then_some(junit))
+        .args((toolset.has("core") && tool.name == "decide").then(interview::flag))
         .arg(
             Arg::new("--json").long("json").action(ArgAction::SetTrue).help("Print the reply as an MCP client gets it"),
         )
@@ -111,6 +112,9 @@ pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u
         }
         Ok(arguments) if let Ok(Some(file)) = matches.try_get_one::<PathBuf>("--junit") => {
             tool.call_with(&call, arguments, |call, arguments| test_into(call, arguments, file))
+        }
+        Ok(arguments) if let Ok(Some(true)) = matches.try_get_one(interview::FLAG) => {
+            tool.call_with(&call, arguments, interview::run)
         }
         Ok(arguments) => tool.call(&call, arguments),
         Err(error) => Reply::from_error(error),

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Cut, Next, PartListed, RuleListed, Shape, TestListed, TestOutcome};
+use super::{Cut, Decision, Next, PartListed, RuleListed, Shape, TestListed, TestOutcome};
 use crate::model::{
     Answer, Error, ErrorKind, Fingerprints, Group, Hint, NamedColumn, Problem, Truth, Violation, Warning,
 };
@@ -32,6 +32,7 @@ pub(super) enum Event {
     Explanation(String),
     Tree(Value),
     Spoiled(bool),
+    Decision(Box<Decision>),
     Cite(Vec<(String, String)>),
     Violation(Violation),
     Problem(Problem),

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::event::{Event, Position};
 use super::{
-    ClauseListed, Cut, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, PartListed, Place,
+    ClauseListed, Cut, Decision, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, PartListed, Place,
     PredicateListed, Reference, Rewrite, Rows, RuleListed, Shape, SharedTable, TestListed, TestOutcome, stops,
 };
 use crate::model::{
@@ -47,6 +47,7 @@ pub struct Reply {
 
     pub explanation: Option<String>,
     pub tree: Option<Value>,
+    pub decision: Option<Box<Decision>>,
     /// A false goal changed the facts, so this view cannot tell why it failed.
     pub spoiled: bool,
     /// Remembered clauses, each as its memory and its canonical text.
@@ -174,6 +175,7 @@ impl Reply {
             Event::Variables(names) => self.variables = Some(names),
             Event::Explanation(text) => self.explanation = Some(text),
             Event::Tree(tree) => self.tree = Some(tree),
+            Event::Decision(decision) => self.decision = Some(decision),
             Event::Spoiled(spoiled) => self.spoiled = spoiled,
             Event::Cite(clauses) => self.cite = Some(clauses),
             Event::Violation(violation) => self.violations.push(violation),

@@ -37,6 +37,12 @@ pub enum Request<'a> {
         /// The goal is not run again, since an earlier run changed the facts and failed.
         known_false: bool,
     },
+    Decide {
+        #[serde(flatten)]
+        question: &'a Question<'a>,
+        /// The goal of a question, and what a person typed in answer to it.
+        typed: &'a [(String, String)],
+    },
     Check {
         #[serde(flatten)]
         question: &'a Question<'a>,

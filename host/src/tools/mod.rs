@@ -10,7 +10,9 @@ mod reply;
 mod toolsets;
 
 pub use arguments::Arguments;
-pub use core::{addressed, junit, printed_schema, question, saved_reply, tested_reply, written_reply};
+pub use core::{
+    addressed, asked, decided_reply, junit, printed_schema, question, saved_reply, tested_reply, written_reply,
+};
 pub use declaration::{Call, Effect, Kind, OnCommandLine, Parameter, Tool};
 pub use reply::Reply;
 pub use toolsets::Toolsets;

@@ -26,6 +26,8 @@ pub enum Format {
     Tree,
     Json,
     Mermaid,
+    /// The lines of `Text`, with each step as a sentence.
+    Words,
 }
 
 /// How to explain a [`Query`].
@@ -101,6 +103,7 @@ impl Workspace {
             Format::Tree => "tree",
             Format::Json => "json",
             Format::Mermaid => "mermaid",
+            Format::Words => "words",
         };
         let how = &Explaining { format, depth: how.depth, notation: how.notation };
         let ask = |known_false| {
@@ -108,10 +111,10 @@ impl Workspace {
                 ask(&Request::Explain { question, how, assumptions, known_false })
             })
         };
-        let (mut first, mut last) = ask(false)?;
+        let (_, mut first, mut last) = ask(false)?;
         if first.spoiled {
             let (output, warnings) = (first.output, first.warnings);
-            (first, last) = ask(true)?;
+            (_, first, last) = ask(true)?;
             (first.output, first.warnings) = (output, warnings);
         }
         let reply = last.as_mut().unwrap_or(&mut first);
@@ -135,7 +138,7 @@ impl Workspace {
     /// Only the query's program counts.
     pub(crate) fn check_under(&self, query: Query) -> Result<Checked> {
         let query = query.timeout(self.project().limits.longest_time);
-        let (mut reply, last) = self
+        let (_, mut reply, last) = self
             .ask_with_citations(&query, &|question, assumptions, ask| ask(&Request::Check { question, assumptions }))?;
         let mut warnings = std::mem::take(&mut reply.warnings);
         let mut reply = last.unwrap_or(reply);
@@ -149,7 +152,7 @@ impl Workspace {
     }
 
     /// There is a second reply when the first asked where some remembered clauses came from.
-    fn ask_with_citations(&self, query: &Query, send: &Sender) -> Result<(Reply, Option<Reply>)> {
+    pub(super) fn ask_with_citations(&self, query: &Query, send: &Sender) -> Result<(Opened, Reply, Option<Reply>)> {
         let time = self.project().limits.time_for(query.timeout)?;
         let _pass = self.shared.running.enter(&self.caller.cancel)?;
         let work = |opened: &mut Opened| {
@@ -164,7 +167,7 @@ impl Workspace {
             let last = self.answer_citations(opened, &mut first, &watch)?;
             Ok((first, last))
         };
-        Ok(self.reaching_for(query, work)?.1)
+        self.reaching_for(query, work).map(|(opened, (first, last))| (opened, first, last))
     }
 
     pub(super) fn answer_citations(
@@ -181,7 +184,7 @@ impl Workspace {
 }
 
 /// Makes a request of the question and of whether any memory has assumptions, and passes it on.
-type Sender<'a> = dyn Fn(&Question, bool, &mut dyn FnMut(&Request) -> Result<Reply>) -> Result<Reply> + 'a;
+pub(super) type Sender<'a> = dyn Fn(&Question, bool, &mut dyn FnMut(&Request) -> Result<Reply>) -> Result<Reply> + 'a;
 
 pub(super) fn has_assumptions(opened: &Opened) -> Result<bool> {
     for memory in opened.held.parts.iter().filter_map(|part| opened.catalogue.find(&part.name)) {

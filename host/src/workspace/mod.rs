@@ -3,6 +3,7 @@
 mod comparing;
 mod constraints;
 mod cursors;
+mod decide;
 mod diff;
 mod explain;
 mod export;
@@ -27,6 +28,7 @@ mod writing;
 
 use std::sync::Arc;
 
+pub use decide::Decided;
 pub use diff::{Diff, Difference};
 pub use explain::{Checked, DEEPEST_EXPLANATION, Explain, Explanation, Format};
 pub use forget::Forget;

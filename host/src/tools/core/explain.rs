@@ -11,7 +11,7 @@ pub fn explain() -> Tool {
     let goal = Parameter::text("goal", "The goal to explain, true or false").positional();
     let layout = [
         Parameter::new("depth", Kind::Count, "Levels shown before folding (default 12)"),
-        Parameter::new("format", Kind::OneOf(&["text", "json", "mermaid"]), "Default: text"),
+        Parameter::new("format", Kind::OneOf(&["text", "words", "json", "mermaid"]), "Default: text"),
     ];
     let parameters = [goal].into_iter().chain(what_if()).chain(layout);
     let description = "Say why a goal is true, with a proof down to facts and their sources, or why not, \
@@ -20,6 +20,7 @@ pub fn explain() -> Tool {
         let how = Explain {
             depth: arguments.count("depth"),
             ..Explain::new(match arguments.text("format") {
+                Some("words") => Format::Words,
                 Some("json") => Format::Json,
                 Some("mermaid") => Format::Mermaid,
                 None if call.for_terminal => Format::Tree,

@@ -1,6 +1,7 @@
 //! The `core` toolset.
 
 mod browse;
+mod decide;
 mod diff;
 mod explain;
 mod memories;
@@ -12,6 +13,7 @@ mod write;
 use std::time::Duration;
 
 pub use browse::printed_schema;
+pub use decide::{asked, decided_reply};
 pub use saving::saved_reply;
 pub use testing::{junit, tested_reply};
 pub use write::written_reply;
@@ -23,6 +25,7 @@ pub fn tools() -> Vec<Tool> {
     vec![
         query::tool(),
         explain::explain(),
+        decide::tool(),
         write::remember(),
         write::forget(),
         write::load(),
@@ -39,7 +42,7 @@ pub fn tools() -> Vec<Tool> {
 }
 
 pub fn memory() -> Parameter {
-    Parameter::text("memory", "Name of a mounted memory (default: default)")
+    Parameter::text("memory", "A mounted memory (default: default)")
 }
 
 pub fn addressed(call: &Call, arguments: &Arguments) -> Workspace {

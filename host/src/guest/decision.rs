@@ -1,0 +1,64 @@
+//! What the guest says of a goal under open questions. docs/decide.md describes each field.
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::Answer;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Yes,
+    No,
+    Open,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Decision {
+    pub outcome: Outcome,
+    #[serde(default)]
+    pub answers: Vec<Answer>,
+    #[serde(default)]
+    pub ask: Vec<Remark>,
+    pub scenarios: Option<Scenarios>,
+    #[serde(default)]
+    pub unsure: Vec<Remark>,
+    #[serde(default)]
+    pub reasons: Vec<Remark>,
+    #[serde(default)]
+    pub changes: Vec<Edits>,
+    /// What was typed in an interview.
+    pub gathered: Option<Edits>,
+}
+
+/// A question, a reason or a doubt. Each has only some of the fields.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Remark {
+    pub goal: String,
+    pub words: String,
+    pub because: String,
+    pub under: Vec<String>,
+    pub values: Vec<String>,
+    pub r#type: String,
+    pub allowed: String,
+    pub replace: String,
+    pub why: String,
+    pub rule: String,
+    pub source: String,
+    pub comment: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Scenarios {
+    pub yes: Option<Edits>,
+    pub no: Option<Edits>,
+}
+
+/// Facts to add and to hide, as `query` takes them.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Edits {
+    pub words: String,
+    pub program: String,
+    pub without: String,
+}

@@ -1,0 +1,83 @@
+//! The `decide` tool.
+
+use serde_json::{Value, json};
+
+use super::query::bindings;
+use super::{addressed, question, what_if};
+use crate::guest::{Decision, Edits, Outcome, Remark};
+use crate::tools::{Effect, Parameter, Reply, Tool};
+use crate::workspace::Decided;
+
+pub fn tool() -> Tool {
+    let goal = Parameter::text("goal", "The goal to decide").positional();
+    let description = "Decide a goal while askable facts are missing: yes, no or open. Gives the questions to ask, \
+        every reason in words, and the smallest changes.";
+    Tool::new("decide", Effect::Reads, description, [goal].into_iter().chain(what_if()), |call, arguments| {
+        Ok(decided_reply(&addressed(call, arguments).decide(&question(call, arguments), &[])?))
+    })
+}
+
+pub fn decided_reply(decided: &Decided) -> Reply {
+    let mut fields = json!(decided);
+    drop_empty(&mut fields);
+    let exit_code = match decided.decision.outcome {
+        Outcome::Yes => 0,
+        Outcome::No => 1,
+        Outcome::Open => 3,
+    };
+    Reply::ok(&fields).printed(printed(&decided.decision)).exit_code(exit_code)
+}
+
+fn drop_empty(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(drop_empty),
+        Value::Object(fields) => {
+            fields.values_mut().for_each(drop_empty);
+            fields.retain(|_, field| !field.is_null() && *field != "" && *field != json!([]));
+        }
+        _ => {}
+    }
+}
+
+fn printed(decision: &Decision) -> String {
+    let mut lines = vec![match decision.outcome {
+        Outcome::Yes => "Yes.".to_owned(),
+        Outcome::No => "No.".to_owned(),
+        Outcome::Open => "It depends.".to_owned(),
+    }];
+    lines.extend(decision.answers.iter().map(|answer| bindings(answer).replace('\n', " ")));
+    lines.extend(decision.reasons.iter().map(reason));
+    lines.extend(decision.ask.iter().map(|question| format!("? {}  {}", asked(question), question.goal)));
+    lines.extend(decision.unsure.iter().map(|it| format!("Not sure of {}: {}{}", it.goal, it.why, cited(it))));
+    for scenarios in decision.scenarios.iter() {
+        lines.extend(scenarios.yes.iter().map(|edits| format!("Yes if {}.", edits.words)));
+        lines.extend(scenarios.no.iter().map(|edits| format!("No if {}.", edits.words)));
+    }
+    lines.extend(decision.changes.iter().map(|edits| format!("It would be yes if {}.", edits.words)));
+    lines.extend(decision.gathered.iter().map(gathered));
+    lines.join("\n")
+}
+
+fn reason(reason: &Remark) -> String {
+    let because = if reason.because.is_empty() { String::new() } else { format!(" ({})", reason.because) };
+    match reason.comment.as_str() {
+        "" => format!("- {}{because}{}", reason.words, cited(reason)),
+        comment => format!("- {}{because}\n    {comment}{}", reason.words, cited(reason)),
+    }
+}
+
+fn cited(remark: &Remark) -> String {
+    if remark.source.is_empty() { String::new() } else { format!("  [{}]", remark.source) }
+}
+
+pub fn asked(question: &Remark) -> String {
+    match [&question.allowed, &question.r#type].into_iter().find(|bound| !bound.is_empty()) {
+        Some(bound) => format!("{} ({bound})", question.words),
+        None => question.words.clone(),
+    }
+}
+
+fn gathered(Edits { program, without, .. }: &Edits) -> String {
+    let replaced = if without.is_empty() { String::new() } else { format!("\nThey replace: {without}") };
+    format!("The facts that you gave: {program}{replaced}")
+}

@@ -1,0 +1,233 @@
+/** <module> Built-ins and libraries, where they meet an unknown or call an askable goal
+
+One that is not modelled here is tried with each allowed value, if there are few. Otherwise it is in doubt.
+*/
+
+:- module(hornbox_built_ins,
+          [ library_call/6,             % +Goal, +Owner, +Module, +Scope, +Condition0, -Condition
+            in_doubt/6                  % +Goal, +Why, +Module, +Scope, +Condition0, -Condition
+          ]).
+:- use_module(library(apply), [foldl/4]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(calculation).
+:- use_module(callees).
+:- use_module(collections, [is_collection/1, collection/5]).
+:- use_module(evaluation).
+:- use_module(formulas).
+:- use_module('../memory/goals', [extended_goal/3, meta_arguments/3]).
+:- use_module(notes).
+:- use_module('../explain/proof', [phrase_goal/4]).
+:- use_module(sums, [multiple_of/3]).
+:- use_module(unknowns).
+
+%!  library_call(+Goal, +Owner, +Module, +Scope, +Condition0, -Condition) is nondet.
+library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
+    term_questions(Goal, Questions),
+    (   is_test(Goal)
+    ->  (   Questions =:= 0
+        ->  natively(Module, Goal, Scope, Condition0),
+            Condition = Condition0
+        ;   on_unknowns(Goal, Module, Scope, Condition0, Condition)
+        )
+    ;   same_as(Goal, Plain)
+    ->  run(Plain, Module, Scope, Condition0, Condition)
+    ;   has_side_effect(Goal)
+    ->  give_up(Goal, "it has a side effect")
+    ;   Goal = item(List, Item),
+        Owner == hornbox_built_ins
+    ->  member(Item, List),
+        Condition = Condition0
+    ;   Goal = call(Inner)
+    ->  arg(1, Scope, Given),
+        ( Given == cuts -> Mode = set ; Mode = Given ),
+        term_variables(Inner, Variables),
+        solutions(Variables, Module:Inner, Mode, Scope, Condition0, Answers),
+        member(Variables-Formula, Answers),
+        holding(Formula, Condition0, Condition)
+    ;   ( Questions =:= 0, ( is_plain(Module, Goal) ; reads_plain_clauses(Module, Goal) ) ; needs_no_values(Goal) )
+    ->  natively(Module, Goal, Scope, Condition0),
+        Condition = Condition0
+    ;   is_collection(Goal)
+    ->  collection(Goal, Module, Scope, Condition0, Condition)
+    ;   modelled(Goal, Plain)
+    ->  run(Plain, Module, Scope, Condition0, Condition)
+    ;   memberchk(Owner, [lists, apply, pairs]),
+        \+ predicate_property(Owner:Goal, foreign)
+    ->  interpret(Owner, Module:Goal, Scope, Condition0, Condition)
+    ;   Goal = catch(Inner, _, _),
+        evaluate([], Module:Inner, set, _, -1)
+    ->  run(call(Inner), Module, Scope, Condition0, Condition)
+    ;   on_unknowns(Goal, Module, Scope, Condition0, Condition)
+    ).
+
+is_test(Goal) :-
+    functor(Goal, Name, 2, _),
+    memberchk(Name, [=<, >=, <, >, is, =, =:=, =\=, ==, @<, @=<, @>, @>=]).
+
+%   These hold whether or not the goal has unknowns.
+same_as(not(Goal), Same) => Same = (\+ Goal).
+same_as(tnot(Goal), Same) => Same = (\+ Goal).
+same_as(once(Goal), Same) => Same = (Goal -> true).
+same_as(ignore(Goal), Same) => Same = (Goal -> true ; true).
+same_as(forall(Case, Claim), Same) => Same = (\+ (Case, \+ Claim)).
+same_as(_^Goal, Same) => Same = call(Goal).
+same_as($(Goal), Same) => Same = once(Goal).
+same_as(phrase(Grammar, List), Same) => same_as(phrase(Grammar, List, []), Same).
+same_as(phrase(Grammar, List, Rest), Same) =>
+    strip_module(Grammar, Module, Plain),
+    phrase_goal(Plain, List, Rest, Goal),
+    ( subsumes_term(_:_, Grammar) -> Same = call(Module:Goal) ; Same = call(Goal) ).
+same_as(Goal, Same), compound(Goal), compound_name_arguments(Goal, call, [Closure, First|Extra]) =>
+    extended_goal(Closure, [First|Extra], Extended),
+    Same = call(Extended).
+same_as(Goal, Same), compound(Goal), compound_name_arguments(Goal, >>, [Written, Body|Arguments]) =>
+    copy_term(Written-Body, Copy-Copied),
+    ( Written = Free/_ -> Copy = Free/Parameters ; Copy = Parameters ),
+    is_list(Parameters),
+    length(Parameters, Count),
+    length(Taken, Count),
+    append(Taken, Extra, Arguments),
+    extended_goal(Copied, Extra, Extended),
+    Same = (Parameters = Taken, call(Extended)).
+same_as(Goal, Same) =>
+    functor(Goal, Name, Arity, _),
+    memberchk(Name/Arity, [write/1, writeln/1, writeq/1, print/1, nl/0, format/1, format/2, debug/3, print_message/2]),
+    Same = true.
+
+reads_plain_clauses(Module, clause(Head, _)) :-
+    strip_module(Module:Head, Inner, Plain),
+    callable(Plain),
+    callee(Inner, Plain, own(_)).
+
+%   An unknown is a ground term, and these look no further into it.
+needs_no_values(Goal) :-
+    (   memberchk(Goal, [var(_), nonvar(_), ground(_), copy_term(_, _), term_variables(_, _)])
+    ->  true
+    ;   memberchk(Goal, [is_list(List), length(List, Length)])
+    ->  is_list(List),
+        \+ is_unknown(Length)
+    ;   memberchk(Goal, [compound(Term), callable(Term), atom(Term), atomic(Term), number(Term), integer(Term)])
+    ->  \+ is_unknown(Term)
+    ).
+
+%   These hold for a goal that has unknowns.
+modelled(Left \= Right, Same) => Same = (\+ Left = Right).
+modelled(Left \== Right, Same) => Same = (\+ Left == Right).
+modelled(dif(Left, Right), Same) => ground(Left-Right), Same = (\+ Left = Right).
+modelled(must_be(_, _), Same) => Same = true.
+modelled(member(Item, List), Same) => is_list(List), Same = (hornbox_built_ins:item(List, Found), Item = Found).
+modelled(memberchk(Item, List), Same) => ( ground(Item-List) -> Same = (\+ \+ member(Item, List)) ; Same = once(member(Item, List)) ).
+modelled(compare(Order, Left, Right), Same) => Same = (Left @< Right -> Order = (<) ; Left == Right -> Order = (=) ; Order = (>)).
+modelled(between(Least, Most, Number), Same) => nonvar(Number), Same = (Least =< Number, Number =< Most).
+modelled(succ(Before, After), Same) => ( var(Before) -> Same = (After > 0, Before is After - 1) ; Same = (After is Before + 1) ).
+modelled(length(List, Length), Same) => is_list(List), length(List, Count), Same = (Length = Count).
+modelled(arg(Position, Term, Argument), Same) =>
+    integer(Position),
+    compound(Term),
+    \+ is_unknown(Term),
+    ( arg(Position, Term, Found) -> Same = (Argument = Found) ; Same = fail ).
+modelled(parse_time(Text, Format, Stamp), Same) => Format == iso_8601, Same = parse_time(Text, Stamp).
+modelled(Goal, Same) =>
+    Goal =.. [Name, Left, Right],
+    memberchk(Name-Operator, ['#='-(=:=), '#\\='-(=\=), '#<'-(<), '#>'-(>), '#=<'-(=<), '#>='-(>=)]),
+    \+ ( sub_term(Part, Goal), subsumes_term(_/_, Part) ),
+    ( ground(Goal) -> Same =.. [Operator, Left, Right] ; Name == '#=', var(Left), ground(Right), Same = (Left is Right) ).
+
+item(List, Item) :-
+    member(Item, List).
+
+on_unknowns(Goal, Module, Scope, Condition0, Condition) :-
+    term_questions(Goal, Given),
+    (   attempt(( formula(Goal, Binding, Found) -> true ; Found = none ), Goal, Scope, Condition0)
+    ->  (   Found == none
+        ->  in_doubt(Goal, "this built-in needs a value that is not known", Module, Scope, Condition0, Condition)
+        ;   formula_questions(Found, Own),
+            term_questions(Binding, Values),
+            last_number(doubts, Doubts),
+            (Own \/ Values) /\ Doubts /\ \Given =\= 0,
+            is_enumerable(Goal)
+        ->  in_doubt(Goal, "", Module, Scope, Condition0, Condition)
+        ;   holding(Found, Condition0, Condition1),
+            Binding = Left-Right,
+            unify(Left, Right, Condition1, Condition)
+        )
+    ).
+
+%   Goal holds under Formula, if the two sides of Binding unify too.
+formula(Left = Right, Binding, Formula) =>
+    Binding-Formula = (Left-Right)-1.
+formula(Result is Expression, Binding, Formula) =>
+    calculated(Expression, Value),
+    Binding-Formula = (Result-Value)-1.
+formula(parse_time(Date, Stamp), Binding, Formula) =>
+    is_unknown(Date),
+    date_sum(Date, Day),
+    multiple_of(86400, Day, Seconds),
+    term_questions(Date, Questions),
+    Binding-Formula = (Stamp-'$unknown'(computed, Questions, 1, float, Seconds, none))-1.
+formula(Goal, Binding, Formula) =>
+    Binding = []-[],
+    test_formula(Goal, Formula).
+
+test_formula(Left == Right, Formula) =>
+    term_variables(Left-Right, Variables),
+    findall(Found, ( unify(Left, Right, 1, Found), term_variables(Variables, Unbound), Unbound == Variables ), Ways),
+    any_of(Ways, Formula).
+test_formula(Left @< Right, Formula) => order(Left, Right, Formula, _).
+test_formula(Left @> Right, Formula) => order(Right, Left, Formula, _).
+test_formula(Left @=< Right, Formula) => order(Right, Left, After, _), Formula is -After.
+test_formula(Left @>= Right, Formula) => order(Left, Right, Before, _), Formula is -Before.
+test_formula(Goal, Formula), is_test(Goal) =>
+    Goal =.. [Operator, Left, Right],
+    comparison(Operator, Left, Right, Formula).
+test_formula(Goal, Formula) =>
+    Goal =.. [Test, '$unknown'(Id, Questions, Numeric, Form, Sum, _)],
+    ( noted(type(Id), Type) -> true ; Type = number ),
+    (   Test == number
+    ->  examine(Questions),
+        note(is_named(Id), true),
+        Formula = Numeric
+    ;   Test == integer,
+        Form == exact,
+        Sum = Terms+Constant,
+        are_integers(Terms),
+        forall(( member(_-Number, Terms) ; Number = Constant ), integer(Number))
+    ->  Formula = 1
+    ;   Type \== any,
+        Constants is -Numeric,
+        memberchk(Test-Formula, [atom-Constants, atomic-1, compound-(-1), is_list-(-1), string-(-1)])
+    ).
+
+%!  in_doubt(+Goal, +Why, +Module, +Scope, +Condition0, -Condition) is nondet.
+in_doubt(Goal, Why, Module, Scope, Condition0, Condition) :-
+    (   \+ term_questions(Goal, 0),
+        is_enumerable(Goal)
+    ->  enumerated(Goal, Known, Condition0, Condition1),
+        run(Known, Module, Scope, Condition1, Condition)
+    ;   findall(Inner, inner_goal(Module, Goal, Inner), Inners),
+        with_barrier(set, Scope, Apart),
+        foldl(add_inner_questions(Module, Apart, Condition0), Inners, 0, Questions),
+        unsure_solution(Goal, Why, Questions, Formula),
+        holding(Formula, Condition0, Condition)
+    ).
+
+inner_goal(Module, Goal, Inner) :-
+    meta_arguments(Module, Goal, Specifiers),
+    Declaration =.. [specifiers|Specifiers],
+    arg(Position, Declaration, Specifier),
+    arg(Position, Goal, Closure),
+    ( Specifier == ^ -> Extra = [] ; integer(Specifier), length(Extra, Specifier) ),
+    extended_goal(Closure, Extra, Inner).
+
+%   Running it shows which questions it rests on, and whether it has a side effect.
+add_inner_questions(Module, Scope, Condition, Goal, Questions0, Questions) :-
+    term_variables(Goal, Variables),
+    solutions(Variables, Module:Goal, set, Scope, Condition, Answers),
+    term_questions(Answers, Values),
+    All is Questions0 \/ Values,
+    foldl(add_answer_questions, Answers, All, Questions).
+
+add_answer_questions(_-Formula, Questions0, Questions) :-
+    formula_questions(Formula, Own),
+    Questions is Questions0 \/ Own.

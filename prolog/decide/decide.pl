@@ -1,0 +1,179 @@
+/** <module> The `decide` request
+
+evaluation.pl turns the goal into a formula over the answers to open questions, and solver.pl looks for answers
+that make it true, and false. Where only one of the two has any, the outcome is settled.
+*/
+
+:- module(hornbox_decide,
+          [ decide/1                    % +Request
+          ]).
+:- use_module(library(apply), [exclude/3]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../solve/answers', [answer_json/4]).
+:- use_module(asking).
+:- use_module(remedies).
+:- use_module(edits).
+:- use_module(evaluation, [evaluate/5]).
+:- use_module('../explain/explain', [quietly/1, when_cited/1]).
+:- use_module(formulas).
+:- use_module('../hints/hints', [give_last_hints/1]).
+:- use_module('../protocol/host').
+:- use_module(interview).
+:- use_module(notes).
+:- use_module(verdicts).
+:- use_module('../hints/outcomes', [outcome_hint/2]).
+:- use_module(plain_run).
+:- use_module('../solve/question', [lay_over_memory/2, request_goal/4]).
+:- use_module(reasons).
+:- use_module(reply).
+:- use_module('../solve/shared_tables', [drop_kept_tables/0]).
+:- use_module(solver).
+:- use_module(unknowns, [term_questions/2]).
+
+%!  decide(+Request) is det.
+decide(Request) :-
+    nb_setval(hornbox_explaining, true),
+    lay_over_memory(Request, Module),
+    drop_kept_tables,
+    request_goal(Request, Module, Goal, Bindings),
+    take_typed_answers(Request, Module, Typed),
+    quietly(catch(with_formulas(Module:Goal, [], decision(Module:Goal, Bindings, Parts)),
+                  hornbox_gave_up(Doubt, Met),
+                  unfollowed(Module:Goal, Doubt, Met, Parts))),
+    findall(gathered-Json, ( Typed \== [], edits_json(Typed, Json) ), Gathered),
+    append(Parts, Gathered, Pairs),
+    when_cited(emit_decision(Pairs)).
+
+emit_decision(Pairs) :-
+    cited_json(object(Pairs), Json),
+    emit(decision, Json),
+    memberchk(outcome-Outcome, Pairs),
+    ( Outcome == no -> Status = false ; Status = true ),
+    give_last_hints(outcome_hint(Status)).
+
+decision(Goal, Bindings, Parts, Holds, Errors) :-
+    search_models(Holds, Errors, Found),
+    found_outcome(Found, Outcome),
+    ( Outcome == open -> open_decision(Goal, Bindings, Holds-Errors, Found, Parts) ; settled(Outcome, Goal, Bindings, Parts) ).
+
+settled(Outcome, Goal, Bindings, [outcome-Outcome, answers-Answers, reasons-Parts, changes-Changes]) :-
+    ( Outcome == yes -> Truth = true, certain_answers(Goal, Bindings, Answers) ; Truth-Answers = false-[] ),
+    findall(Found, reasons(Goal, Truth, Found), [Reasons]),
+    bounded(reasons, reason_part, Reasons, 9000, Parts),
+    forall(noted(is_cut(reasons), _), warn("Not every reason was followed to its end. `explain` opens any one goal.", [])),
+    forall(noted(is_by_cases, _), warn("The grounds depend on how open questions are answered, and those shown are one case.", [])),
+    findall(as_it_is(Json), ( Outcome == no, smallest_changes(Goal, All), member(Edits, All), edits_json(Edits, Json) ), Changes).
+
+%   The values of the goal's variables that hold under all answers.
+certain_answers(Module:Goal, Bindings, Answers) :-
+    exclude(is_hidden, Bindings, Shown),
+    allow_inferences(2_000_000),
+    (   Shown \== [],
+        catch(evaluate(Shown, Module:Goal, set, All, _), hornbox_gave_up(_, _), fail)
+    ->  findall(as_it_is(object(Values)),
+                limit(20, ( member(Answer-Formula, All), is_certain(Answer, Formula), answer_json(Module, text, Answer, Values) )),
+                Answers),
+        forall(( member(Answer-Formula, All), \+ is_certain(Answer, Formula), \+ is_impossible(Formula) -> true ),
+               warn_of_open_values(All)),
+        forall(( length(Answers, 20), \+ length(All, 20) ), warn("Only the first 20 answers are listed.", []))
+    ;   Answers = []
+    ).
+
+is_hidden(Name=_) :-
+    sub_atom(Name, 0, _, _, '_').
+
+is_certain(Answer, Formula) :-
+    term_questions(Answer, 0),
+    Otherwise is -Formula,
+    is_impossible(Otherwise).
+
+warn_of_open_values(Answers) :-
+    findall(Text,
+            ( member(Answer-Formula, Answers),
+              ( term_questions(Answer, Bits) ; formula_questions(Formula, Bits) ),
+              bit_record(Bits, Question),
+              Question = question(_, _, _, _),
+              question_part(Question, object([goal-Text|_]))
+            ),
+            Texts),
+    list_to_set(Texts, Distinct),
+    atomic_list_concat(Distinct, ', ', Listed),
+    warn("The goal holds in any case, but the values of its variables depend on open questions: ~w.", [Listed]).
+
+open_decision(Goal, Bindings, Holds-Errors, found(Yes, No, Throws), Parts) :-
+    ( Throws = clash(_) -> Failing = -1 ; Failing = Errors ),
+    Safe is -Failing,
+    ( Yes = model(Some) -> shortest_way([Holds, Safe], Some, Short), model_questions(Short, First) ; Short-First = none-0 ),
+    ( No = model(Against) -> true ; Against = none ),
+    formula_questions(Holds, Deciding),
+    formula_questions(Failing, Throwing),
+    last_number(doubts, All),
+    Doubts is (Deciding \/ Throwing) /\ All,
+    findall(Outcome-as_it_is(Json),
+            ( member(Outcome-Model, [yes-Short, no-Against]), scenario(Goal, Outcome, Model, Doubts, Edits), edits_json(Edits, Json) ),
+            Scenarios),
+    (   Scenarios = [_, _],
+        Failing =:= -1
+    ->  Plain-Unsure = unneeded-[]
+    ;   plain_outcome(Goal, Plain),
+        findall(Doubt, ( bit_record(Doubts, Doubt), Doubt = doubt(_, _, _) ), Unsure)
+    ),
+    (   memberchk(Plain, [yes, no])
+    ->  settled(Plain, Goal, Bindings, Parts)
+    ;   wanted_questions(Holds, Failing, First, Wanted),
+        ( Wanted == [], Plain = open(Question) -> Questions = [Question] ; Questions = Wanted ),
+        open_parts(Questions, Unsure, Start),
+        ( Scenarios == [] -> Parts = Start ; append(Start, [scenarios-object(Scenarios)], Parts) ),
+        warn_of_cuts([Yes, No, Throws])
+    ).
+
+%   One that rests on a doubt is tried first.
+scenario(Goal, Outcome, Model, Doubts, Edits) :-
+    Model \== none,
+    scenario_edits(Model, Edits),
+    Edits \== [],
+    ( Doubts =:= 0, last_number(witness, 0) -> true ; under_edits(Edits, outcome(Goal, Outcome, _)) ).
+
+open_parts(Questions, Doubts, [outcome-open, ask-Ask, unsure-Unsure]) :-
+    bounded(questions, question_part, Questions, 24_000, Ask),
+    findall(Doubt, limit(30, member(Doubt, Doubts)), Firsts),
+    bounded(doubts, doubt_part, Firsts, 2000, Unsure).
+
+warn_of_cuts(Results) :-
+    forall(memberchk(unknown, Results), warn("The search was cut short, so the outcome may be settled though it is given as open.", [])),
+    forall(noted(is_cut(order), _), warn("The search for the shortest way to yes was cut short.", [])),
+    forall(noted(is_cut(relevance), _), warn("The search was cut short, so some of the last questions may not matter.", [])).
+
+unfollowed(Goal, Doubt, Met, Parts) :-
+    plain_outcome(Goal, Outcome),
+    (   memberchk(Outcome, [yes, no])
+    ->  Doubt = doubt(_, Why, _),
+        warn("The goal met no open question. There are no reasons, since a step cannot be followed: ~w. `explain` gives them.", [Why]),
+        Parts = [outcome-Outcome]
+    ;   ( Met == [] -> findall(Question, Outcome = open(Question), Questions) ; Questions = Met ),
+        warn("The goal was followed only as far as `unsure` says, so other questions may matter too.", []),
+        with_new_notes(open_parts(Questions, [Doubt], Parts))
+    ).
+
+:- meta_predicate bounded(+, 2, +, +, -).
+
+%   As many different parts as fit in Room characters.
+bounded(What, Describe, Items, Room, Parts) :-
+    fitting(Items, Describe, Room, [], Parts, Left),
+    length(Left, Count),
+    forall(Count > 0, warn("~D more ~w are not listed.", [Count, What])).
+
+fitting(Items, Describe, Room, Seen, Parts, Left) :-
+    (   Items = [Item|Rest],
+        Room > 0
+    ->  once(call(Describe, Item, Part)),
+        (   memberchk(Part, Seen)
+        ->  fitting(Rest, Describe, Room, Seen, Parts, Left)
+        ;   write_length(Part, Length, []),
+            Less is Room - Length,
+            Parts = [Part|More],
+            fitting(Rest, Describe, Less, [Part|Seen], More, Left)
+        )
+    ;   Parts-Left = []-Items
+    ).

@@ -1,0 +1,237 @@
+/** <module> The solutions of an askable goal
+
+Each open question has a bit, whose record is question(Owner, Row, Positions, Clause): the arguments of Row
+at Positions are its answer. An *instance* is a fact that may hold, as instance(Bit, Owner, Row, Holds, Old).
+Old is the stored fact that it would replace, or `none`.
+
+A question for a value has one answer, and so `N > 5 ; N =< 5` holds. But `\+ spouse(P, _)` asks whether
+there is any. So a question is *optional* if a rule tests it in that way, or none looks at its value.
+*/
+
+:- module(hornbox_questions,
+          [ answered/6,                 % +Owner, +Goal, +Modes, +Scope, +Condition0, -Condition
+            stored_answers/5,           % +Owner, +Subject, +Scope, +Condition, -Answers
+            with_arguments/4,           % +Row, +Positions, ?Values, -Changed
+            column_type/4,              % +Owner, +Row, +Position, -Type
+            has_whole_key/2,            % +Subject, +Modes
+            subject/3,                  % +Goal, +Modes, -Subject
+            is_closed/2,                % +Owner, +Subject
+            is_empty_cell/3,            % +Row, +Modes, -Position
+            note_tested/1,              % +Values
+            newly_optional/1            % -Questions
+          ]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module('../tables/columns', [predicate_columns/3]).
+:- use_module(evaluation).
+:- use_module(formulas).
+:- use_module('../memory/memories', [addressed_module/1, module_home/2]).
+:- use_module(notes).
+:- use_module('../memory/predicates', [defining_module/3]).
+:- use_module(solver, [is_impossible/1]).
+:- use_module(unknowns).
+
+%!  answered(+Owner, +Goal, +Modes, +Scope, +Condition0, -Condition) is nondet.
+answered(Owner, Goal, Modes, Scope, Condition0, Condition) :-
+    subject(Goal, Modes, Subject),
+    (   \+ term_questions(Subject, 0),
+        is_enumerable(Subject)
+    ->  enumerated(Subject, Asked, Condition0, Condition1)
+    ;   Asked-Condition1 = Subject-Condition0
+    ),
+    ( memberchk(answer(_), Modes) -> arg(1, Scope, Mode), with_barrier(Mode, Scope, Inner) ; Inner = Scope ),
+    stored_answers(Owner, Asked, Inner, Condition1, Known),
+    (   member(Stored-Formula, Known),
+        filled(Owner, Stored, Modes, Row)
+    ;   open_answer(Owner, Asked, Modes, Known-Inner, Row, Formula)
+    ),
+    holding(Formula, Condition1, Condition2),
+    unify(Goal, Row, Condition2, Condition).
+
+%!  stored_answers(+Owner, +Subject, +Scope, +Condition, -Answers) is det.
+stored_answers(Owner, Subject, Scope, Condition, Answers) :-
+    (   predicate_property(Owner:Subject, number_of_rules(0))
+    ->  abstracted(Subject, General, Pairs),
+        findall(Subject-Formula, ( natively(Owner, General, Scope, Condition), equate(Pairs, 1, Formula) ), Answers)
+    ;   clause_answers(Owner, Subject, Scope, Condition, Answers)
+    ).
+
+%!  subject(+Goal, +Modes, -Subject) is det.
+%   Subject has only the arguments that pick the question.
+subject(Goal, Modes, Subject) :-
+    Goal =.. [Name|Arguments],
+    maplist(key_argument, Modes, Arguments, Keys),
+    Subject =.. [Name|Keys].
+
+key_argument(Mode, Argument, Key) :-
+    ( Mode == key -> Key = Argument ; true ).
+
+%!  is_empty_cell(+Row, +Modes, -Position) is nondet.
+is_empty_cell(Row, Modes, Position) :-
+    nth1(Position, Modes, answer(_)),
+    arg(Position, Row, Cell),
+    ( Cell == '' ; Cell == null ).
+
+%   Fails for a row that another fact has filled in.
+filled(Owner, Stored, Modes, Row) :-
+    (   \+ is_empty_cell(Stored, Modes, _)
+    ->  Row = Stored
+    ;   noted(filled(Owner, Stored), Known)
+    ->  Row = Known
+    ;   findall(Position, is_empty_cell(Stored, Modes, Position), Positions),
+        with_arguments(Stored, Positions, _, Pattern),
+        abstracted(Pattern, General, _),
+        \+ ( clause(Owner:General, true), member(Position, Positions), \+ is_empty_cell(General, Modes, Position) ),
+        (   subject(Stored, Modes, Subject),
+            is_closed(Owner, Subject)
+        ->  Row = Stored
+        ;   maplist(empty_cell(Owner, Stored, Modes), Positions, Bits, Cells),
+            with_arguments(Stored, Positions, Cells, Row),
+            foldl(union, Bits, 0, All),
+            note_instance(instance(All, Owner, Row, 1, Stored))
+        ),
+        note(filled(Owner, Stored), Row)
+    ).
+
+union(Bit, Bits0, Bits) :-
+    Bits is Bits0 \/ Bit.
+
+%!  with_arguments(+Row, +Positions, ?Values, -Changed) is det.
+with_arguments(Row, Positions, Values, Changed) :-
+    Row =.. [Name|Arguments],
+    foldl(next_argument(Positions), Arguments, Others, 1-Values, _-[]),
+    Changed =.. [Name|Others].
+
+next_argument(Positions, Argument, Other, Position-Values0, Next-Values) :-
+    Next is Position + 1,
+    ( memberchk(Position, Positions) -> Values0 = [Other|Values] ; Other-Values = Argument-Values0 ).
+
+empty_cell(Owner, Stored, Modes, Position, Bit, Cell) :-
+    current_clause(Clause),
+    with_arguments(Stored, [Position], _, Row),
+    new_bit(question(Owner, Row, [Position], Clause), Bit),
+    cell(Owner, Row, Modes, Bit, Position, Cell).
+
+cell(Owner, Row, Modes, Questions, Position, Cell) :-
+    ( nth1(Position, Modes, answer(Given)) -> Allowed = Given ; Allowed = any ),
+    column_type(Owner, Row, Position, Type),
+    new_unknown(Type, Allowed, Questions, Cell).
+
+%!  column_type(+Owner, +Row, +Position, -Type) is det.
+column_type(Owner, Row, Position, Type) :-
+    functor(Row, Name, Arity),
+    ( predicate_columns(Owner, Name/Arity, Columns) -> nth1(Position, Columns, _-Type) ; Type = any ).
+
+current_clause(Clause) :-
+    ( nb_current(hornbox_clause, Known) -> Clause = Known ; Clause = none ).
+
+note_instance(Instance) :-
+    next_number(instance, Number),
+    note(instance(Number), Instance).
+
+%   Where a rule gives the answer, the question is not put.
+open_answer(Owner, Subject, Modes, Known-Scope, Row, Formula) :-
+    (   has_whole_key(Subject, Modes)
+    ->  \+ memberchk(_-1, Known),
+        (   noted(open(Owner, Subject), Answer)
+        ->  true
+        ;   ( new_answer(Owner, Subject, Modes, Found) -> Answer = Found ; Answer = closed ),
+            note(open(Owner, Subject), Answer)
+        ),
+        Answer = Row-Holds,
+        (   ( memberchk(answer(_), Modes) ; arg(1, Scope, bag) )
+        ->  any_answer(Known, Any),
+            Unanswered is -Any,
+            both(Unanswered, Holds, Formula)
+        ;   Formula = Holds
+        )
+    ;   new_answer(Owner, Subject, Modes, Row-Formula),
+        next_number(witness, _)
+    ).
+
+%!  has_whole_key(+Subject, +Modes) is semidet.
+has_whole_key(Subject, Modes) :-
+    forall(( nth1(Position, Modes, key), arg(Position, Subject, Key) ), ground(Key)).
+
+new_answer(Owner, Subject, Modes, Row-Holds) :-
+    \+ is_closed(Owner, Subject),
+    question_bit(Owner, Subject, Modes, Bit),
+    term_questions(Subject, Earlier),
+    examine(Earlier),
+    (   Earlier =:= 0
+    ->  Questions = Bit
+    ;   doubt(Subject, "which question this is depends on another answer", Bit, Doubt),
+        formula_questions(Doubt, Questions)
+    ),
+    copy_term(Subject, Row),
+    findall(Position, ( compound(Row), arg(Position, Row, Argument), var(Argument) ), Positions),
+    maplist(cell(Owner, Row, Modes, Questions), Positions, Cells),
+    maplist(argument_of(Row), Positions, Cells),
+    term_variables(Row, Inner),
+    maplist(new_unknown(any, any, Questions), Inner),
+    (   memberchk(answer(_), Modes),
+        has_whole_key(Subject, Modes),
+        Earlier =:= 0,
+        \+ noted(optional(Owner:Subject), _),
+        \+ noted(optional(all), _)
+    ->  Holds = 1,
+        note(required(Bit), Owner:Subject)
+    ;   new_variable(flag, Questions, _, Flag),
+        flag_formula(Flag, Holds)
+    ),
+    exclude_stated(Owner, Subject, Row, Cells),
+    note_instance(instance(Bit, Owner, Row, Holds, none)).
+
+argument_of(Row, Position, Value) :-
+    arg(Position, Row, Value).
+
+question_bit(Owner, Subject, Modes, Bit) :-
+    (   noted(bit_of(Owner, Subject), Known)
+    ->  Bit = Known
+    ;   current_clause(Clause),
+        findall(Position, nth1(Position, Modes, answer(_)), Positions),
+        new_bit(question(Owner, Subject, Positions, Clause), Bit),
+        note(bit_of(Owner, Subject), Bit)
+    ).
+
+%   known_false(status(dara, single)) takes one answer away. Fails if none is left.
+exclude_stated(Owner, Subject, Row, Cells) :-
+    findall(Formula, ( term_questions(Subject, 0), stated_false(Owner, Subject), unify(Row, Subject, 1, Formula) ), Ways),
+    any_of(Ways, Excluded),
+    (   ( Excluded =:= -1 ; Cells == [] )
+    ->  true
+    ;   Allowed is -Excluded,
+        \+ is_impossible(Allowed),
+        forall(member('$unknown'(Id, _, _, _, _, _), Cells), add_axiom(Id, Allowed))
+    ).
+
+%!  is_closed(+Owner, +Subject) is semidet.
+%   known_false/1 says that it has no further answers.
+is_closed(Owner, Subject) :-
+    copy_term(Subject, Stated),
+    stated_false(Owner, Stated),
+    Stated =@= Subject,
+    !.
+
+stated_false(Owner, Goal) :-
+    findall(Defining,
+            ( ( Module = Owner ; module_home(Owner, Module) ; addressed_module(Module) ), defining_module(Module, known_false/1, Defining) ),
+            Found),
+    sort(Found, Modules),
+    member(Defining, Modules),
+    Defining:known_false(Goal).
+
+%!  note_tested(+Values) is det.
+%   A rule has asked for these only to learn that there are any.
+note_tested(Values) :-
+    term_questions(Values, Questions),
+    last_number(tested, Earlier),
+    All is Earlier \/ Questions,
+    note(count(tested), All).
+
+%!  newly_optional(-Questions:list) is det.
+%   Those that this evaluation has wrongly taken to have an answer.
+newly_optional(Questions) :-
+    last_number(examined, Examined),
+    last_number(tested, Tested),
+    findall(Question, ( each_noted(required(Bit), Question), Bit /\ Examined /\ \Tested =:= 0 ), Questions).

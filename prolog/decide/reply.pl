@@ -1,0 +1,143 @@
+/** <module> The parts of a decision as JSON
+
+Each is first made with citations, and filled in once the host has said where remembered clauses came from.
+*/
+
+:- module(hornbox_reply,
+          [ reason_part/2,              % +Reason, -Part
+            question_part/2,            % +Question, -Part
+            doubt_part/2,               % +Doubt, -Part
+            cited_json/2                % +Part, -Json
+          ]).
+:- use_module(library(apply), [convlist/3, maplist/3]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
+:- use_module('../explain/citations', [citation_assumptions/2, citation_sources/2, cite/3]).
+:- use_module('../tables/columns', [row_goal/3, row_head/4]).
+:- use_module(edits, [fact_text/2]).
+:- use_module('../explain/outline', [clause_text/3, fact_citation/3, goal_text/4]).
+:- use_module('../explain/proof', [traced_owner/3]).
+:- use_module(questions, [column_type/4, is_empty_cell/3, subject/3]).
+:- use_module('../memory/source_text', [clause_comment/3]).
+:- use_module('../tables/scans', [planned_goal/4]).
+:- use_module(unknowns, [abstracted/3]).
+:- use_module(vocabulary, [askable_modes/3]).
+:- use_module(words).
+
+%!  reason_part(+Reason, -Part) is det.
+reason_part(reason(Goal, Truth, Repeated, Trail, _), object(Pairs)) :-
+    ( append(Inner, [_], Trail) -> true ; Inner = [] ),
+    findall(Said, ( member(within(Outer, Held, _), Inner), said_words(Outer, Held, Said) ), Around),
+    list_to_set(Repeated, Values),
+    findall(Text, ( member(Value, Values), goal_words(Value, true, Text) ), Given),
+    (   said_words(Goal, Truth, Own)
+    ->  Words-Details-Under = Own-[]-Around
+    ;   goal_words(Goal, Truth, Own),
+        append(Given, [Own], All),
+        (   Around = [Nearest|Further]
+        ->  Words-Details-Under = Nearest-All-Further
+        ;   atomic_list_concat(All, '; ', Words),
+            Details = [],
+            findall(Text, ( Inner = [within(Outer, Held, _)|_], goal_words(Outer, Held, Text) ), Under)
+        )
+    ),
+    atomic_list_concat(Details, '; ', Because),
+    ( Truth == true -> append(Values, [Goal], Holding) ; Holding = Values ),
+    convlist(cited_value, Holding, Cited),
+    Goal = Module:Plain,
+    ( Truth == true -> shown_goal(Goal, Shown) ; shown_goal(Module:(\+ Plain), Shown) ),
+    trail_pairs(Trail, Place),
+    Pairs = [words-Words, because-Because, under-Under, goal-Shown, values-Cited|Place].
+
+shown_goal(Module:Goal, Text) :-
+    abstracted(Goal, General, _),
+    goal_text(Module, General, operators, Text).
+
+cited_value(Goal, cited(Text, Citation)) :-
+    Goal = Module:Plain,
+    stored_head(Module, Plain, Owner:Head),
+    shown_goal(Goal, Text),
+    abstracted(Head, General, _),
+    ( findall(Found, once(( clause(Owner:General, true), fact_citation(Owner, General, Found) )), [Citation]) -> true ; Citation = none ).
+
+stored_head(Module, Goal, Head), planned_goal(Module:Goal, Original, Inner, _) =>
+    stored_head(Inner, Original, Head).
+stored_head(Module, Goal, Head), row_goal(Module:Goal, Inner, Row) =>
+    once(row_head(Inner, Row, Head, _)).
+stored_head(Module, Goal, Head) =>
+    traced_owner(Module, Goal, Owner),
+    Head = Owner:Goal.
+
+%   The innermost rule that has a comment is the one that the policy's own words are on.
+trail_pairs(Trail, Pairs) :-
+    (   member(within(Owner:_, _, Clause), Trail),
+        clause_comment(Owner, Clause, Comment)
+    ->  cite(Owner, Clause, Citation),
+        Pairs = [source-source(Citation), comment-Comment]
+    ;   Trail = [within(Owner:_, _, Clause)|_]
+    ->  cite(Owner, Clause, Citation),
+        Pairs = [source-source(Citation)]
+    ;   Pairs = []
+    ).
+
+rule_pairs(none, Pairs) =>
+    Pairs = [].
+rule_pairs(Clause, Pairs) =>
+    clause_property(Clause, predicate(Indicator)),
+    strip_module(user:Indicator, Owner, _),
+    clause_text(Owner, Clause, Text),
+    Pairs = [rule-Text|Place],
+    trail_pairs([within(Owner:_, _, Clause)], Place).
+
+%!  question_part(+Question, -Part) is det.
+question_part(question(Owner, Asked, Positions, Clause), object([goal-Text, words-Words|Pairs])) :-
+    abstracted(Asked, Row, _),
+    functor(Row, Name, Arity),
+    askable_modes(Owner, Name/Arity, Modes),
+    subject(Row, Modes, Subject),
+    question_words(Owner:Subject, Positions, Words),
+    findall(Own, ( member(Position, Positions), allowed_pair(Owner:Row, Modes, Position, Own), Positions = [_] ), Bounds),
+    findall(replace-Old,
+            once(( Positions = [Position], copy_term(Row, Stored), clause(Owner:Stored, true), is_empty_cell(Stored, Modes, Position), fact_text(Owner:Stored, Old) )),
+            Replaced),
+    fact_text(Owner:Row, Text),
+    rule_pairs(Clause, Rule),
+    append(Replaced, Rule, More),
+    append(Bounds, More, Pairs).
+
+allowed_pair(Owner:Row, _, Position, type-Type) :-
+    column_type(Owner, Row, Position, Type),
+    Type \== any.
+allowed_pair(_, Modes, Position, allowed-Text) :-
+    nth1(Position, Modes, answer(Allowed)),
+    (   Allowed = between(Least, Most)
+    ->  ( Most == inf -> format(string(Text), "~w or more", [Least]) ; format(string(Text), "~w to ~w", [Least, Most]) )
+    ;   is_list(Allowed),
+        maplist(value_text, Allowed, Texts),
+        listed_words(Texts, or, Text)
+    ).
+
+%!  doubt_part(+Doubt, -Part) is det.
+doubt_part(doubt(Goal, Why, Clause), object([goal-Text, why-Why|Pairs])) :-
+    shown_goal(user:Goal, Text),
+    rule_pairs(Clause, Pairs).
+
+%!  cited_json(+Part, -Json) is det.
+%   Leaves out what is empty.
+cited_json(object(Pairs), Json) =>
+    findall(Key-Value, ( member(Key-Part, Pairs), cited_json(Part, Value), \+ memberchk(Value, [[], "", '']) ), Kept),
+    Json = object(Kept).
+cited_json(Parts, Json), is_list(Parts) =>
+    maplist(cited_json, Parts, Json).
+cited_json(source(Citation), Json) =>
+    citation_sources(Citation, Sources),
+    citation_assumptions(Citation, Assumptions),
+    maplist(string_concat("assuming "), Assumptions, Assuming),
+    append(Sources, Assuming, Supports),
+    atomic_list_concat(Supports, ', ', Json).
+cited_json(cited(Text, Citation), Json) =>
+    cited_json(source(Citation), Source),
+    ( Source == '' -> Json = Text ; format(string(Json), "~w  [~w]", [Text, Source]) ).
+cited_json(as_it_is(Value), Json) =>
+    Json = Value.
+cited_json(Value, Json) =>
+    Json = Value.

@@ -1,0 +1,474 @@
+/** <module> Values that are not known yet
+
+An *unknown* is the ground term '$unknown'(Id, Questions, Numeric, Form, Sum, Code):
+
+  - Id is the owner of an answer's variables, or `computed`.
+  - Numeric is the formula under which it is a number. Sum is then its value, and Form is `exact`, `float`,
+    `written` for an answer, or `unsure`.
+  - Otherwise the variable Code tells which constant it is. A date's code is its day, so that dates keep their order.
+
+A *doubt* is a flag for something that is not worked out, such as a built-in on an unknown. It may be true or
+false, so no `yes` or `no` rests on it. It has a bit among the questions, and so it can be traced too.
+*/
+
+:- module(hornbox_unknowns,
+          [ new_unknown/4,              % +Type, +Allowed, +Questions, -Unknown
+            is_unknown/1,               % @Term
+            term_questions/2,           % @Term, -Questions
+            new_bit/2,                  % +Record, -Bit
+            doubt/4,                    % +Goal, +Why, +Questions, -Formula
+            unsure_solution/4,          % ?Goal, +Why, +Questions, -Formula
+            examine/1,                  % +Questions
+            unify/4,                    % ?Left, ?Right, +Condition0, -Condition
+            abstracted/3,               % +Term, -General, -Pairs
+            equate/3,                   % +Pairs, +Condition0, -Condition
+            allowed_formula/3,          % +Allowed, +Unknown, -Formula
+            date_sum/2,                 % +Term, -Sum
+            exact_number/2,             % +Number, -Exact
+            is_enumerable/1,            % +Term
+            enumerated/4,               % +Term, -Known, +Condition0, -Condition
+            settle_unknowns/0,
+            model_term/3                % +Model, +Term, -Known
+          ]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
+:- use_module(library(lists), [max_list/2, member/2, min_list/2, numlist/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- use_module(formulas).
+:- use_module(notes).
+:- use_module(solver, [model_number/3, model_truth/3, satisfy/3]).
+:- use_module(sums).
+
+:- set_prolog_flag(optimise, true).
+
+%!  is_unknown(@Term) is semidet.
+is_unknown(Term) :-
+    compound(Term),
+    compound_name_arity(Term, '$unknown', 6).
+
+%!  term_questions(@Term, -Questions) is det.
+%   0 when Term has no unknown.
+term_questions(Term, Questions) :-
+    add_questions(Term, 0, Questions).
+
+add_questions(Term, Questions0, Questions) :-
+    (   \+ compound(Term)
+    ->  Questions = Questions0
+    ;   Term = '$unknown'(_, Own, _, _, _, _)
+    ->  Questions is Questions0 \/ Own
+    ;   compound_name_arguments(Term, _, Arguments),
+        foldl(add_questions, Arguments, Questions0, Questions)
+    ).
+
+%!  new_bit(+Record, -Bit) is det.
+new_bit(Record, Bit) :-
+    next_number(bit, Number),
+    Bit is 1 << (Number - 1),
+    note(bit(Number), Record).
+
+%!  new_unknown(+Type, +Allowed, +Questions, -Unknown) is det.
+new_unknown(Declared, Allowed, Questions, Unknown) :-
+    ( Declared == any -> implied_type(Allowed, Type) ; Type = Declared ),
+    variables(Type, Questions, Unknown),
+    Unknown = '$unknown'(Id, _, _, _, _, _),
+    note(type(Id), Type),
+    note(answer(Id), Unknown),
+    ( Type == boolean, Allowed == any -> Values = [true, false] ; Values = Allowed ),
+    (   Values == any,
+        Type \== date
+    ->  true
+    ;   last_number(examined, Examined),
+        ( Values == any -> days_formula(Unknown, Axiom) ; allowed_formula(Values, Unknown, Axiom) ),
+        note(count(examined), Examined),
+        add_axiom(Id, Axiom),
+        note_values(Values, Type, Id)
+    ).
+
+implied_type(between(Least, Most), Type) =>
+    ( atom(Least) -> Type = date ; integer(Least), \+ float(Most) -> Type = integer ; Type = number ).
+implied_type(Values, Type) =>
+    ( maplist(integer, Values) -> Type = integer ; maplist(atom, Values) -> Type = text ; Type = any ).
+
+variables(Type, Questions, Unknown), memberchk(Type-Kind-Form, [integer-integer-exact, decimal-real-exact, number-real-written]) =>
+    new_variable(Kind, Questions, Id, Id),
+    Unknown = '$unknown'(Id, Questions, 1, Form, [Id-1]+0, none).
+variables(any, Questions, Unknown) =>
+    new_variable(real, Questions, Id, Id),
+    new_variable(integer, Questions, Id, Code),
+    new_variable(flag, Questions, Id, Flag),
+    flag_formula(Flag, Numeric),
+    Unknown = '$unknown'(Id, Questions, Numeric, written, [Id-1]+0, Code).
+variables(_, Questions, Unknown) =>
+    new_variable(integer, Questions, Id, Id),
+    Unknown = '$unknown'(Id, Questions, -1, written, none, Id).
+
+note_values(Values, Type, Id) :-
+    (   is_list(Values)
+    ->  note(values(Id), Values),
+        forall(( Type == integer, maplist(integer, Values), min_list(Values, Low), max_list(Values, High) ), note(range(Id), Low-High))
+    ;   Values = between(Least, Most),
+        number(Least)
+    ->  exact_number(Least, Exact),
+        note(least(Id), Exact),
+        Highest is Most,
+        exact_number(Highest, High),
+        note(range(Id), Exact-High),
+        forall(( Type == integer, integer(Least), integer(Most), Most - Least < 1000, numlist(Least, Most, All) ), note(values(Id), All))
+    ;   forall(( Values == any, date_sum('1000-01-01', []+First) ), note(least(Id), First))
+    ).
+
+days_formula(Unknown, Formula) :-
+    allowed_formula(between('1000-01-01', '9999-12-31'), Unknown, Formula).
+
+%!  allowed_formula(+Allowed, +Unknown, -Formula) is det.
+allowed_formula(any, _, Formula) =>
+    Formula = 1.
+allowed_formula(between(Least, Most), Unknown, Formula) =>
+    (   (   number(Least)
+        ->  arg(5, Unknown, Sum),
+            Sum \== none,
+            Highest is Most,
+            maplist(exact_number, [Least, Highest], [Low, High])
+        ;   maplist(date_sum, [Unknown, Least, Most], [Sum, []+Low, []+High])
+        )
+    ->  difference_of([]+Low, Sum, Under),
+        difference_of(Sum, []+High, Over),
+        maplist(at_most_zero, [Under, Over], Ends),
+        all_of(Ends, Formula)
+    ;   Formula = -1
+    ).
+allowed_formula(Values, Unknown, Formula) =>
+    findall(Equal, ( member(Value, Values), is_value(Unknown, Value, Equal) ), Ways),
+    any_of(Ways, Formula).
+
+%   By its value, whether or not a number is written as a float.
+is_value(Unknown, Value, Formula) :-
+    (   number(Value)
+    ->  same_number(Unknown, Value, Formula)
+    ;   unify(Unknown, Value, 1, Formula)
+    ).
+
+%!  exact_number(+Number, -Exact) is det.
+%   0.1 means a tenth.
+exact_number(Number, Exact) :-
+    ( float(Number), abs(Number) =:= inf -> Exact is truncate(sign(Number)) * 10 ^ 400 ; Exact is rationalize(Number) ).
+
+%!  doubt(+Goal, +Why, +Questions, -Formula) is det.
+%   The same ground Goal has the same doubt wherever it is met.
+doubt(Goal, Why, Questions, Formula) :-
+    (   noted(doubt(Goal, Why, Questions), Known)
+    ->  Formula = Known
+    ;   ( nb_current(hornbox_clause, Clause) -> true ; Clause = none ),
+        new_bit(doubt(Goal, Why, Clause), Bit),
+        last_number(doubts, Earlier),
+        Doubts is Earlier \/ Bit,
+        note(count(doubts), Doubts),
+        term_questions(Goal, Own),
+        All is Bit \/ Own \/ Questions,
+        examine(All),
+        new_variable(flag, All, _, Flag),
+        flag_formula(Flag, Formula),
+        forall(ground(Goal), note(doubt(Goal, Why, Questions), Formula))
+    ).
+
+%!  unsure_solution(?Goal, +Why, +Questions, -Formula) is det.
+%   Goal may hold, with any values. That one solution stands for all of them, and so it is counted as a
+%   *witness*: it cannot serve for two calls, or be counted.
+unsure_solution(Goal, Why, Questions, Formula) :-
+    doubt(Goal, Why, Questions, Formula),
+    formula_questions(Formula, All),
+    term_variables(Goal, Variables),
+    maplist(new_unknown(any, any, All), Variables),
+    next_number(witness, _).
+
+%!  examine(+Questions) is det.
+%   Something has looked at the values of their answers.
+examine(Questions) :-
+    last_number(examined, Earlier),
+    All is Earlier \/ Questions,
+    note(count(examined), All).
+
+%!  unify(?Left, ?Right, +Condition0, -Condition) is semidet.
+%   Fails if they are equal under no answers.
+unify(Left, Right, Condition0, Condition) :-
+    (   ( var(Left) ; var(Right) ; Left == Right )
+    ->  Left-Condition = Right-Condition0
+    ;   is_unknown(Left)
+    ->  unknown_equals(Left, Right, Condition0, Condition)
+    ;   is_unknown(Right)
+    ->  unknown_equals(Right, Left, Condition0, Condition)
+    ;   compound(Left),
+        compound(Right),
+        compound_name_arguments(Left, Name, Lefts),
+        compound_name_arguments(Right, Name, Rights),
+        foldl(unify, Lefts, Rights, Condition0, Condition)
+    ).
+
+unknown_equals(Unknown, Term, Condition0, Condition) :-
+    term_questions(Unknown-Term, Questions),
+    examine(Questions),
+    equality(Term, Unknown, Formula),
+    both(Condition0, Formula, Condition),
+    Condition =\= -1.
+
+equality(Number, Unknown, Formula), number(Number) =>
+    same_number(Unknown, Number, Equal),
+    arg(4, Unknown, Form),
+    (   Form == written,
+        \+ ( float(Number), float_fractional_part(Number) =:= 0 )
+    ->  Formula = Equal
+    ;   ( float(Number) -> Other = float ; Other = exact ),
+        same_form(Form, Other, Unknown = Number, Same),
+        both(Equal, Same, Formula)
+    ).
+equality(Other, Unknown, Formula), is_unknown(Other) =>
+    Unknown = '$unknown'(Id, _, Numeric, Form, Sum, Code),
+    Other = '$unknown'(OtherId, _, AlsoNumeric, OtherForm, OtherSum, OtherCode),
+    msort([Unknown, Other], [First, Second]),
+    (   ( Sum == none ; OtherSum == none )
+    ->  AsNumbers = -1
+    ;   difference_of(Sum, OtherSum, Difference),
+        is_zero(Difference, Equal),
+        ( subset_of([Form, OtherForm], [written, exact]) -> Same = 1 ; same_form(Form, OtherForm, First = Second, Same) ),
+        all_of([Numeric, AlsoNumeric, Equal, Same], AsNumbers)
+    ),
+    (   ( Code == none ; OtherCode == none )
+    ->  AsConstants = -1
+    ;   forall(member(Each, [Id, OtherId]), note(is_named(Each), true)),
+        difference_of([Code-1]+0, [OtherCode-1]+0, Apart),
+        is_zero(Apart, SameCode),
+        ( noted(type(Id), any), noted(type(OtherId), any) -> same_parts(Code, First = Second, Parts) ; Parts = 1 ),
+        negations([Numeric, AlsoNumeric], Constants),
+        all_of([SameCode, Parts|Constants], AsConstants)
+    ),
+    either(AsNumbers, AsConstants, Formula).
+equality(Term, '$unknown'(Id, Questions, Numeric, _, _, Code), Formula), Code \== none, ( atom(Term) ; noted(type(Id), any) ) =>
+    constant_code(Term, Number),
+    ( abs(Number) < 10_000_000 -> true ; note(is_named(Id), true) ),
+    note(is_text(Id), true),
+    Negative is -Number,
+    is_zero([Code-1]+Negative, SameCode),
+    Constant is -Numeric,
+    both(Constant, SameCode, Alike),
+    (   compound(Term)
+    ->  compound_name_arguments(Term, _, Arguments),
+        parts(Id, Questions, Number, Term, Parts),
+        ( foldl(unify, Parts, Arguments, Alike, Whole) -> Formula = Whole ; Formula = -1 )
+    ;   Formula = Alike
+    ).
+equality(_, _, Formula) =>
+    Formula = -1.
+
+subset_of(Items, Set) :-
+    forall(member(Item, Items), memberchk(Item, Set)).
+
+same_number('$unknown'(Id, _, Numeric, _, Sum, _), Number, Formula) :-
+    (   Sum \== none,
+        Number =:= Number
+    ->  note(is_calculated(Id), true),
+        exact_number(Number, Exact),
+        difference_of(Sum, []+Exact, Difference),
+        is_zero(Difference, Equal),
+        both(Numeric, Equal, Formula)
+    ;   Formula = -1
+    ).
+
+same_form(Form, Other, Goal, Formula) :-
+    (   subset_of([Form, Other], [exact, float])
+    ->  ( Form == Other -> Formula = 1 ; Formula = -1 )
+    ;   doubt(Goal, "an integer and a float of the same value do not unify", 0, Formula)
+    ).
+
+same_parts(Code, Goal, Formula) :-
+    at_most_zero([Code-1]+ -999_999_999_999, Atomic),
+    doubt(Goal, "two unknown terms are compared", 0, Doubt),
+    either(Atomic, Doubt, Formula).
+
+parts(Id, Questions, Code, Term, Parts) :-
+    (   noted(parts(Id, Code), Known)
+    ->  Parts = Known
+    ;   compound_name_arity(Term, _, Arity),
+        length(Parts, Arity),
+        maplist(new_unknown(any, any, Questions), Parts),
+        note(parts(Id, Code), Parts)
+    ).
+
+%   Codes lie apart, so that a value next to one stands for a constant that no rule names.
+constant_code(Term, Code) :-
+    ( compound(Term) -> compound_name_arity(Term, Name, Arity), Key = Name/Arity ; Key = Term ),
+    (   noted(code(Key), Known)
+    ->  Code = Known
+    ;   date_sum(Term, []+Day),
+        integer(Day)
+    ->  Code = Day
+    ;   next_number(code, Number),
+        ( compound(Term) -> Base = 1_000_000_000_000 ; Term @< '0' -> Base = -1_000_000_000_000 ; Base = 10_000_000 ),
+        Code is Base + 1000 * Number,
+        note(code(Key), Code),
+        note(constant(Code), Key)
+    ).
+
+%!  date_sum(+Term, -Sum) is semidet.
+%   The day of a date, or of an unknown that may be one. A time of day counts as noon.
+date_sum('$unknown'(Id, _, _, _, _, Code), Sum) =>
+    Code \== none,
+    note(is_dated(Id), true),
+    Sum = [Code-1]+0.
+date_sum(Date, Sum) =>
+    atom(Date),
+    sub_atom(Date, 0, 10, Rest, Start),
+    split_string(Start, "-", "", Pieces),
+    maplist(number_string, [Year, Month, Day], Pieces),
+    maplist(integer, [Year, Month, Day]),
+    date_time_stamp(date(Year, Month, Day, 0, 0, 0, 0, -, -), Stamp),
+    Number is round(Stamp / 86400),
+    day_text(Number, Start),
+    Moment is Number + sign(Rest) rdiv 2,
+    Sum = []+Moment.
+
+day_text(Number, Text) :-
+    Stamp is Number * 86400,
+    stamp_date_time(Stamp, Date, 'UTC'),
+    format_time(atom(Text), '%F', Date).
+
+%!  settle_unknowns is det.
+%   An answer with no type is a number if rules only calculate with it, and a date if they only put it in order.
+settle_unknowns :-
+    forall(( each_noted(answer(Id), Unknown), noted(type(Id), Type), memberchk(Type, [any, text]), \+ noted(is_named(Id), _) ),
+           settle(Id, Unknown)).
+
+settle(Id, Unknown) :-
+    arg(3, Unknown, Numeric),
+    (   noted(is_calculated(Id), _)
+    ->  forall(\+ ( noted(is_dated(Id), _) ; noted(is_text(Id), _) ), add_axiom(Id, Numeric))
+    ;   noted(is_dated(Id), _)
+    ->  days_formula(Unknown, Days),
+        Constant is -Numeric,
+        both(Constant, Days, Axiom),
+        add_axiom(Id, Axiom),
+        arg(6, Unknown, Code),
+        note_values(any, date, Code)
+    ;   true
+    ).
+
+%!  abstracted(+Term, -General, -Pairs) is det.
+%   General has a variable for each unknown, so that the engine can match it.
+abstracted(Term, General, Pairs) :-
+    abstracted(Term, General, Pairs, []).
+
+abstracted(Term, General, Pairs, Tail) :-
+    (   \+ compound(Term)
+    ->  General-Pairs = Term-Tail
+    ;   is_unknown(Term)
+    ->  Pairs = [General-Term|Tail]
+    ;   compound_name_arguments(Term, Name, Arguments),
+        foldl(abstracted, Arguments, Generals, Pairs, Tail),
+        compound_name_arguments(General, Name, Generals)
+    ).
+
+%!  equate(+Pairs, +Condition0, -Condition) is semidet.
+equate([], Condition, Condition).
+equate([Value-Unknown|Pairs], Condition0, Condition) :-
+    unify(Value, Unknown, Condition0, Condition1),
+    equate(Pairs, Condition1, Condition).
+
+%!  is_enumerable(+Term) is semidet.
+%   Its unknowns have few enough allowed values to try them all.
+is_enumerable(Term) :-
+    term_choices(Term, Choices),
+    foldl(times_values, Choices, 1, Count),
+    Count =< 2000.
+
+times_values(Id-_, Count0, Count) :-
+    noted(values(Id), Values),
+    length(Values, Length),
+    Count is Count0 * Length.
+
+term_choices(Term, Choices) :-
+    findall(Id-_, ( sub_term(Part, Term), is_unknown(Part), rests_on(Part, Id) ), Found),
+    sort(1, @<, Found, Choices).
+
+rests_on('$unknown'(computed, _, _, Form, Terms+_, _), Id) =>
+    ( Form == exact -> member(Id-_, Terms) ; Id = none ).
+rests_on(Answer, Id) =>
+    arg(1, Answer, Id).
+
+%!  enumerated(+Term, -Known, +Condition0, -Condition) is nondet.
+enumerated(Term, Known, Condition0, Condition) :-
+    term_choices(Term, Choices),
+    foldl(choose, Choices, Condition0, Condition),
+    mapsubterms(chosen(Choices), Term, Known).
+
+choose(Id-Value, Condition0, Condition) :-
+    noted(answer(Id), Unknown),
+    arg(2, Unknown, Questions),
+    examine(Questions),
+    noted(values(Id), Values),
+    member(Value, Values),
+    is_value(Unknown, Value, Equal),
+    both(Condition0, Equal, Condition),
+    Condition =\= -1.
+
+chosen(Choices, Unknown, Value) :-
+    is_unknown(Unknown),
+    (   Unknown = '$unknown'(computed, _, _, _, Terms+Constant, _)
+    ->  foldl(add_chosen(Choices), Terms, Constant, Value)
+    ;   arg(1, Unknown, Id),
+        memberchk(Id-Value, Choices)
+    ).
+
+add_chosen(Choices, Id-Factor, Sum0, Sum) :-
+    memberchk(Id-Value, Choices),
+    Sum is Sum0 + Factor * rationalize(Value).
+
+%!  model_term(+Model, +Term, -Known) is det.
+%   With values for its unknowns, also for those that Model leaves free.
+model_term(Model, Term, Known) :-
+    mapsubterms(model_value(Model), Term, Known).
+
+model_value(Given, Unknown, Value) :-
+    is_unknown(Unknown),
+    Unknown = '$unknown'(Id, _, Numeric, Form, Sum, Code),
+    (   noted(axiom(Id), Axiom),
+        \+ model_truth(Given, Axiom, true),
+        satisfy([Axiom], [], model(Own))
+    ->  Model = Own
+    ;   Model = Given
+    ),
+    ( model_truth(Model, Numeric, Truth) -> true ; noted(is_calculated(Id), _) -> Truth = true ; Truth = false ),
+    (   Truth == true
+    ->  Sum = Terms+Constant,
+        foldl(add_modelled(Model), Terms, Constant, Exact),
+        (   noted(values(Id), Values),
+            member(Value, Values),
+            number(Value),
+            rationalize(Value) =:= Exact
+        ->  true
+        ;   ( Form == exact ; integer(Exact), Form \== float )
+        ->  Value = Exact
+        ;   Value is float(Exact)
+        )
+    ;   ( Code \== none, model_number(Model, Code, Number) -> true ; Number = 10_000_001 ),
+        coded(Model, Id, Number, Value)
+    ).
+
+add_modelled(Model, Variable-Factor, Sum0, Sum) :-
+    ( model_number(Model, Variable, Value) -> true ; Value = 0 ),
+    Sum is Sum0 + Factor * Value.
+
+coded(Model, Id, Number, Value) :-
+    (   noted(constant(Number), Key)
+    ->  (   Key = Name/Arity
+        ->  ( noted(parts(Id, Number), Parts) -> maplist(model_value(Model), Parts, Arguments) ; findall(other, between(1, Arity, _), Arguments) ),
+            compound_name_arguments(Value, Name, Arguments)
+        ;   Value = Key
+        )
+    ;   abs(Number) < 3_000_000,
+        ( noted(is_dated(Id), _) ; noted(is_text(Id), _) )
+    ->  day_text(Number, Value)
+    ;   noted(unnamed(Number), Known)
+    ->  Value = Known
+    ;   next_number(unnamed, Count),
+        ( Count =:= 1 -> Value = other ; atom_concat(other_, Count, Value) ),
+        note(unnamed(Number), Value)
+    ).
