@@ -41,3 +41,10 @@ test("an endless loop ends at the time limit, and the instance still explains", 
   assert.equal(ask("repeat, fail").kind, "time_limit");
   assert.match(prolog.explain("wet", "wet :- rain. rain.").explanation, /✓ wet\b[^]*✓ rain/);
 });
+
+test("a decision is open until its question is answered", () => {
+  const policy = ":- askable(rain). wet :- rain.";
+  const { outcome, details } = prolog.decide("wet", policy);
+  assert.deepEqual([outcome, JSON.parse(details).ask[0].goal], ["open", "rain"]);
+  assert.equal(prolog.decide("wet", `${policy} rain.`).outcome, "yes");
+});

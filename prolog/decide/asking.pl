@@ -6,6 +6,7 @@
             bit_record/2                % +Bits, -Record
           ]).
 :- use_module(library(apply), [convlist/3]).
+:- use_module(library(lists), [nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(formulas).
 :- use_module(notes).
@@ -47,7 +48,8 @@ wanted_questions(Holds, Errors, First, Questions) :-
     All is Deciding \/ Failing,
     findall(Number-Question, ( bit_of(All, Number), noted(bit(Number), Question), Question = question(_, _, _, _) ), Candidates),
     statistics(inferences, Now),
-    Last is Now + 250_000,
+    % Of many questions, most will be settled by the answers to the first, and so are not worth a long search.
+    ( nth1(21, Candidates, _) -> Last is Now + 40_000 ; Last is Now + 400_000 ),
     convlist(ranked(Holds-Failing, First, Last), Candidates, Ranked),
     keysort(Ranked, Sorted),
     pairs_values(Sorted, Questions).

@@ -18,7 +18,7 @@ names the facts that are in the way, and one of those must change too.
 :- use_module(solver).
 :- use_module(vocabulary, [is_changeable/2]).
 
-most_changes(5).
+most_changes(3).
 
 %!  smallest_changes(+Goal, -Changes:list) is det.
 %   Each is a list of edits, and has no smaller one inside it.

@@ -14,6 +14,8 @@ Each is first made with citations, and filled in once the host has said where re
 :- use_module('../explain/citations', [citation_assumptions/2, citation_sources/2, cite/3]).
 :- use_module('../tables/columns', [row_goal/3, row_head/4]).
 :- use_module(edits, [fact_text/2]).
+:- use_module('../tables/inspection', [own_rule/3]).
+:- use_module(notes, [next_number/2]).
 :- use_module('../explain/outline', [clause_text/3, fact_citation/3, goal_text/4]).
 :- use_module('../explain/proof', [traced_owner/3]).
 :- use_module(questions, [column_type/4, is_empty_cell/3, subject/3]).
@@ -84,9 +86,17 @@ rule_pairs(none, Pairs) =>
 rule_pairs(Clause, Pairs) =>
     clause_property(Clause, predicate(Indicator)),
     strip_module(user:Indicator, Owner, _),
-    clause_text(Owner, Clause, Text),
-    Pairs = [rule-Text|Place],
-    trail_pairs([within(Owner:_, _, Clause)], Place).
+    next_number(described, Count),
+    % Only the first rules are worth reading again from their files, for their comments and their variables' names.
+    (   Count =< 10
+    ->  clause_text(Owner, Clause, Text),
+        trail_pairs([within(Owner:_, _, Clause)], Place)
+    ;   once(own_rule(Owner:_, Compiled, Clause)),
+        goal_text(Owner, Compiled, operators, Text),
+        cite(Owner, Clause, Citation),
+        Place = [source-source(Citation)]
+    ),
+    Pairs = [rule-Text|Place].
 
 %!  question_part(+Question, -Part) is det.
 question_part(question(Owner, Asked, Positions, Clause), object([goal-Text, words-Words|Pairs])) :-

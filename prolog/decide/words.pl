@@ -201,8 +201,9 @@ question_words(Owner:Row, Positions, Text) :-
     (   ground(Row)
     ->  (   said_words(Owner:Row, true, Claim)
         ->  Parts = ["Is it true that ", Claim, "?"]
-        ;   goal_words(Owner:Row, true, Claim),
-            Parts = ["Is this true: ", Claim, "?"]
+        ;   Row =.. [Name|Arguments],
+            label(Name, Label),
+            ( Arguments == [] -> Parts = ["Is this so: ", Label, "?"] ; Parts = ["Is this so of ", value(Arguments), ": ", Label, "?"] )
         )
     ;   copy_term(Row, Blank),
         term_variables(Blank, Blanks),

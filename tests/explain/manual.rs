@@ -15,23 +15,25 @@ fn words(command: &str) -> Vec<&str> {
 #[test]
 fn the_manuals_outputs_are_real() {
     let mut checked = 0;
-    let pages =
-        ["query", "hints", "memories", "explain", "tables", "saving", "constraints", "reviewing", "erasing", "git"]
-            .map(|name| format!("docs/{name}.md"));
+    let pages = [
+        "query",
+        "hints",
+        "memories",
+        "explain",
+        "decide",
+        "tables",
+        "saving",
+        "constraints",
+        "reviewing",
+        "erasing",
+        "git",
+    ]
+    .map(|name| format!("docs/{name}.md"));
     for page in pages.iter().map(String::as_str).chain(["README.md"]) {
         let project = Project::new();
-        for name in [
-            "family.pl",
-            "eligibility.pl",
-            "outage.pl",
-            "claims.csv",
-            "expenses/policy.pl",
-            "expenses/policy.plt",
-            "expenses/claim.csv",
-        ]
-        .map(|name| format!("examples/{name}"))
-        {
-            project.write(&name, fs::read(repository(&name)).unwrap());
+        for file in glob::glob(&repository("examples/**/*.*").to_string_lossy()).unwrap().flatten() {
+            let name = file.strip_prefix(repository("")).unwrap().to_string_lossy();
+            project.write(&name, fs::read(&file).unwrap());
         }
         let text = fs::read_to_string(repository(page)).unwrap();
         let blocks = text.split("```console\n").skip(1).map(|block| block.split_once("```").unwrap().0);

@@ -17,6 +17,7 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "large-tables",
     "saving",
     "explain",
+    "decide",
     "constraints",
     "reviewing",
     "erasing",
