@@ -40,7 +40,13 @@ def measure(server: Server, rules: int) -> list[str]:
     trivial = median_ms(lambda: server.prove("true"), 200)
     times = map(deciding, ["new", "yes", "no"])
     shown = [f"{time:,.0f} ms ({time / trivial:,.0f}×)" for time in times]
-    return [f"{rules:,}", f"{trivial:.1f} ms", *shown, f"{len(unknown['ask'])}", "yes" if "warnings" in unknown else "no"]
+    return [
+        f"{rules:,}",
+        f"{trivial:.1f} ms",
+        *shown,
+        f"{len(unknown['ask'])}",
+        "yes" if "warnings" in unknown else "no",
+    ]
 
 
 def main() -> None:

@@ -30,6 +30,7 @@ type Pass = fn(&[u8], &Inputs) -> Result<Vec<u8>>;
 const PASSES: &[(&str, Pass)] = &[
     ("restore_names", |wasm, inputs| passes::restore_names(wasm, &inputs.names)),
     ("disown_rounding", |wasm, _| passes::disown_rounding(wasm)),
+    ("narrow_integers", |wasm, _| passes::narrow_integers(wasm)),
     ("import_sorting", |wasm, _| passes::import_sorting(wasm)),
     ("enlarge_stack", |wasm, _| passes::enlarge_stack(wasm)),
     ("guard_stack", |wasm, _| passes::guard_stack(wasm)),

@@ -125,3 +125,14 @@ fn each_call_has_its_own_state_and_random_numbers() {
     assert!(server.values("current_predicate(left/X) ; nb_current(k, X) ; current_op(X, _, likes)").is_empty());
     assert_ne!(server.values("X is random(10**15)"), server.values("X is random(10**15)"));
 }
+
+#[test]
+fn an_integer_from_big_number_arithmetic_unifies_with_its_equal() {
+    let goal = "between(0, 70, _Bits), member(_Step, [-1, 0, 1]), member(_Sign, [-1, 1]), \
+        _Value is _Sign * (2 ^ _Bits + _Step), number_codes(_Value, _Text), number_codes(X, _Text), \
+        member(_Sum, [X * 2 ^ 80 // 2 ^ 80, X * 3 * 1r3, X + 2 ^ 80 - 2 ^ 80]), _Same is _Sum, \
+        ( _Same \\= X ; _Same =\\= _Value )";
+    let mut server = Project::new().serve();
+    assert_eq!(server.values_of(json!({"goal": goal})), [""; 0]);
+    assert_eq!(server.values_of(json!({"goal": "X is 2 ^ 70 // 2 ^ 35, X == 34359738368"})), ["34359738368"]);
+}

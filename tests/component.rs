@@ -85,7 +85,9 @@ fn the_component_gives_the_replies_of_the_host_and_keeps_nothing() {
     assert_eq!(ask("query", &["music:note(c)", ""], Some("music"))["status"], "true");
     assert_has(&ask("query", &["note(\"d\")", ""], Some("music"))["warnings"], &["Hint (goal)", "note(d)"]);
     assert_has(&ask("query", &["not note(d)", ""], None)["message"], &["Hint (goal)", r"\\+ note(d)"]);
-    assert_eq!(ask("query", &["deep", "deep :- deep, deep."], None)["kind"], "memory_limit");
+    // Each turn takes megabytes, so that the time limit is far away on a busy machine too.
+    let greedy = "deep(Kept) :- functor(Wide, f, 1000000), deep([Wide|Kept]), Kept \\== [].";
+    assert_eq!(ask("query", &["deep([])", greedy], None)["kind"], "memory_limit");
     assert_eq!(ask("query", &["note(_)", ""], None)["kind"], "unknown_predicate");
     assert_has(ask("query", &["true", ""], Some("absent")), &["not_found", "grant"]);
 }

@@ -9,6 +9,7 @@ mod guard_stack;
 mod import_sorting;
 mod link_shim;
 mod module;
+mod narrow_integers;
 mod restore_names;
 
 pub use defer_data::defer_data;
@@ -18,4 +19,5 @@ pub use enlarge_stack::enlarge_stack;
 pub use guard_stack::guard_stack;
 pub use import_sorting::import_sorting;
 pub use link_shim::link_shim;
+pub use narrow_integers::narrow_integers;
 pub use restore_names::restore_names;

@@ -14,7 +14,7 @@ an instance as in questions.pl, the formula under which things stay as they are,
 :- use_module(formulas).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module(notes).
-:- use_module(questions, [column_type/4, stored_answers/5, with_arguments/4]).
+:- use_module(questions, [column_type/4, has_whole_key/2, stored_answers/5, subject/3, unbound_positions/2, with_arguments/4]).
 :- use_module('../constraints/shapes', [declared_key/3]).
 :- use_module(unknowns).
 :- use_module(vocabulary, [askable_modes/3, is_allowed/2]).
@@ -22,18 +22,21 @@ an instance as in questions.pl, the formula under which things stay as they are,
 %!  altered(+Owner, +Goal, +Scope, +Condition0, -Condition) is nondet.
 altered(Owner, Goal, Scope, Condition0, Condition) :-
     value_positions(Owner, Goal, Positions),
-    with_arguments(Goal, Positions, _, Subject),
+    functor(Goal, Name, Arity),
+    ( askable_modes(Owner, Name/Arity, Modes) -> subject(Goal, Modes, Subject) ; Modes = none, with_arguments(Goal, Positions, _, Subject) ),
     stored_answers(Owner, Subject, Scope, Condition0, Known),
     (   member(Stored-Own, Known),
         ( ground(Stored), clause(Owner:Stored, true) -> alterable(Owner, Stored, Positions, Row-Holds) ; Row-Holds = Stored-1 ),
         both(Own, Holds, Formula)
-    ;   ( memberchk(_-1, Known) -> \+ is_about_one(Subject, Positions) ; true ),
+    ;   ( memberchk(_-1, Known) -> \+ is_about_one(Subject, Modes, Positions) ; true ),
         addable(Owner, Subject, Row-Formula)
     ),
     holding(Formula, Condition0, Condition1),
     unify(Goal, Row, Condition1, Condition).
 
-is_about_one(Subject, Positions) :-
+is_about_one(Subject, Modes, _), Modes \== none =>
+    has_whole_key(Subject, Modes).
+is_about_one(Subject, _, Positions) =>
     \+ ( compound(Subject), arg(Position, Subject, Argument), \+ ground(Argument), \+ memberchk(Position, Positions) ).
 
 %   The arguments that are a fact's values. The others say what it is about.
@@ -90,9 +93,9 @@ alterable_cell(Owner, Stored, Bit, Position, Cell, Same) :-
 value_type(Value, Declared, Type) :-
     (   number(Value)
     ->  ( integer(Value), \+ memberchk(Declared, [number, decimal]) -> Type = integer ; rational(Value), Declared \== number -> Type = decimal ; Type = number )
-    ;   date_sum(Value, []+Day), integer(Day)
+    ;   atom(Value), date_sum(Value, []+Day), integer(Day)
     ->  Type = date
-    ;   atom(Value), Value \== '', Value \== null
+    ;   atom(Value), Value \== '', Value \== null, memberchk(Declared, [text, boolean, any])
     ->  ( Declared == boolean, memberchk(Value, [true, false]) -> Type = boolean ; Type = text )
     ;   Type = any
     ).
@@ -106,7 +109,7 @@ addable(Owner, Subject, Answer) :-
     ->  Answer = Known
     ;   new_bit(alteration, Bit),
         copy_term(Subject, Row),
-        findall(Position, ( compound(Row), arg(Position, Row, Argument), var(Argument) ), Positions),
+        unbound_positions(Row, Positions),
         maplist(addable_cell(Owner, Row, Bit), Positions),
         term_variables(Row, Inner),
         maplist(new_unknown(any, any, Bit), Inner),
@@ -121,7 +124,7 @@ addable_cell(Owner, Row, Bit, Position) :-
     column_type(Owner, Row, Position, Type),
     allowed(Owner, Row, Position, Allowed),
     arg(Position, Row, Cell),
-    ( var(Cell) -> new_unknown(Type, Allowed, Bit, Cell) ; true ).
+    new_unknown(Type, Allowed, Bit, Cell).
 
 holds(Bit, Holds) :-
     new_variable(flag, Bit, _, Flag),

@@ -7,7 +7,7 @@ One that is not modelled here is tried with each allowed value, if there are few
           [ library_call/6,             % +Goal, +Owner, +Module, +Scope, +Condition0, -Condition
             in_doubt/6                  % +Goal, +Why, +Module, +Scope, +Condition0, -Condition
           ]).
-:- use_module(library(apply), [foldl/4]).
+:- use_module(library(apply), [foldl/4, maplist/2]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(calculation).
@@ -55,9 +55,8 @@ library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
     ;   memberchk(Owner, [lists, apply, pairs]),
         \+ predicate_property(Owner:Goal, foreign)
     ->  interpret(Owner, Module:Goal, Scope, Condition0, Condition)
-    ;   Goal = catch(Inner, _, _),
-        evaluate([], Module:Inner, set, _, -1)
-    ->  run(call(Inner), Module, Scope, Condition0, Condition)
+    ;   Goal = catch(_, _, _)
+    ->  caught(Goal, Module, Scope, Condition0, Condition)
     ;   on_unknowns(Goal, Module, Scope, Condition0, Condition)
     ).
 
@@ -134,11 +133,35 @@ modelled(Goal, Same) =>
     \+ ( sub_term(Part, Goal), subsumes_term(_/_, Part) ),
     ( ground(Goal) -> Same =.. [Operator, Left, Right] ; Name == '#=', var(Left), ground(Right), Same = (Left is Right) ).
 
+%   An answer of the wrong kind can make nearly any goal throw, so it is never certain that none does.
+caught(catch(Inner, Ball, Recovery), Module, Scope, Condition0, Condition) :-
+    term_variables(Inner, Variables),
+    with_barrier(bag, Scope, Apart),
+    solutions_and_errors(Variables, Module:Inner, Apart, Answers, Errors),
+    foldl(add_answer_questions, [[]-Errors|Answers], 0, Reached),
+    term_questions(Answers, Values),
+    Questions is Reached \/ Values,
+    doubt(Inner, "an answer may make it throw, and a rule catches that", Questions, Throws),
+    (   member(Variables-Formula, Answers),
+        Otherwise is -Throws,
+        foldl(holding, [Formula, Otherwise], Condition0, Condition)
+    ;   holding(Throws, Condition0, Condition1),
+        formula_questions(Throws, All),
+        term_variables(Ball, Parts),
+        maplist(new_unknown(any, any, All), Parts),
+        run(call(Recovery), Module, Scope, Condition1, Condition)
+    ).
+
 item(List, Item) :-
     member(Item, List).
 
 on_unknowns(Goal, Module, Scope, Condition0, Condition) :-
     term_questions(Goal, Given),
+    forall(unknown_divisor(Goal, Divisor),
+           \+ ( attempt(comparison(=:=, Divisor, 0, IsZero), Goal, Scope, Condition0),
+                holding(IsZero, Condition0, Dividing),
+                attempt(throw(error(evaluation_error(zero_divisor), _)), Goal, Scope, Dividing)
+              )),
     (   attempt(( formula(Goal, Binding, Found) -> true ; Found = none ), Goal, Scope, Condition0)
     ->  (   Found == none
         ->  in_doubt(Goal, "this built-in needs a value that is not known", Module, Scope, Condition0, Condition)
@@ -153,6 +176,17 @@ on_unknowns(Goal, Module, Scope, Condition0, Condition) :-
             unify(Left, Right, Condition1, Condition)
         )
     ).
+
+unknown_divisor(Goal, Divisor) :-
+    functor(Goal, Name, _, _),
+    memberchk(Name, [is, <, >, =<, >=, =:=, =\=]),
+    abstracted(Goal, General, Pairs),
+    sub_term(Part, General),
+    compound(Part),
+    compound_name_arguments(Part, Division, [_, Divisor]),
+    memberchk(Division, [/, //, div, mod, rem, rdiv]),
+    \+ ground(Divisor),
+    equate(Pairs, 1, _).
 
 %   Goal holds under Formula, if the two sides of Binding unify too.
 formula(Left = Right, Binding, Formula) =>

@@ -227,6 +227,8 @@ order(Left, Right, Before, Same), ( is_unknown(Left) ; is_unknown(Right) ) =>
     (   maplist(exact_sum, [Left, Right], [First, Second])
     ->  true
     ;   once(( member(Side, [Left, Right]), is_date(Side) )),
+        forall(( member(Text-Other, [Left-Right, Right-Left]), string(Text) ),
+               ( arg(1, Other, Id), noted(type(Id), any), note(is_string(Id), true) )),
         maplist(date_sum, [Left, Right], [First, Second])
     ),
     term_questions(Left-Right, Questions),

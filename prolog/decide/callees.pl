@@ -13,9 +13,11 @@ A goal is *plain* if nothing that it can reach is askable or has a side effect. 
           [ callee/3,                   % +Module, +Goal, -Kind
             is_plain/2,                 % +Module, +Goal
             is_plain_predicate/2,       % +Owner, +Goal
+            runs_in_circles/2,          % +Owner, +Goal
             has_side_effect/1           % +Goal
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module('../memory/arithmetic', [within_inferences/2]).
 :- use_module('../constraints/dependencies', [goal_part/3, rule_of/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module(notes).
@@ -91,6 +93,37 @@ plain_predicate(Owner, Goal, Visited) :-
     ;   note(Key, false),
         fail
     ).
+
+%!  runs_in_circles(+Owner, +Goal) is semidet.
+%   Rules that only pass names around seldom take long, unless they go in a circle. loops.pl ends that.
+runs_in_circles(Owner, Goal) :-
+    functor(Goal, Name, Arity, _),
+    (   noted(circles(Owner, Name, Arity), Known)
+    ->  true
+    ;   functor(Head, Name, Arity),
+        (   \+ predicate_property(Owner:Head, tabled),
+            forall(rule_of(Owner, Head, Body), ( is_flat(Head), passes_names(Owner, Body) ))
+        ->  Known = perhaps
+        ;   Known = false
+        ),
+        note(circles(Owner, Name, Arity), Known)
+    ),
+    (   Known == perhaps
+    ->  \+ catch(within_inferences(forall(Owner:Goal, true), 100_000), error(_, _), true),
+        note(circles(Owner, Name, Arity), true)
+    ;   Known == true
+    ).
+
+passes_names(Module, Body) :-
+    callable(Body),
+    (   memberchk(Body, [(_, _), (_ ; _), \+ _])
+    ->  forall(arg(_, Body, Goal), passes_names(Module, Goal))
+    ;   is_flat(Body),
+        ( memberchk(Body, [_ = _, _ \= _, _ == _, _ \== _]) -> true ; callee(Module, Body, own(_)) )
+    ).
+
+is_flat(Goal) :-
+    \+ ( compound(Goal), arg(_, Goal, Argument), compound(Argument) ).
 
 %!  has_side_effect(+Goal) is semidet.
 %   One that later goals can see. It would happen under some answers and not under others.

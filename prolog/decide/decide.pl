@@ -117,7 +117,7 @@ open_decision(Goal, Bindings, Holds-Errors, found(Yes, No, Throws), Parts) :-
         Failing =:= -1
     ->  Plain-Unsure = unneeded-[]
     ;   plain_outcome(Goal, Plain),
-        findall(Doubt, ( bit_record(Doubts, Doubt), Doubt = doubt(_, _, _) ), Unsure)
+        findall(Doubt, first_doubt(Doubts, Doubt), Unsure)
     ),
     (   memberchk(Plain, [yes, no])
     ->  settled(Plain, Goal, Bindings, Parts)
@@ -128,11 +128,18 @@ open_decision(Goal, Bindings, Holds-Errors, found(Yes, No, Throws), Parts) :-
         warn_of_cuts([Yes, No, Throws])
     ).
 
+%   Not one that only follows from another.
+first_doubt(Doubts, doubt(Goal, Why, Clause)) :-
+    bit_record(Doubts, doubt(Goal, Why, Clause)),
+    term_questions(Goal, Questions),
+    Questions /\ Doubts =:= 0.
+
 %   One that rests on a doubt is tried first.
 scenario(Goal, Outcome, Model, Doubts, Edits) :-
     Model \== none,
     scenario_edits(Model, Edits),
     Edits \== [],
+    \+ answers_twice(Edits),
     ( Doubts =:= 0, last_number(witness, 0) -> true ; under_edits(Edits, outcome(Goal, Outcome, _)) ).
 
 open_parts(Questions, Doubts, [outcome-open, ask-Ask, unsure-Unsure]) :-

@@ -5,6 +5,7 @@ An *edit* is add(Owner:Fact), deny(Owner:Goal) for a known_false/1, drop(Owner:F
 
 :- module(hornbox_edits,
           [ instance_edits/3,           % +Model, +Instance, -Edits
+            answers_twice/1,            % +Edits
             edit_texts/3,               % +Edits, -Program, -Without
             edits_json/2,               % +Edits, -Json
             apply_edits/1,              % +Edits
@@ -12,7 +13,7 @@ An *edit* is add(Owner:Fact), deny(Owner:Goal) for a known_false/1, drop(Owner:F
             fact_text/2                 % +Owner:Fact, -Text
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module('../memory/arithmetic', [within_inferences/2]).
 :- use_module('../memory/clauses', [clause_indicator/2]).
 :- use_module('../memory/memories', [addressed_module/1]).
@@ -56,6 +57,16 @@ denied(Model, Owner, Row, Subject) :-
     ;   subject(Row, Modes, Keys),
         model_term(Model, Keys, Subject)
     ).
+
+%!  answers_twice(+Edits) is semidet.
+%   Two questions about unknown subjects can turn out to be one.
+answers_twice(Edits) :-
+    append(_, [add(Owner:Fact)|Later], Edits),
+    functor(Fact, Name, Arity),
+    askable_modes(Owner, Name/Arity, Modes),
+    subject(Fact, Modes, Subject),
+    ( memberchk(add(Owner:Subject), Later) ; memberchk(deny(Owner:Subject), Edits) ),
+    !.
 
 %!  fact_text(+Fact, -Text:string) is det.
 fact_text(Owner:Fact, Text) :-
@@ -107,6 +118,9 @@ edit_words(change(Owner:Old, New), Text) =>
     findall(Was, ( member(Position, Changed), arg(Position, Old, Value), Value \== '', Value \== null, value_text(Value, Was) ), Earlier),
     listed_words(Earlier, and, Instead),
     ( Earlier == [] -> Text = Now ; format(string(Text), "~w (now ~w)", [Now, Instead]) ).
+edit_words(deny(Owner:Goal), Text), \+ \+ clause(Owner:Goal, true), \+ ground(Goal) =>
+    goal_words(Owner:Goal, false, None),
+    string_concat(None, " beyond those that are known", Text).
 edit_words(Edit, Text) =>
     arg(1, Edit, Goal),
     goal_words(Goal, false, Text).

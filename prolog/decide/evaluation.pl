@@ -17,6 +17,7 @@ A *scope* is scope(Mode, Barrier, Voids, Frame, Choice, Call):
           [ evaluate/5,                 % ?Template, +Module:Goal, +Mode, -Answers, -Errors
             run/5,                      % +Goal, +Module, +Scope, +Condition0, -Condition
             solutions/6,                % ?Template, +Module:Goal, +Mode, +Scope, +Condition, -Answers
+            solutions_and_errors/5,     % ?Template, +Module:Goal, +Scope, -Answers, -Errors
             clause_answers/5,           % +Owner, +Goal, +Scope, +Condition, -Answers
             interpret/5,                % +Owner, +Goal, +Scope, +Condition0, -Condition
             natively/4,                 % +Module, +Goal, +Scope, +Condition
@@ -66,6 +67,11 @@ solutions(Template, Module:Goal, Mode, Scope, Condition, Answers) :-
     Scope = scope(_, Barrier, Voids, _, _, Call),
     collected(Template, body(Goal, Module, Voids), Mode, Barrier, Call, Answers, Errors),
     raise(Errors, Scope, Condition).
+
+%!  solutions_and_errors(?Template, +Goal, +Scope, -Answers, -Errors) is det.
+%   For a caller that catches the errors.
+solutions_and_errors(Template, Module:Goal, scope(Mode, Barrier, Voids, _, _, Call), Answers, Errors) :-
+    collected(Template, body(Goal, Module, Voids), Mode, Barrier, Call, Answers, Errors).
 
 collected(Template, Run, Mode, Barrier, Call, Answers, Errors) :-
     duplicate_term(frame(-1, -1, -1), Frame),
@@ -240,7 +246,7 @@ called(undefined, Goal, Module, Scope, Condition, Condition) :-
 called(own(Owner), Goal, Module, Scope, Condition0, Condition) :-
     (   is_plain_predicate(Owner, Goal),
         abstracted(Goal, General, Pairs),
-        ( Pairs == [] ; has_only_facts(Owner:Goal) )
+        ( has_only_facts(Owner:Goal) -> true ; Pairs == [], \+ runs_in_circles(Owner, Goal) )
     ->  natively(Module, General, Scope, Condition0),
         equate(Pairs, Condition0, Condition)
     ;   interpret(Owner, Module:Goal, Scope, Condition0, Condition)

@@ -10,7 +10,7 @@
 :- use_module('../protocol/host', [field/4, refuse/3]).
 :- use_module('../constraints/misfits', [has_type/2]).
 :- use_module('../explain/proof', [traced_owner/3]).
-:- use_module(questions, [column_type/4, is_empty_cell/3, subject/3]).
+:- use_module(questions, [column_type/4, is_empty_cell/3, subject/3, has_whole_key/2, unbound_positions/2]).
 :- use_module('../protocol/reader', [read_goal/4]).
 :- use_module(vocabulary, [askable_modes/3, is_allowed/2]).
 
@@ -43,7 +43,7 @@ joined(Edit, Edits0, Edits) :-
 
 answer_edit(Owner:Row, Modes, Answer, Edit) :-
     downcase_atom(Answer, Word),
-    findall(Position, ( compound(Row), arg(Position, Row, Argument), var(Argument) ), Positions),
+    unbound_positions(Row, Positions),
     (   Positions == []
     ->  (   memberchk(Word, [y, yes])
         ->  Edit = add(Owner:Row)
@@ -51,7 +51,10 @@ answer_edit(Owner:Row, Modes, Answer, Edit) :-
         ->  Edit = deny(Owner:Row)
         ;   refuse(invalid_argument, "Answer yes or no.", [])
         )
-    ;   Word == none,
+    ;   memberchk(Word, [y, yes]),
+        \+ has_whole_key(Row, Modes)
+    ->  refuse(invalid_argument, "Then give it, or answer no.", [])
+    ;   ( Word == none ; memberchk(Word, [n, no]), \+ has_whole_key(Row, Modes) ),
         \+ ( member(answer(Allowed), Modes), is_list(Allowed), memberchk(none, Allowed) )
     ->  subject(Row, Modes, Subject),
         Edit = deny(Owner:Subject)

@@ -17,6 +17,7 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
             subject/3,                  % +Goal, +Modes, -Subject
             is_closed/2,                % +Owner, +Subject
             is_empty_cell/3,            % +Row, +Modes, -Position
+            unbound_positions/2,        % +Row, -Positions
             note_tested/1,              % +Values
             newly_optional/1            % -Questions
           ]).
@@ -164,7 +165,7 @@ new_answer(Owner, Subject, Modes, Row-Holds) :-
         formula_questions(Doubt, Questions)
     ),
     copy_term(Subject, Row),
-    findall(Position, ( compound(Row), arg(Position, Row, Argument), var(Argument) ), Positions),
+    unbound_positions(Row, Positions),
     maplist(cell(Owner, Row, Modes, Questions), Positions, Cells),
     maplist(argument_of(Row), Positions, Cells),
     term_variables(Row, Inner),
@@ -181,6 +182,13 @@ new_answer(Owner, Subject, Modes, Row-Holds) :-
     ),
     exclude_stated(Owner, Subject, Row, Cells),
     note_instance(instance(Bit, Owner, Row, Holds, none)).
+
+%!  unbound_positions(+Row, -Positions) is det.
+%   The first of each variable.
+unbound_positions(Row, Positions) :-
+    findall(Position,
+            ( compound(Row), arg(Position, Row, Argument), var(Argument), once(( arg(First, Row, Same), Same == Argument )), First =:= Position ),
+            Positions).
 
 argument_of(Row, Position, Value) :-
     arg(Position, Row, Value).

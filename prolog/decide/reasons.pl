@@ -214,7 +214,7 @@ held(rules(Owner, Goal), Values, Trail, Reasons) :-
     \+ is_within(Owner:Goal, true, Trail),
     (   is_in_budget(Trail)
     ->  clause_attempts(Owner, Goal, true, Trail, Attempts),
-        grounds_of(Attempts, Found)
+        ( grounds_of(Attempts, Found) -> true ; callee(Owner, Goal, askable(_, _)), Found = [] )
     ;   Found = []
     ),
     ( Found == [] -> held(leaf(Owner, Goal), Values, Trail, Reasons) ; Reasons = Found ).

@@ -246,6 +246,7 @@ equality(Term, '$unknown'(Id, Questions, Numeric, _, _, Code), Formula), Code \=
     constant_code(Term, Number),
     ( abs(Number) < 10_000_000 -> true ; note(is_named(Id), true) ),
     note(is_text(Id), true),
+    forall(( string(Term), abs(Number) < 10_000_000 ), note(is_string(Id), true)),
     Negative is -Number,
     is_zero([Code-1]+Negative, SameCode),
     Constant is -Numeric,
@@ -315,7 +316,7 @@ date_sum('$unknown'(Id, _, _, _, _, Code), Sum) =>
     note(is_dated(Id), true),
     Sum = [Code-1]+0.
 date_sum(Date, Sum) =>
-    atom(Date),
+    ( atom(Date) -> true ; string(Date) ),
     sub_atom(Date, 0, 10, Rest, Start),
     split_string(Start, "-", "", Pieces),
     maplist(number_string, [Year, Month, Day], Pieces),
@@ -465,7 +466,8 @@ coded(Model, Id, Number, Value) :-
         )
     ;   abs(Number) < 3_000_000,
         ( noted(is_dated(Id), _) ; noted(is_text(Id), _) )
-    ->  day_text(Number, Value)
+    ->  day_text(Number, Date),
+        ( noted(is_string(Id), _) -> atom_string(Date, Value) ; Value = Date )
     ;   noted(unnamed(Number), Known)
     ->  Value = Known
     ;   next_number(unnamed, Count),

@@ -230,6 +230,10 @@ asked_for(Owner:Row, Positions, Parts) :-
     listed_words(Distinct, and, Wanted),
     (   Positions == []
     ->  Parts = ["Is there any further ", Label, Of, "?"]
+    ;   Givens == [],
+        Arguments = [_, _|_],
+        Distinct \== [Label]
+    ->  Parts = ["Is there any further ", Label, ", and what is its ", Wanted, "?"]
     ;   Arguments = [_, _, _|_],
         Distinct \== [Label]
     ->  Parts = ["What is the ", Wanted, " of ", Label, " ", Subject, "?"]

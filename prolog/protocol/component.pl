@@ -39,11 +39,7 @@ answer(Fields, Memory, Key-Number, Result) :-
     ;   put_dict(Key, Hinted, Number, Request)
     ),
     set_limits,
-    (   catch(serve(with_memory(Memory, Request)), unwind(_), fail)
-    ->  More = 1
-    ;   More = 0
-    ),
-    set_prolog_flag(heartbeat, 0),
+    catch(serve_in_time(Memory, Request, More), hornbox_error(time_limit, Late, _), report_lateness(Late, More)),
     events(First, Printed),
     % There is no store here, so nothing is known about where a clause came from.
     (   memberchk(cite=_, First)
@@ -65,6 +61,21 @@ answer(Fields, Memory, Key-Number, Result) :-
     ),
     phrase(words(Value), Words),
     store_words(Words, Result).
+
+serve_in_time(Memory, Request, More) :-
+    (   catch(serve(with_memory(Memory, Request)), unwind(_), fail)
+    ->  More = 1
+    ;   More = 0
+    ),
+    set_prolog_flag(heartbeat, 0).
+
+%   The alarm can go off outside the goal, such as while its own error is being reported.
+report_lateness(Late, 0) :-
+    set_prolog_flag(heartbeat, 0),
+    \+ serve(too_late(Late)).
+
+too_late(Late, _) :-
+    throw(hornbox_error(time_limit, Late, [])).
 
 %   The released types have no field for hints, so they go as text.
 hint_text(Events, Text) :-

@@ -46,6 +46,12 @@ fn an_outcome_is_settled_just_when_no_answer_can_change_it() {
         ("open", "ok :- clause(a, true)."),
         ("no", "ok :- n(N), atom_length(N, 3), fail."),
         ("yes", "ok :- assertz(seen), seen."),
+        ("open", "ok :- edge(X, X). edge(1, 2)."),
+        ("open", "ok :- n(N), catch(( _ is N + 1, fail ), _, true)."),
+        ("open", "ok :- n(N), _ is 1 / N."),
+        ("open", "ok :- day(D), parse_time(D, T), parse_time(\"2026-02-01\", U), T > U."),
+        ("no", "r(X) :- link(X, Y), r(Y). link(1, 2). link(2, 1). ok :- a, r(1)."),
+        ("yes", "spouse(dara, bo) :- a. known_false(spouse(dara, _)). a. ok :- spouse(dara, bo)."),
     ] {
         let reply = decide(&mut server, "ok", &format!("{QUESTIONS}{rules}"));
         assert_eq!(reply["outcome"], outcome, "{rules}: {reply}");

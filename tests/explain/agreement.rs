@@ -100,7 +100,8 @@ fn program(random: &mut Rng) -> Vec<Clause> {
 fn check_proof(node: &Value, clauses: &[Clause], truths: &BTreeSet<String>, proved: &mut BTreeSet<String>) {
     let goal = node["goal"].as_str().unwrap();
     let children = node["children"].as_array().map_or(&[][..], Vec::as_slice);
-    children.iter().for_each(|child| check_proof(child, clauses, truths, proved));
+    let proofs = children.iter().filter(|_| node["kind"] != "negation");
+    proofs.for_each(|child| check_proof(child, clauses, truths, proved));
     match node["kind"].as_str().unwrap() {
         "negation" => assert!(!truths.contains(&goal[2..]), "{goal}"),
         // Its proof must be complete by now, or the whole would go in a circle.
