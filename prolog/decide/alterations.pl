@@ -23,7 +23,8 @@ an instance as in questions.pl, the formula under which things stay as they are,
 altered(Owner, Goal, Scope, Condition0, Condition) :-
     value_positions(Owner, Goal, Positions),
     functor(Goal, Name, Arity),
-    ( askable_modes(Owner, Name/Arity, Modes) -> subject(Goal, Modes, Subject) ; Modes = none, with_arguments(Goal, Positions, _, Subject) ),
+    ( askable_modes(Owner, Name/Arity, Modes) -> subject(Goal, Modes, Subject)
+    ; Modes = none, with_arguments(Goal, Positions, _, Subject) ),
     stored_answers(Owner, Subject, Scope, Condition0, Known),
     (   member(Stored-Own, Known),
         ( ground(Stored), clause(Owner:Stored, true) -> alterable(Owner, Stored, Positions, Row-Holds) ; Row-Holds = Stored-1 ),
@@ -92,7 +93,8 @@ alterable_cell(Owner, Stored, Bit, Position, Cell, Same) :-
 
 value_type(Value, Declared, Type) :-
     (   number(Value)
-    ->  ( integer(Value), \+ memberchk(Declared, [number, decimal]) -> Type = integer ; rational(Value), Declared \== number -> Type = decimal ; Type = number )
+    ->  ( integer(Value), \+ memberchk(Declared, [number, decimal]) -> Type = integer
+        ; rational(Value), Declared \== number -> Type = decimal ; Type = number )
     ;   atom(Value), date_sum(Value, []+Day), integer(Day)
     ->  Type = date
     ;   atom(Value), Value \== '', Value \== null, memberchk(Declared, [text, boolean, any])

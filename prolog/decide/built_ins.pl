@@ -19,6 +19,7 @@ One that is not modelled here is tried with each allowed value, if there are few
 :- use_module(notes).
 :- use_module('../explain/proof', [phrase_goal/4]).
 :- use_module(sums, [multiple_of/3]).
+:- use_module(enumeration).
 :- use_module(unknowns).
 
 %!  library_call(+Goal, +Owner, +Module, +Scope, +Condition0, -Condition) is nondet.

@@ -24,6 +24,7 @@ An *edit* is add(Owner:Fact), deny(Owner:Goal) for a known_false/1, drop(Owner:F
 :- use_module(questions, [subject/3, with_arguments/4]).
 :- use_module('../protocol/reader', [read_terms/4]).
 :- use_module(solver).
+:- use_module(model_values).
 :- use_module(unknowns).
 :- use_module(vocabulary, [askable_modes/3]).
 :- use_module(words).
@@ -41,7 +42,8 @@ instance_edits(Model, instance(_, Owner, Row, Holds, Old), Edits) :-
     ->  model_term(Model, Row, Fact),
         Edits = [add(Owner:Fact)]
     ;   model_questions(Model, Needed),
-        findall(Position, ( compound(Row), arg(Position, Row, Cell), term_questions(Cell, Questions), Questions /\ Needed =\= 0 ), Positions),
+        findall(Position,
+                ( compound(Row), arg(Position, Row, Cell), term_questions(Cell, Questions), Questions /\ Needed =\= 0 ), Positions),
         findall(Value, ( member(Position, Positions), arg(Position, Row, Cell), model_term(Model, Cell, Value) ), Values),
         with_arguments(Old, Positions, Values, New),
         ( New == Old -> Edits = [] ; Edits = [change(Owner:Old, New)] )

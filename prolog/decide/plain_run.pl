@@ -26,7 +26,8 @@ plain_outcome(Goal, Outcome) :-
                         ( strip_module(Subject, Module, Plain), hornbox_plain_run:note_call(Module, Plain), Original ))),
     abolish_all_tables,
     nb_setval(hornbox_first_open, watching),
-    catch(( \+ \+ ( solution(Goal, Truth, _), nb_setval(hornbox_truth, Truth) ) -> nb_getval(hornbox_truth, Found) ; Found = false ), Ball, true),
+    catch(( \+ \+ ( solution(Goal, Truth, _), nb_setval(hornbox_truth, Truth) ) -> nb_getval(hornbox_truth, Found)
+          ; Found = false ), Ball, true),
     nb_getval(hornbox_first_open, First),
     nb_setval(hornbox_first_open, idle),
     (   First \== watching

@@ -30,6 +30,7 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
 :- use_module(notes).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module(solver, [is_impossible/1]).
+:- use_module(enumeration).
 :- use_module(unknowns).
 
 %!  answered(+Owner, +Goal, +Modes, +Scope, +Condition0, -Condition) is nondet.
@@ -187,7 +188,8 @@ new_answer(Owner, Subject, Modes, Row-Holds) :-
 %   The first of each variable.
 unbound_positions(Row, Positions) :-
     findall(Position,
-            ( compound(Row), arg(Position, Row, Argument), var(Argument), once(( arg(First, Row, Same), Same == Argument )), First =:= Position ),
+            ( compound(Row), arg(Position, Row, Argument), var(Argument), once(( arg(First, Row, Same), Same == Argument )),
+              First =:= Position ),
             Positions).
 
 argument_of(Row, Position, Value) :-
@@ -223,7 +225,8 @@ is_closed(Owner, Subject) :-
 
 stated_false(Owner, Goal) :-
     findall(Defining,
-            ( ( Module = Owner ; module_home(Owner, Module) ; addressed_module(Module) ), defining_module(Module, known_false/1, Defining) ),
+            ( ( Module = Owner ; module_home(Owner, Module) ; addressed_module(Module) ),
+              defining_module(Module, known_false/1, Defining) ),
             Found),
     sort(Found, Modules),
     member(Defining, Modules),

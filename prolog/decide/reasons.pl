@@ -294,7 +294,8 @@ has_passed_kind(tried(Module, Trail-Steps, _), Reasons) :-
     once(append(Passed, [step(false, _, _)|_], Steps)),
     forall(member(reason(_, _, _, _, Actual), Reasons),
            (   member(Kind, Actual),
-               ( mentions(Passed, Kind) ; held_reasons(Passed, Module, Trail, Grounds), member(reason(Goal, _, Values, _, _), Grounds), mentions(Goal-Values, Kind) )
+               ( mentions(Passed, Kind)
+               ; held_reasons(Passed, Module, Trail, Grounds), member(reason(Goal, _, Values, _, _), Grounds), mentions(Goal-Values, Kind) )
            )).
 
 mentions(Term, Atom) :-

@@ -36,7 +36,8 @@ changes_from(Goal, Changes, Holds, Errors) :-
     formula_questions(Yes, Reached),
     last_number(alteration, Count),
     findall(Alteration,
-            ( between(1, Count, Number), noted(alteration(Number), Alteration), Alteration = instance(Bit, _, _, _, _)-_-_, Bit /\ Reached =\= 0 ),
+            ( between(1, Count, Number), noted(alteration(Number), Alteration), Alteration = instance(Bit, _, _, _, _)-_-_,
+              Bit /\ Reached =\= 0 ),
             Alterations),
     allow_inferences(10_000_000),
     ( satisfy([Yes], [], clash(_)) -> Found = [] ; levels([[]], job(Goal, Yes, Alterations), [], Found) ),
@@ -74,7 +75,8 @@ try_set(Job, Set, Found0-Larger0, Found-Larger) :-
     ;   noted(last_inference, Last),
         Now > Last
     ->  Result = unknown
-    ;   findall(Formula, ( nth1(Position, Alterations, _-Unchanged-_), ( memberchk(Position, Set) -> Formula = 1 ; Formula = Unchanged ) ), Kept),
+    ;   findall(Formula, ( nth1(Position, Alterations, _-Unchanged-_),
+                           ( memberchk(Position, Set) -> Formula = 1 ; Formula = Unchanged ) ), Kept),
         satisfy([Yes|Kept], [], Result)
     ),
     (   Result = model(Model),
@@ -101,7 +103,8 @@ working_edits(Job, Set, Formulas0-Model0, Tries, Edits) :-
         completed(Goal, Proposed, Complete)
     ->  Edits = Complete
     ;   Tries > 1,
-        findall(Other, ( member(Alteration, Chosen), moved_number(Model, Alteration, Variable, _, Value), is_value(Variable, Value, Same), Other is -Same ), Others),
+        findall(Other, ( member(Alteration, Chosen), moved_number(Model, Alteration, Variable, _, Value),
+                         is_value(Variable, Value, Same), Other is -Same ), Others),
         Others \== [],
         append(Formulas0, Others, Formulas),
         satisfy(Formulas, [], model(Next)),

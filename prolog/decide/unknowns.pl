@@ -25,18 +25,14 @@ false, so no `yes` or `no` rests on it. It has a bit among the questions, and so
             allowed_formula/3,          % +Allowed, +Unknown, -Formula
             date_sum/2,                 % +Term, -Sum
             exact_number/2,             % +Number, -Exact
-            is_enumerable/1,            % +Term
-            enumerated/4,               % +Term, -Known, +Condition0, -Condition
-            settle_unknowns/0,
-            model_term/3                % +Model, +Term, -Known
+            has_value/3,                % +Unknown, +Value, -Formula
+            day_text/2,                 % +Day, -Text
+            settle_unknowns/0
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [max_list/2, member/2, min_list/2, numlist/3]).
-:- use_module(library(occurs), [sub_term/2]).
-:- use_module(library(terms), [mapsubterms/3]).
 :- use_module(formulas).
 :- use_module(notes).
-:- use_module(solver, [model_number/3, model_truth/3, satisfy/3]).
 :- use_module(sums).
 
 :- set_prolog_flag(optimise, true).
@@ -138,11 +134,12 @@ allowed_formula(between(Least, Most), Unknown, Formula) =>
     ;   Formula = -1
     ).
 allowed_formula(Values, Unknown, Formula) =>
-    findall(Equal, ( member(Value, Values), is_value(Unknown, Value, Equal) ), Ways),
+    findall(Equal, ( member(Value, Values), has_value(Unknown, Value, Equal) ), Ways),
     any_of(Ways, Formula).
 
+%!  has_value(+Unknown, +Value, -Formula) is semidet.
 %   By its value, whether or not a number is written as a float.
-is_value(Unknown, Value, Formula) :-
+has_value(Unknown, Value, Formula) :-
     (   number(Value)
     ->  same_number(Unknown, Value, Formula)
     ;   unify(Unknown, Value, 1, Formula)
@@ -327,6 +324,7 @@ date_sum(Date, Sum) =>
     Moment is Number + sign(Rest) rdiv 2,
     Sum = []+Moment.
 
+%!  day_text(+Day, -Text) is det.
 day_text(Number, Text) :-
     Stamp is Number * 86400,
     stamp_date_time(Stamp, Date, 'UTC'),
@@ -372,105 +370,3 @@ equate([], Condition, Condition).
 equate([Value-Unknown|Pairs], Condition0, Condition) :-
     unify(Value, Unknown, Condition0, Condition1),
     equate(Pairs, Condition1, Condition).
-
-%!  is_enumerable(+Term) is semidet.
-%   Its unknowns have few enough allowed values to try them all.
-is_enumerable(Term) :-
-    term_choices(Term, Choices),
-    foldl(times_values, Choices, 1, Count),
-    Count =< 2000.
-
-times_values(Id-_, Count0, Count) :-
-    noted(values(Id), Values),
-    length(Values, Length),
-    Count is Count0 * Length.
-
-term_choices(Term, Choices) :-
-    findall(Id-_, ( sub_term(Part, Term), is_unknown(Part), rests_on(Part, Id) ), Found),
-    sort(1, @<, Found, Choices).
-
-rests_on('$unknown'(computed, _, _, Form, Terms+_, _), Id) =>
-    ( Form == exact -> member(Id-_, Terms) ; Id = none ).
-rests_on(Answer, Id) =>
-    arg(1, Answer, Id).
-
-%!  enumerated(+Term, -Known, +Condition0, -Condition) is nondet.
-enumerated(Term, Known, Condition0, Condition) :-
-    term_choices(Term, Choices),
-    foldl(choose, Choices, Condition0, Condition),
-    mapsubterms(chosen(Choices), Term, Known).
-
-choose(Id-Value, Condition0, Condition) :-
-    noted(answer(Id), Unknown),
-    arg(2, Unknown, Questions),
-    examine(Questions),
-    noted(values(Id), Values),
-    member(Value, Values),
-    is_value(Unknown, Value, Equal),
-    both(Condition0, Equal, Condition),
-    Condition =\= -1.
-
-chosen(Choices, Unknown, Value) :-
-    is_unknown(Unknown),
-    (   Unknown = '$unknown'(computed, _, _, _, Terms+Constant, _)
-    ->  foldl(add_chosen(Choices), Terms, Constant, Value)
-    ;   arg(1, Unknown, Id),
-        memberchk(Id-Value, Choices)
-    ).
-
-add_chosen(Choices, Id-Factor, Sum0, Sum) :-
-    memberchk(Id-Value, Choices),
-    Sum is Sum0 + Factor * rationalize(Value).
-
-%!  model_term(+Model, +Term, -Known) is det.
-%   With values for its unknowns, also for those that Model leaves free.
-model_term(Model, Term, Known) :-
-    mapsubterms(model_value(Model), Term, Known).
-
-model_value(Given, Unknown, Value) :-
-    is_unknown(Unknown),
-    Unknown = '$unknown'(Id, _, Numeric, Form, Sum, Code),
-    (   noted(axiom(Id), Axiom),
-        \+ model_truth(Given, Axiom, true),
-        satisfy([Axiom], [], model(Own))
-    ->  Model = Own
-    ;   Model = Given
-    ),
-    ( model_truth(Model, Numeric, Truth) -> true ; noted(is_calculated(Id), _) -> Truth = true ; Truth = false ),
-    (   Truth == true
-    ->  Sum = Terms+Constant,
-        foldl(add_modelled(Model), Terms, Constant, Exact),
-        (   noted(values(Id), Values),
-            member(Value, Values),
-            number(Value),
-            rationalize(Value) =:= Exact
-        ->  true
-        ;   ( Form == exact ; integer(Exact), Form \== float )
-        ->  Value = Exact
-        ;   Value is float(Exact)
-        )
-    ;   ( Code \== none, model_number(Model, Code, Number) -> true ; Number = 10_000_001 ),
-        coded(Model, Id, Number, Value)
-    ).
-
-add_modelled(Model, Variable-Factor, Sum0, Sum) :-
-    ( model_number(Model, Variable, Value) -> true ; Value = 0 ),
-    Sum is Sum0 + Factor * Value.
-
-coded(Model, Id, Number, Value) :-
-    (   noted(constant(Number), Key)
-    ->  (   Key = Name/Arity
-        ->  ( noted(parts(Id, Number), Parts) -> maplist(model_value(Model), Parts, Arguments) ; findall(other, between(1, Arity, _), Arguments) ),
-            compound_name_arguments(Value, Name, Arguments)
-        ;   Value = Key
-        )
-    ;   abs(Number) < 3_000_000,
-        ( noted(is_dated(Id), _) ; noted(is_text(Id), _) )
-    ->  day_text(Number, Date),
-        ( noted(is_string(Id), _) -> atom_string(Date, Value) ; Value = Date )
-    ;   noted(unnamed(Number), Known)
-    ->  Value = Known
-    ;   next_number(unnamed, Count),
-        ( Count =:= 1 -> Value = other ; atom_concat(other_, Count, Value) ),
-        note(unnamed(Number), Value)
-    ).

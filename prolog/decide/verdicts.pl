@@ -76,7 +76,8 @@ found_outcome(Found, Outcome) :-
 %   The answers that Model needs.
 scenario_edits(Model, Edits) :-
     last_number(instance, Count),
-    findall(Own, ( between(1, Count, Number), noted(instance(Number), Instance), is_needed(Model, Instance), instance_edits(Model, Instance, Own) ), All),
+    findall(Own, ( between(1, Count, Number), noted(instance(Number), Instance), is_needed(Model, Instance),
+                   instance_edits(Model, Instance, Own) ), All),
     append(All, Repeated),
     list_to_set(Repeated, Edits).
 

@@ -123,7 +123,8 @@ mode(_, _, -between(Least, Most), Mode), ( number(Least), number(Most) ; atom(Le
     Mode = answer(between(Least, Most)).
 mode(Module, _, Written, _) =>
     brief_text(Module, Written, Text),
-    refuse(invalid_argument, "~w is no mode. Write +, ?, -, or - with the allowed answers, as in -[single, married] or -between(0, 120).", [Text]).
+    refuse(invalid_argument,
+           "~w is no mode. Write +, ?, -, or - with the allowed answers, as in -[single, married] or -between(0, 120).", [Text]).
 
 is_placeholder(Part) :-
     atom(Part),
@@ -173,7 +174,8 @@ modes_of(columns(Named), Owner, Name/Arity, Modes) :-
     (   predicate_columns(Owner, Name/Arity, Columns),
         forall(member(Column-_, Named), memberchk(Column-_, Columns))
     ->  findall(Mode, ( nth1(_, Columns, Column-_), ( memberchk(Column-Mode, Named) -> true ; Mode = other ) ), Modes)
-    ;   refuse(invalid_argument, "The `askable` of ~q names a column that ~q does not have. `schema` lists its columns.", [Name, Name/Arity])
+    ;   refuse(invalid_argument, "The `askable` of ~q names a column that ~q does not have. `schema` lists its columns.",
+               [Name, Name/Arity])
     ).
 
 %!  askable_predicate(-Owner, -Indicator) is nondet.

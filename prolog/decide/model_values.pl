@@ -1,0 +1,65 @@
+/** <module> The Prolog values that a model of the solver gives to unknowns */
+
+:- module(hornbox_model_values,
+          [ model_term/3                % +Model, +Term, -Known
+          ]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(terms), [mapsubterms/3]).
+:- use_module(notes).
+:- use_module(solver, [model_number/3, model_truth/3, satisfy/3]).
+:- use_module(unknowns, [day_text/2, is_unknown/1]).
+
+%!  model_term(+Model, +Term, -Known) is det.
+%   With values for its unknowns, also for those that Model leaves free.
+model_term(Model, Term, Known) :-
+    mapsubterms(model_value(Model), Term, Known).
+
+model_value(Given, Unknown, Value) :-
+    is_unknown(Unknown),
+    Unknown = '$unknown'(Id, _, Numeric, Form, Sum, Code),
+    (   noted(axiom(Id), Axiom),
+        \+ model_truth(Given, Axiom, true),
+        satisfy([Axiom], [], model(Own))
+    ->  Model = Own
+    ;   Model = Given
+    ),
+    ( model_truth(Model, Numeric, Truth) -> true ; noted(is_calculated(Id), _) -> Truth = true ; Truth = false ),
+    (   Truth == true
+    ->  Sum = Terms+Constant,
+        foldl(add_modelled(Model), Terms, Constant, Exact),
+        (   noted(values(Id), Values),
+            member(Value, Values),
+            number(Value),
+            rationalize(Value) =:= Exact
+        ->  true
+        ;   ( Form == exact ; integer(Exact), Form \== float )
+        ->  Value = Exact
+        ;   Value is float(Exact)
+        )
+    ;   ( Code \== none, model_number(Model, Code, Number) -> true ; Number = 10_000_001 ),
+        coded(Model, Id, Number, Value)
+    ).
+
+add_modelled(Model, Variable-Factor, Sum0, Sum) :-
+    ( model_number(Model, Variable, Value) -> true ; Value = 0 ),
+    Sum is Sum0 + Factor * Value.
+
+coded(Model, Id, Number, Value) :-
+    (   noted(constant(Number), Key)
+    ->  (   Key = Name/Arity
+        ->  ( noted(parts(Id, Number), Parts) -> maplist(model_value(Model), Parts, Arguments)
+            ; findall(other, between(1, Arity, _), Arguments) ),
+            compound_name_arguments(Value, Name, Arguments)
+        ;   Value = Key
+        )
+    ;   abs(Number) < 3_000_000,
+        ( noted(is_dated(Id), _) ; noted(is_text(Id), _) )
+    ->  day_text(Number, Date),
+        ( noted(is_string(Id), _) -> atom_string(Date, Value) ; Value = Date )
+    ;   noted(unnamed(Number), Known)
+    ->  Value = Known
+    ;   next_number(unnamed, Count),
+        ( Count =:= 1 -> Value = other ; atom_concat(other_, Count, Value) ),
+        note(unnamed(Number), Value)
+    ).
