@@ -56,7 +56,15 @@ kind(Owner, Indicator, Kind) :-
 
 %!  is_plain(+Module, +Goal) is semidet.
 is_plain(Module, Goal) :-
+    \+ passes_closure_on(Module, Goal),
     with_visits(plain_body(Module, Goal)).
+
+%   A library's private helpers take the closure of their caller, and do not declare it.
+passes_closure_on(Module, Goal) :-
+    \+ module_home(Module, _),
+    compound(Goal),
+    arg(_, Goal, Argument),
+    subsumes_term(_:_, Argument).
 
 %!  is_plain_predicate(+Owner, +Goal) is semidet.
 is_plain_predicate(Owner, Goal) :-

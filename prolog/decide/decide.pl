@@ -134,11 +134,16 @@ first_doubt(Doubts, doubt(Goal, Why, Clause)) :-
     term_questions(Goal, Questions),
     Questions /\ Doubts =:= 0.
 
-%   One that rests on a doubt is tried first.
+%   One that rests on a doubt is tried first. To `query`, a value that does not matter may still have to be there.
 scenario(Goal, Outcome, Model, Doubts, Edits) :-
     Model \== none,
-    scenario_edits(Model, Edits),
-    Edits \== [],
+    scenario_edits(Model, Needed),
+    Needed \== [],
+    required_edits(Model, Required),
+    (   ( Required == [] ; under_edits(Needed, ( \+ Goal -> Outcome == no ; Outcome == yes )) )
+    ->  Edits = Needed
+    ;   append(Needed, Required, Edits)
+    ),
     \+ answers_twice(Edits),
     ( Doubts =:= 0, last_number(witness, 0) -> true ; under_edits(Edits, outcome(Goal, Outcome, _)) ).
 

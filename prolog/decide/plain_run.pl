@@ -15,7 +15,7 @@ If it meets none, its result holds under all answers. That settles a goal that e
 :- use_module(vocabulary, [askable_modes/3, askable_predicate/2]).
 
 %!  plain_outcome(+Goal, -Outcome) is det.
-%   Outcome is `yes`, `no`, `undefined`, or open(Question), as question(Owner, Row, Positions, none).
+%   Outcome is `yes`, `no`, `undefined`, `unwatched`, or open(Question), as question(Owner, Row, Positions, none).
 plain_outcome(Goal, Outcome) :-
     forall(askable_predicate(Owner, Name/Arity),
            ( functor(Head, Name, Arity),
@@ -24,6 +24,8 @@ plain_outcome(Goal, Outcome) :-
     forall(( askable_predicate(_, _) -> ( Reading = clause(Subject, _) ; Reading = clause(Subject, _, _) ) ),
            intercept_as(hornbox_decide, Reading, _, Original,
                         ( strip_module(Subject, Module, Plain), hornbox_plain_run:note_call(Module, Plain), Original ))),
+    forall(( askable_predicate(_, _) -> escapes_watching(Escape) ),
+           intercept_as(hornbox_decide, Escape, _, Original, ( hornbox_plain_run:note_escape, Original ))),
     abolish_all_tables,
     nb_setval(hornbox_first_open, watching),
     catch(( \+ \+ ( solution(Goal, Truth, _), nb_setval(hornbox_truth, Truth) ) -> nb_getval(hornbox_truth, Found)
@@ -31,11 +33,19 @@ plain_outcome(Goal, Outcome) :-
     nb_getval(hornbox_first_open, First),
     nb_setval(hornbox_first_open, idle),
     (   First \== watching
-    ->  Outcome = open(First)
+    ->  ( atom(First) -> Outcome = unwatched ; Outcome = open(First) )
     ;   nonvar(Ball)
     ->  throw(Ball)
     ;   memberchk(Found-Outcome, [true-yes, false-no, undefined-undefined])
     ).
+
+%   Another engine does not share the watch, and a limit would count the watching too.
+escapes_watching('$engine_create'(_, _, _)).
+escapes_watching(call_with_depth_limit(_, _, _)).
+escapes_watching(call_with_inference_limit(_, _, _)).
+
+note_escape :-
+    ( nb_current(hornbox_first_open, watching) -> nb_setval(hornbox_first_open, unwatched) ; true ).
 
 %   A goal may catch what this throws, so the question is noted too.
 note_call(Module, Goal) :-

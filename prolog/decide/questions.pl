@@ -23,7 +23,7 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../tables/columns', [predicate_columns/3]).
+:- use_module('../tables/columns', [declared_columns/3, predicate_columns/3]).
 :- use_module(evaluation).
 :- use_module(formulas).
 :- use_module('../memory/memories', [addressed_module/1, module_home/2]).
@@ -116,8 +116,18 @@ empty_cell(Owner, Stored, Modes, Position, Bit, Cell) :-
 
 cell(Owner, Row, Modes, Questions, Position, Cell) :-
     ( nth1(Position, Modes, answer(Given)) -> Allowed = Given ; Allowed = any ),
-    column_type(Owner, Row, Position, Type),
+    answer_type(Owner, Row, Position, Type),
     new_unknown(Type, Allowed, Questions, Cell).
+
+%   That a file's amounts have been whole so far does not say that the next one is.
+answer_type(Owner, Row, Position, Type) :-
+    column_type(Owner, Row, Position, Given),
+    functor(Row, Name, Arity),
+    (   Given == integer,
+        \+ ( declared_columns(Owner, Name/Arity, Columns), nth1(Position, Columns, _-integer) )
+    ->  Type = number
+    ;   Type = Given
+    ).
 
 %!  column_type(+Owner, +Row, +Position, -Type) is det.
 column_type(Owner, Row, Position, Type) :-

@@ -5,6 +5,7 @@
             search_models/3,            % +Holds, +Errors, -Found
             found_outcome/2,            % +Found, -Outcome
             scenario_edits/2,           % +Model, -Edits
+            required_edits/2,           % +Model, -Edits
             outcome/3,                  % +Module:Goal, -Outcome, -ForYes
             allow_inferences/1          % +Count
           ]).
@@ -80,6 +81,19 @@ scenario_edits(Model, Edits) :-
                    instance_edits(Model, Instance, Own) ), All),
     append(All, Repeated),
     list_to_set(Repeated, Edits).
+
+%!  required_edits(+Model, -Edits) is det.
+%   An answer to each question that is taken to have one, whether or not its value matters.
+required_edits(Model, Edits) :-
+    last_number(instance, Count),
+    findall(Edit,
+            ( between(1, Count, Number),
+              noted(instance(Number), Instance),
+              Instance = instance(_, _, _, 1, none),
+              \+ is_needed(Model, Instance),
+              instance_edits(Model, Instance, [Edit])
+            ),
+            Edits).
 
 is_needed(Model, instance(Bits, _, _, Holds, _)) :-
     model_questions(Model, Needed),

@@ -46,6 +46,13 @@ fn an_outcome_is_settled_just_when_no_answer_can_change_it() {
         ("open", "ok :- clause(a, true)."),
         ("no", "ok :- n(N), atom_length(N, 3), fail."),
         ("yes", "ok :- assertz(seen), seen."),
+        ("open", "ok :- maplist(edge(1), [2])."),
+        ("open", "ok :- maplist([X]>>(\\+ edge(X, X)), [1])."),
+        ("open", "ok :- maplist(age, [al, bo], Ages), sum_list(Ages, Sum), Sum > 10."),
+        ("open", "ok :- map_list_to_pairs(age, [al], [5-_])."),
+        ("yes", "ok :- partition(edge(1), [2, 3], In, Out), append(In, Out, [_, _])."),
+        ("open", "ok :- call_with_depth_limit(a, 10, _)."),
+        ("open", "ok :- engine_create(x, a, Engine), engine_next(Engine, _)."),
         ("open", "ok :- edge(X, X). edge(1, 2)."),
         ("open", "ok :- n(N), catch(( _ is N + 1, fail ), _, true)."),
         ("open", "ok :- n(N), _ is 1 / N."),
@@ -86,6 +93,7 @@ fn an_empty_cell_is_a_question_in_a_small_table_and_in_a_served_one() {
         server.remember(":- askable(claim{id: +, amount: -}).\npaid(C) :- claim{id: C, amount: A}, A =< 100.");
         let mut outcome = |goal: &str| server.call("decide", json!({"goal": goal}));
         assert_eq!([&outcome("paid(c2)")["outcome"], &outcome("paid(c3)")["outcome"]], ["yes", "no"]);
+        assert_eq!(outcome("claim{id: c1, amount: A}, A > 5, A < 6")["outcome"], "open");
         let open = outcome("paid(c1)");
         assert_eq!(
             (each(&open["ask"], "goal"), each(&open["ask"], "replace")),

@@ -117,3 +117,23 @@ fn a_yes_that_holds_by_cases_shows_one_case_and_says_so() {
     assert_has(&reply["reasons"], &["income(al, _)", "more than 5"]);
     assert_has(&reply["warnings"], &["one case"]);
 }
+
+#[test]
+fn a_scenario_has_a_value_that_only_has_to_be_there() {
+    let mut server = Project::new().serve();
+    for rules in [
+        "ok :- aggregate_all(max(N, X), ( member(X, [a, b]), score(X, N) ), max(_, b)).",
+        "ok :- score(a, N), N >= 0, score(b, 3).",
+    ] {
+        let program = format!(":- askable(score(+, -between(0, 9))).\n{rules}\n");
+        let scenarios = decide(&mut server, "ok", &program)["scenarios"].take();
+        for (outcome, status) in [("yes", "true"), ("no", "false")] {
+            let answered = format!("{program}{}", scenarios[outcome]["program"].as_str().unwrap());
+            assert_eq!(
+                server.call("query", json!({"goal": "ok", "program": answered}))["status"],
+                status,
+                "{scenarios}"
+            );
+        }
+    }
+}

@@ -22,7 +22,7 @@ const cells = () => page.locator("td").allTextContents();
 
 test("a first visit explains the outage, and draws its root cause", async () => {
   assert.match((await page.textContent("svg .cause")) ?? "", /postgres/);
-  const fact = page.locator(".leaf", { hasText: "depends(storefront, orders)" });
+  const fact = page.locator(".leaf", { hasText: "✓ depends(storefront, orders)" });
   assert.equal(await fact.isVisible(), false);
   await page.click("summary:has-text('needs(storefront, orders)')");
   assert.equal(await fact.isVisible(), true);
