@@ -229,6 +229,7 @@ order(Left, Right, Before, Same), ( is_unknown(Left) ; is_unknown(Right) ) =>
     ;   once(( member(Side, [Left, Right]), is_date(Side) )),
         forall(( member(Text-Other, [Left-Right, Right-Left]), string(Text) ),
                ( arg(1, Other, Id), noted(type(Id), any), note(is_string(Id), true) )),
+        forall(member('$unknown'(Id, _, _, _, _, _), [Left, Right]), note(is_ordered(Id), true)),
         maplist(date_sum, [Left, Right], [First, Second])
     ),
     term_questions(Left-Right, Questions),

@@ -56,10 +56,13 @@ coded(Model, Id, Number, Value) :-
     ;   abs(Number) < 3_000_000,
         ( noted(is_dated(Id), _) ; noted(is_text(Id), _) )
     ->  day_text(Number, Date),
-        ( noted(is_string(Id), _) -> atom_string(Date, Value) ; Value = Date )
+        ( is_string(Model, Id) -> atom_string(Date, Value) ; Value = Date )
     ;   noted(unnamed(Number), Known)
     ->  Value = Known
     ;   next_number(unnamed, Count),
         ( Count =:= 1 -> Value = other ; atom_concat(other_, Count, Value) ),
         note(unnamed(Number), Value)
     ).
+
+is_string(Model, Id) :-
+    ( noted(as_string(Id), AsString), model_truth(Model, AsString, Truth) -> Truth == true ; noted(is_string(Id), _) ).

@@ -252,10 +252,24 @@ equality(Term, '$unknown'(Id, Questions, Numeric, _, _, Code), Formula), Code \=
     ->  compound_name_arguments(Term, _, Arguments),
         parts(Id, Questions, Number, Term, Parts),
         ( foldl(unify, Parts, Arguments, Alike, Whole) -> Formula = Whole ; Formula = -1 )
+    ;   abs(Number) < 10_000_000,
+        noted(type(Id), any)
+    ->  spelt_as_string(Id, Questions, AsString),
+        ( string(Term) -> Spelling = AsString ; Spelling is -AsString ),
+        both(Alike, Spelling, Formula)
     ;   Formula = Alike
     ).
 equality(_, _, Formula) =>
     Formula = -1.
+
+%   A day has one code, whether it is an atom or a string.
+spelt_as_string(Id, Questions, Formula) :-
+    (   noted(as_string(Id), Known)
+    ->  Formula = Known
+    ;   new_variable(flag, Questions, Id, Flag),
+        flag_formula(Flag, Formula),
+        note(as_string(Id), Formula)
+    ).
 
 subset_of(Items, Set) :-
     forall(member(Item, Items), memberchk(Item, Set)).
@@ -332,7 +346,10 @@ day_text(Number, Text) :-
 
 %!  settle_unknowns is det.
 %   An answer with no type is a number if rules only calculate with it, and a date if they only put it in order.
+%   Such a date is spelt as those that it is compared with.
 settle_unknowns :-
+    forall(( each_noted(as_string(Id), AsString), noted(is_ordered(Id), _) ),
+           ( ( noted(is_string(Id), _) -> Spelling = AsString ; Spelling is -AsString ), add_axiom(Id, Spelling) )),
     forall(( each_noted(answer(Id), Unknown), noted(type(Id), Type), memberchk(Type, [any, text]), \+ noted(is_named(Id), _) ),
            settle(Id, Unknown)).
 

@@ -53,6 +53,8 @@ fn an_outcome_is_settled_just_when_no_answer_can_change_it() {
         ("yes", "ok :- partition(edge(1), [2, 3], In, Out), append(In, Out, [_, _])."),
         ("open", "ok :- call_with_depth_limit(a, 10, _)."),
         ("open", "ok :- engine_create(x, a, Engine), engine_next(Engine, _)."),
+        ("open", "ok :- day(D), parse_time(D, T), parse_time('2026-02-01', T), D \\== '2026-02-01'."),
+        ("no", "ok :- day(D), D @> '2026-03-01', D @< '2026-03-03', D \\== '2026-03-02'."),
         ("open", "ok :- edge(X, X). edge(1, 2)."),
         ("open", "ok :- n(N), catch(( _ is N + 1, fail ), _, true)."),
         ("open", "ok :- n(N), _ is 1 / N."),
