@@ -81,7 +81,7 @@ fn a_client_that_reads_no_replies_is_made_to_wait_and_loses_none() {
 #[cfg(unix)]
 #[test]
 fn a_tilde_is_the_home_folder_in_flags_variables_and_load() {
-    let project = Project::new();
+    let project = Project::local();
     project.write("../me/rules/a.pl", "a(1).");
     let run = |words: &[&str], variables: &[(&str, &str)]| {
         finish(project.command(words).env("HOME", project.path("../me")).envs(variables.iter().copied())).stdout

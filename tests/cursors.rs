@@ -50,7 +50,7 @@ fn pages_are_bounded_in_size_and_lose_nothing() {
 
 #[test]
 fn the_oldest_cursor_expires_and_says_so() {
-    let mut server = Project::new().serve();
+    let mut server = Project::local().serve();
     let mut open = || server.call("query", json!({"goal": "repeat", "limit": 1}))["cursor"].take();
     let cursors: Vec<_> = (0..33).map(|_| open()).collect();
     let error = server.refused("query", json!({"cursor": cursors[0]}));

@@ -77,7 +77,7 @@ fn on_a_small_disk(project: &Project, script: &str) -> crate::support::Finished 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_a_storage_error_and_keeps_what_was_there() {
-    let project = Project::new();
+    let project = Project::local();
     project.write("big.pl", (0..30_000).map(|number| format!("n({number}).\n")).collect::<String>());
     let script = r#""$0" remember 'n(kept).'; "$0" load big.pl --json; "$0" query 'n(X)'; "$0" remember 'n(later).'"#;
     let finished = on_a_small_disk(&project, script);
@@ -89,13 +89,13 @@ fn a_full_disk_is_a_storage_error_and_keeps_what_was_there() {
 fn a_read_only_folder_is_a_storage_error_and_can_still_be_read() {
     let script =
         r#""$0" remember 'n(kept).'; mount -o remount,ro .hornbox; "$0" remember 'n(lost).' --json; "$0" query 'n(X)'"#;
-    let finished = on_a_small_disk(&Project::new(), script);
+    let finished = on_a_small_disk(&Project::local(), script);
     assert_has(finished.stdout + &finished.stderr, &["\"kind\":\"storage\"", "X = kept."]);
 }
 
 #[test]
 fn a_newer_or_foreign_store_is_refused_by_name_and_left_alone() {
-    let project = Project::new();
+    let project = Project::local();
     project.run(&["remember", "n(1)."]);
     let path = project.path(".hornbox/store.db");
     rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 99).unwrap();
@@ -113,7 +113,7 @@ fn a_newer_or_foreign_store_is_refused_by_name_and_left_alone() {
 #[cfg(unix)]
 #[test]
 fn a_server_notices_that_its_store_was_replaced() {
-    let project = Project::new();
+    let project = Project::local();
     let mut server = project.serve();
     server.remember("n(old).");
     assert_eq!(server.values("n(X)"), ["old"]);

@@ -33,6 +33,7 @@ mod schema;
 mod source_files;
 mod speed_ups;
 mod tables;
+mod teams;
 mod toolsets;
 mod walls;
 

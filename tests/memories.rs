@@ -27,7 +27,7 @@ fn memories_are_apart_and_join_by_name() {
 
 #[test]
 fn a_global_memory_is_shared_between_projects() {
-    let project = Project::new();
+    let project = Project::local();
     let mut first = project.serve();
     first.call("memories", json!({"action": "create", "name": "people", "scope": "global"}));
     first.call("remember", json!({"clauses": "knows(ann).", "memory": "people"}));
@@ -79,7 +79,7 @@ fn hornbox_toml_sets_limits_but_lifts_no_flag() {
 
 #[test]
 fn knowledge_comes_first_and_follows_edits() {
-    let project = Project::new();
+    let project = Project::local();
     let mut server = project.serve();
     server.remember("n(stored).");
     let knowledge = |text: &str| project.write(".hornbox/memories/default/knowledge.pl", text);
@@ -100,7 +100,7 @@ fn knowledge_comes_first_and_follows_edits() {
 
 #[test]
 fn a_broken_knowledge_file_is_an_error_for_its_memory_alone() {
-    let project = Project::new();
+    let project = Project::local();
     let mut server = project.serve();
     create(&mut server, "rules", "n(1).");
     project.write(".hornbox/memories/rules/knowledge.pl", "n(2).\nn(3 .");
@@ -114,7 +114,7 @@ fn a_broken_knowledge_file_is_an_error_for_its_memory_alone() {
 
 #[test]
 fn knowledge_may_hold_constraint_handling_rules() {
-    let project = Project::new();
+    let project = Project::local();
     let rules =
         ":- use_module(library(chr)).\n:- chr_constraint n/1.\nleast @ n(A) \\ n(B) <=> A =< B | true.\nplain(1).";
     project.write(".hornbox/memories/default/knowledge.pl", rules);
@@ -123,7 +123,7 @@ fn knowledge_may_hold_constraint_handling_rules() {
 
 #[test]
 fn a_goal_reads_the_folders_of_mounted_memories_and_no_others() {
-    let project = Project::new();
+    let project = Project::local();
     project.write(".hornbox/memories/open/sub/data.csv", "a,1\n");
     project.write(".hornbox/memories/open_not/data.txt", "hidden");
     let mut server = project.serve();
@@ -144,7 +144,7 @@ fn a_goal_reads_the_folders_of_mounted_memories_and_no_others() {
 #[test]
 fn no_link_leads_out_of_the_hornbox_folder() {
     use std::os::unix::fs::symlink;
-    let project = Project::new();
+    let project = Project::local();
     let secret = project.write("../outside/knowledge.pl", "secret(1).");
     let mut server = project.serve();
     create(&mut server, "inner", "n(1).");
@@ -159,7 +159,7 @@ fn no_link_leads_out_of_the_hornbox_folder() {
     symlink(&secret, project.path(".hornbox/memories/inner/knowledge.pl")).unwrap();
     assert_eq!(server.refused("query", json!({"goal": "secret(X)", "memory": "inner"})).kind, "permission");
 
-    let other = Project::new();
+    let other = Project::local();
     symlink(project.path("../outside/store.db"), other.path(".hornbox/store.db")).unwrap();
     assert_eq!(other.serve().refused("remember", json!({"clauses": "a."})).kind, "permission");
     assert!(!project.path("../outside/store.db").exists());
@@ -167,7 +167,7 @@ fn no_link_leads_out_of_the_hornbox_folder() {
 
 #[test]
 fn the_project_is_the_nearest_one_or_else_the_users() {
-    let project = Project::new();
+    let project = Project::local();
     let below = project.write("deep/below/file", "");
     project.run(&["remember", "here(project)."]);
     let ask =

@@ -67,12 +67,11 @@ fn a_slow_call_blocks_no_other() {
 fn cancelling_stops_the_goal() {
     let mut server = Project::new().serve();
     let first = server.call("query", json!({"goal": "X = 1 ; writeln(running), sleep(50)", "limit": 1}));
-    let endless = json!({"cursor": first["cursor"], "timeout_ms": 40_000});
-    let call = server.begin("query", endless.clone());
+    let call = server.begin("query", json!({"cursor": first["cursor"], "timeout_ms": 40_000}));
     server.values("sleep(0.5), X = 1");
     server.notify("notifications/cancelled", json!({"requestId": call}));
-    // A cancelled request gets no reply, but its page is kept.
-    assert_eq!(server.refused("query", endless).kind, "cancelled");
+    // A cancelled request gets no reply. Had it run on, this one would wait for its page, and name its limit.
+    assert_has(server.refused("query", json!({"cursor": first["cursor"], "timeout_ms": 100})).message, &["100 ms"]);
 }
 
 #[test]

@@ -11,7 +11,7 @@ Each is first made with citations, and filled in once the host has said where re
           ]).
 :- use_module(library(apply), [convlist/3, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
-:- use_module('../explain/citations', [citation_assumptions/2, citation_sources/2, cite/3]).
+:- use_module('../explain/citations', [citation_assumptions/2, citation_supports/3, cite/3]).
 :- use_module('../tables/columns', [row_goal/3, row_head/4]).
 :- use_module(edits, [fact_text/2]).
 :- use_module('../tables/inspection', [own_rule/3]).
@@ -140,11 +140,8 @@ cited_json(object(Pairs), Json) =>
 cited_json(Parts, Json), is_list(Parts) =>
     maplist(cited_json, Parts, Json).
 cited_json(source(Citation), Json) =>
-    citation_sources(Citation, Sources),
     citation_assumptions(Citation, Assumptions),
-    maplist(string_concat("assuming "), Assumptions, Assuming),
-    append(Sources, Assuming, Supports),
-    atomic_list_concat(Supports, ', ', Json).
+    citation_supports(Citation, Assumptions, Json).
 cited_json(cited(Text, Citation), Json) =>
     cited_json(source(Citation), Source),
     ( Source == '' -> Json = Text ; format(string(Json), "~w  [~w]", [Text, Source]) ).

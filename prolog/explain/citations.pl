@@ -1,7 +1,8 @@
 /** <module> Where a clause came from
 
 The guest knows the place of a clause from `program` or a file. For a remembered one it asks the host:
-a reply names the clauses, and the next request brings their sources and assumptions.
+a reply names the clauses, and the next request brings their sources, assumptions and authors. It asks
+who loaded a stored file in the same way.
 */
 
 :- module(hornbox_citations,
@@ -11,25 +12,45 @@ a reply names the clauses, and the next request brings their sources and assumpt
             take_answers/1,             % +Request
             citation_sources/2,         % +Citation, -Sources
             citation_assumptions/2,     % +Citation, -Assumptions
+            citation_authors/2,         % +Citation, -Authors
+            citation_supports/3,        % +Citation, +Assumed, -Text
             citation_text/2             % +Citation, -Text
           ]).
-:- use_module(library(lists), [nth0/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [append/2, nth0/3]).
 :- use_module('../memory/canonical', [canonical_text/2, stored_term/3]).
-:- use_module('../protocol/host', [emit/2, field/3]).
+:- use_module('../protocol/host', [emit/2, field/3, field/4]).
 :- use_module('../memory/memories', [memory_module/2, module_home/2]).
-:- use_module('../memory/origins', [clause_place/2]).
+:- use_module('../memory/origins', [clause_file/3, is_stored_file/1, place_text/3]).
 
 :- dynamic
-    question/4,                         % Clause, Number, Memory, Canonical
+    question/4,                         % Clause or file, Number, Memory, canonical text or place
     answer/2.                           % Number, Dict
 
 %!  cite(+Module, +Clause, -Citation) is det.
-%   Citation is place(Text), stored(Number), or `none` for a clause that the goal has retracted.
+%   Citation is place(Text), loaded(Text, Number), stored(Number), or `none` for a clause that the
+%   goal has retracted.
 cite(Module, Clause, Citation) :-
-    (   clause_place(Clause, Place)
-    ->  Citation = place(Place)
+    (   clause_file(Clause, File, Line)
+    ->  place_text(File, Line, Place),
+        (   ask_about_file(File, Place, Number)
+        ->  Citation = loaded(Place, Number)
+        ;   Citation = place(Place)
+        )
     ;   ask_about(Module, Clause, Citation)
     ).
+
+ask_about_file(File, _, Number) :-
+    question(File, Number, _, _),
+    !.
+ask_about_file(File, Place, Number) :-
+    is_stored_file(File),
+    atomic_list_concat([_, _, Memory|_], /, File),
+    ask(File, Memory, Place, Number).
+
+ask(Subject, Memory, Text, Number) :-
+    flag(hornbox_questions, Number, Number + 1),
+    assertz(question(Subject, Number, Memory, Text)).
 
 %!  ask_about(+Module, +Clause, -Citation) is det.
 ask_about(Module, Clause, Citation) :-
@@ -40,8 +61,7 @@ ask_about(Module, Clause, Citation) :-
         \+ clause_property(Clause, erased),
         stored_term(Module, Clause, Term)
     ->  canonical_text(Term, Canonical),
-        flag(hornbox_questions, Number, Number + 1),
-        assertz(question(Clause, Number, Memory, Canonical)),
+        ask(Clause, Memory, Canonical, Number),
         Citation = stored(Number)
     ;   Citation = none
     ).
@@ -61,6 +81,8 @@ take_answers(Request) :-
 %!  citation_sources(+Citation, -Sources:list) is det.
 citation_sources(place(Place), Sources) =>
     Sources = [Place].
+citation_sources(loaded(Place, _), Sources) =>
+    Sources = [Place].
 citation_sources(Citation, Sources) =>
     answered(Citation, sources, Sources).
 
@@ -69,10 +91,24 @@ citation_sources(Citation, Sources) =>
 citation_assumptions(Citation, Assumptions) :-
     answered(Citation, assumptions, Assumptions).
 
+%!  citation_authors(+Citation, -Authors:list) is det.
+citation_authors(Citation, Authors) :-
+    answered(Citation, authors, Authors).
+
+%!  citation_supports(+Citation, +Assumed:list, -Text:atom) is det.
+%   Its sources, these assumptions and its authors, as they are shown beside a clause.
+citation_supports(Citation, Assumed, Text) :-
+    citation_sources(Citation, Sources),
+    maplist(string_concat("assuming "), Assumed, Assuming),
+    citation_authors(Citation, Authors),
+    maplist(string_concat("by "), Authors, Bylines),
+    append([Sources, Assuming, Bylines], Supports),
+    atomic_list_concat(Supports, ', ', Text).
+
 answered(Citation, Key, List) :-
-    (   Citation = stored(Number),
+    (   ( Citation = stored(Number) ; Citation = loaded(_, Number) ),
         answer(Number, Answer)
-    ->  field(Answer, Key, List)
+    ->  field(Answer, Key, [], List)
     ;   List = []
     ).
 

@@ -53,14 +53,11 @@ node_line(Node, Line) :-
     Node = node(Kind, Holds, _, Citation, Note, _, _),
     node_text(Node, Text),
     mark(Kind, Holds, Mark),
-    citation_sources(Citation, Sources),
     own_assumptions(Citation, Assumed),
-    maplist(string_concat("assuming "), Assumed, Assuming),
-    append(Sources, Assuming, Supports),
-    (   Supports == []
+    citation_supports(Citation, Assumed, Supports),
+    (   Supports == ''
     ->  Cited = ""
-    ;   atomic_list_concat(Supports, ', ', Listed),
-        format(string(Cited), "[~w]", [Listed])
+    ;   format(string(Cited), "[~w]", [Supports])
     ),
     (   kind_note(Kind, Said)
     ->  true
@@ -124,9 +121,10 @@ outline_json(Node, object([goal-Text, status-Holds, kind-Kind|Pairs])) :-
     Node = node(Kind, Holds, _, Citation, Note, Children, _),
     node_text(Node, Text),
     citation_sources(Citation, Sources),
+    citation_authors(Citation, Authors),
     rests_on(Node, Assumptions),
     maplist(outline_json, Children, Subtrees),
-    exclude(is_empty, [note-Note, sources-Sources, assumptions-Assumptions, children-Subtrees], Pairs).
+    exclude(is_empty, [note-Note, sources-Sources, authors-Authors, assumptions-Assumptions, children-Subtrees], Pairs).
 
 is_empty(_-Value) :-
     ( Value == "" ; Value == [] ),

@@ -23,7 +23,7 @@ const HISTORY: [&str; 11] = [
 const EVERYTHING: &str = "findall(_N, n(_N), _Ns), findall(_P, sale(_, _P), _Ps), X = _Ns-_Ps";
 
 fn project_with(dump: &str) -> Project {
-    let project = Project::new();
+    let project = Project::local();
     store(&project).execute_batch(dump).unwrap();
     project
 }
@@ -86,7 +86,7 @@ fn sqlite_is_past_the_wal_reset_bug() {
 
 #[test]
 fn a_backup_is_put_back_whatever_log_was_left_beside_the_store() {
-    let project = Project::new();
+    let project = Project::local();
     let (store, log) = (project.path(".hornbox/store.db"), project.path(".hornbox/store.db-wal"));
     let mut server = project.serve();
     server.remember("n(1).");

@@ -95,7 +95,7 @@ fn a_check_that_meets_a_limit_or_an_error_refuses_only_under_enforce() {
 #[test]
 fn rules_in_a_file_or_in_knowledge_are_enforced() {
     for (name, is_loaded) in [("rules.pl", true), (".hornbox/memories/default/knowledge.pl", false)] {
-        let project = Project::new();
+        let project = Project::local();
         project.write(name, format!(":- enforce(integrity).\n:- dynamic owner/2.\n{ONE_OWNER}"));
         let mut server = project.serve();
         if is_loaded {
@@ -181,7 +181,7 @@ fn a_rule_that_sees_a_write_in_a_roundabout_way_still_refuses_it() {
 
 #[test]
 fn an_enforcing_memory_that_cannot_be_loaded_lets_no_write_through() {
-    let project = Project::new();
+    let project = Project::local();
     let mut server = project.serve();
     server.call("memories", json!({"action": "create", "name": "policy"}));
     let rule = ":- enforce(integrity).\nintegrity_violation(X) :- default:p(X).";

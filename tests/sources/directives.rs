@@ -61,7 +61,7 @@ fn no_accepted_write_leaves_its_memory_unusable() {
 
 #[test]
 fn the_past_has_the_knowledge_of_its_time() {
-    let project = Project::new();
+    let project = Project::local();
     let mut server = project.serve();
     let path = project.write(".hornbox/memories/default/knowledge.pl", ":- assertz(rate(1)).");
     server.remember("n(1).");

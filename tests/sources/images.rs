@@ -52,7 +52,7 @@ fn a_memory_that_a_later_page_reaches_is_as_it_was_when_the_query_began() {
 
 #[test]
 fn a_memorys_code_reaches_no_call_that_does_not_use_it() {
-    let project = Project::new();
+    let project = Project::local();
     let mut server = project.serve();
     server.remember("n(1).");
     create(&mut server, "wild", "n(2).");
@@ -67,7 +67,7 @@ fn a_memorys_code_reaches_no_call_that_does_not_use_it() {
 #[cfg(unix)]
 #[test]
 fn many_memories_and_cursors_need_few_descriptors() {
-    let project = Project::new();
+    let project = Project::local();
     let serve = project.command(&["serve"]);
     let mut limited = std::process::Command::new("sh");
     limited.args(["-c", "ulimit -n 256 && exec \"$0\" serve"]).arg(serve.get_program()).current_dir(project.path(""));

@@ -105,7 +105,7 @@ fn a_file_may_have_64_mib_and_no_more() {
 
 #[test]
 fn a_long_load_reports_progress_and_its_cached_image_is_never_stale() {
-    let project = Project::new();
+    let project = Project::local();
     let edges: String = (0..60_000).map(|number| format!("edge(n{number}, m{number}).\n")).collect();
     // However fast the machine is, the load is then worth reporting and caching.
     project.write("big.pl", ":- sleep(0.6).\n".to_owned() + &edges);

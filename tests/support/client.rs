@@ -14,7 +14,7 @@ pub struct Client {
     replies: HashMap<u64, Value>,
     pub notifications: Vec<Value>,
     /// Keeps the folder for as long as the server runs.
-    pub(super) project: Option<std::sync::Arc<tempfile::TempDir>>,
+    pub(super) project: Option<std::sync::Arc<dyn Send + Sync>>,
 }
 
 pub struct Refusal {

@@ -93,7 +93,7 @@ fn an_open_document_sheet_loads() {
 
 #[test]
 fn a_database_is_read_as_it_is_and_left_as_it_was() {
-    let project = Project::new();
+    let project = Project::local();
     let schema = r#"PRAGMA journal_mode = WAL;
         CREATE TABLE "a ""b"""(name TEXT, n); CREATE INDEX covering ON "a ""b"""(name, n);
         INSERT INTO "a ""b""" VALUES ('z', 2.0), ('007', NULL), ('m', X'00ff');

@@ -202,7 +202,7 @@ fn large_table(changed: u32) -> String {
 
 #[test]
 fn a_reload_stores_only_the_chunks_that_changed_and_counts_the_rows() {
-    let project = Project::new();
+    let project = Project::local();
     let mut server = project.serve();
     let stored = || -> i64 {
         let store = Connection::open(project.path(".hornbox/store.db")).unwrap();

@@ -33,6 +33,7 @@ pub fn doctor(workspace: &Workspace) -> Result<u8> {
     line("swipl-wasm", env!("HORNBOX_SWIPL_WASM"));
     line("sqlite", crate::store::version());
     line("project", &workspace.project().home.folder.display().to_string());
+    line("store", &workspace.project().home.place());
     line("roots", &listed(workspace.project().roots.folders()).unwrap_or("none".to_owned()));
     line("cache", &listed(cache::folder().iter().map(PathBuf::as_path).collect()).unwrap_or("none".to_owned()));
     let mounted = workspace.memories()?.into_iter().filter(|memory| memory.mounted).map(|memory| memory.name);

@@ -4,16 +4,19 @@ mod answers;
 mod doctor;
 mod erasing;
 mod interview;
+mod listening;
 mod logging;
 mod opening;
 mod project_commands;
 mod serve;
+mod team;
 mod tool_commands;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 use clap::Command;
+use clap::error::{ContextKind, ContextValue};
 
 use crate::model::Result;
 use crate::model::text::for_terminal;
@@ -23,7 +26,8 @@ use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
 /// A project may have declared a tool of such a name before we had one, and then keeps its own.
-const LATER_COMMANDS: [&str; 7] = ["save-answers", "decide", "test", "diff", "sync", "purge", "compact"];
+const LATER_COMMANDS: [&str; 10] =
+    ["token", "grant", "copy", "save-answers", "decide", "test", "diff", "sync", "purge", "compact"];
 
 pub fn run_command_line() -> ExitCode {
     logging::start();
@@ -49,7 +53,7 @@ fn built_in_commands() -> Result<Vec<(Toolsets, Tool)>> {
 
 /// `declared` are the names of the project's own commands.
 fn command_line(built_in: &[(Toolsets, Tool)], declared: &[String]) -> Command {
-    let others = project_commands::commands().into_iter().chain(erasing::commands());
+    let others = project_commands::commands().into_iter().chain(erasing::commands()).chain(team::commands());
     Command::new("hornbox")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -84,12 +88,18 @@ fn run() -> Result<u8> {
         (Err(unknown), Err(mistake)) if unknown.kind() == clap::error::ErrorKind::InvalidSubcommand => {
             return Err(mistake.clone());
         }
-        (matches, _) => matches.unwrap_or_else(|error| error.exit()),
+        (matches, _) => matches.unwrap_or_else(|error| without_passwords(error).exit()),
     };
 
     let (name, matches) = tool_commands::chosen(&matches);
     let chosen = opening::toolsets(matches)?;
-    let open = |toolsets: &Toolsets| Workspace::open(opening::options(matches, toolsets)?);
+    let open = |toolsets: &Toolsets| -> Result<Workspace> {
+        let workspace = Workspace::open(opening::options(matches, toolsets)?)?;
+        // The reply to a query says so itself.
+        let unread = workspace.project().home.notice_of_unread_knowledge(None).filter(|_| name != "query");
+        unread.inspect(|notice| remark(&format!("Warning: {notice}")));
+        Ok(workspace)
+    };
     match name.as_str() {
         "serve" if chosen.has("declared") => serve::run(open(&chosen)?, &chosen, declared?, matches),
         "serve" => serve::run(open(&chosen)?, &chosen, Vec::new(), matches),
@@ -101,6 +111,9 @@ fn run() -> Result<u8> {
         "sync" if !own.contains(&name) => project_commands::sync(&open(&chosen)?, matches),
         "purge" if !own.contains(&name) => erasing::purge(&open(&chosen)?, matches),
         "compact" if !own.contains(&name) => erasing::compact(&open(&chosen)?, matches),
+        "token" if !own.contains(&name) => team::token(open(&chosen)?.project(), matches),
+        "grant" if !own.contains(&name) => team::grant(open(&chosen)?.project(), matches),
+        "copy" if !own.contains(&name) => team::copy(open(&chosen)?.project(), matches),
         "import" => project_commands::import(matches),
         "completions" => Ok(project_commands::completions(command, matches)),
         "version" => Ok(project_commands::version()),
@@ -114,6 +127,20 @@ fn run() -> Result<u8> {
             tool_commands::run(tool, &open(toolsets)?, matches)
         }
     }
+}
+
+/// clap repeats a word that it did not expect, which may be a store's URL.
+fn without_passwords(mut error: clap::Error) -> clap::Error {
+    let has_url = |(_, value): &(ContextKind, &ContextValue)| {
+        value.to_string().contains("postgres") && value.to_string().contains("://")
+    };
+    for kind in Vec::from_iter(error.context().filter(has_url).map(|(kind, _)| kind)) {
+        match kind {
+            ContextKind::Suggested => error.remove(kind),
+            _ => error.insert(kind, ContextValue::String("postgres://…".to_owned())),
+        };
+    }
+    error
 }
 
 /// A closed pipe, as after `| head`, is no error.

@@ -7,7 +7,8 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
 use crate::model::{Error, Result, paths};
-use crate::project::Options;
+use crate::project::{Options, check_label};
+use crate::store::Address;
 use crate::tools::Toolsets;
 use crate::workspace::Workspace;
 
@@ -21,6 +22,13 @@ pub fn flags() -> Vec<Arg> {
     vec![
         path(flag("dir", "The project [default: the nearest one at or above here, else the per-user one]"))
             .env("HORNBOX_DIR"),
+        flag("store", "A PostgreSQL database to keep the memories in, as postgres://user:password@host/name")
+            .value_name("URL")
+            .env("HORNBOX_STORE")
+            .hide_env_values(true),
+        flag("author", "Who writes [default: the user's name, with the MCP client's]")
+            .value_name("NAME")
+            .env("HORNBOX_AUTHOR"),
         path(flag("root", "Another folder that load may read; can be repeated")).action(ArgAction::Append),
         flag("tools", "Toolsets: core, declared, diagnose, swipl-mcp, zpm, or all")
             .value_name("LIST")
@@ -29,6 +37,15 @@ pub fn flags() -> Vec<Arg> {
         number(flag("max-timeout-ms", "The longest that a goal may ask to run [default: 50000]")),
         number(flag("memory-limit-mb", "The sandbox's memory [default: 1024]")),
     ]
+}
+
+/// For a declared tool that has an argument of a flag's name. The argument keeps it, as it had it first.
+pub fn flags_giving_way(arguments: &[&str]) -> Vec<Arg> {
+    let renamed = |flag: Arg| {
+        let name = flag.get_long().filter(|name| arguments.contains(name))?.to_owned();
+        Some(flag.long(format!("hornbox-{name}")))
+    };
+    flags().into_iter().filter_map(renamed).collect()
 }
 
 /// A client's settings reach us through no shell, so nothing has expanded `~`.
@@ -76,6 +93,10 @@ pub fn options(matches: &ArgMatches, toolsets: &Toolsets) -> Result<Options> {
     if toolsets.has("swipl-mcp") {
         options.roots.extend(swipl_mcp_roots());
     }
+    let word = |name| matches.get_one::<String>(name).filter(|word| !word.is_empty());
+    options.store = word("--store").map(|url| Address::parse(url)).transpose()?;
+    options.author = word("--author").map(|name| check_label("--author", name).map(|()| name.clone())).transpose()?;
+    options.private_files.extend(matches.try_get_one::<PathBuf>("audit").ok().flatten().cloned());
     options.packs = toolsets.packs();
     options.read_only = matches.get_flag("--read-only");
     options.limits.max_timeout_ms = matches.get_one("--max-timeout-ms").copied().or_else(|| {

@@ -1,38 +1,44 @@
 //! `hornbox serve`.
 
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
 use std::sync::mpsc;
 use std::time::Duration;
 
-use clap::{Arg, ArgAction, ArgMatches, Command};
+use clap::{Arg, ArgMatches, Command, value_parser};
 
-use super::logging;
-use crate::mcp::{self, Listening, Server};
-use crate::model::{Error, ErrorKind, Result};
-use crate::sandbox::Sandbox;
+use super::{listening, logging, opening};
+use crate::mcp::{self, Records, Server};
+use crate::model::{ErrorKind, Result};
+use crate::sandbox::{Sandbox, set_memory_budget};
 use crate::tools::compat::declared;
 use crate::tools::{Effect, Tool, Toolsets};
 use crate::workspace::Workspace;
 
-const TOKEN_VARIABLE: &str = "HORNBOX_TOKEN";
 /// Twice the goals that may run, so that writes and reads of the store still get through.
 const MOST_CALLS: usize = 64;
+/// Tokens and readiness are checked on these, however many calls are running.
+const SPARE_THREADS: usize = 64;
+/// Unless the operator sets the budget, this many goals can use their whole limit at once.
+const LARGEST_GOALS: usize = 4;
 /// Clients give a server only some seconds to start.
 const LONGEST_CHECK: Duration = Duration::from_secs(2);
 
 pub fn command() -> Command {
-    let http = Arg::new("http").long("http").value_name("ADDR");
-    let host = Arg::new("allow-host").long("allow-host").value_name("HOST").action(ArgAction::Append).requires("http");
+    let audit = Arg::new("audit").long("audit").value_name("FILE").value_parser(opening::path_parser());
+    let budget =
+        Arg::new("budget").long("memory-budget-mb").value_name("N").value_parser(value_parser!(u32).range(1..));
     Command::new("serve")
         .about("Run the MCP server on standard input and output")
-        .arg(http.help("Serve HTTP at an address such as 127.0.0.1:8080 instead"))
-        .arg(host.help("A Host header to accept on a loopback address, such as a proxy's name; can be repeated"))
+        .arg(audit.help("Add a JSON line to this file for each call"))
+        .arg(budget.help("The memory that all running goals may use together [default: 4 times the limit of one]"))
+        .args(listening::flags())
 }
 
 pub fn run(workspace: Workspace, toolsets: &Toolsets, declared: Vec<Tool>, matches: &ArgMatches) -> Result<u8> {
-    let token = std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty());
-    let address =
-        matches.get_one::<String>("http").map(|text| http_address(text, token.is_some(), toolsets)).transpose()?;
+    let listening = listening::listening(&workspace.project().home, toolsets, matches)?;
+    let records = Records::new(matches.get_one::<PathBuf>("audit").cloned())?;
+    let budget = matches.get_one::<u32>("budget").map(|megabytes| (*megabytes as usize) << 20);
+    set_memory_budget(budget.unwrap_or(LARGEST_GOALS * workspace.project().limits.memory));
     if !declared.is_empty() {
         check_declared_rules(&workspace)?;
     }
@@ -43,15 +49,14 @@ pub fn run(workspace: Workspace, toolsets: &Toolsets, declared: Vec<Tool>, match
     tools.extend(declared);
     let notice = import_notice(&workspace);
     notice.iter().for_each(|notice| tracing::warn!("{notice}"));
-    let server = Server::new(workspace, tools, notice);
+    let notice = notice.or_else(|| workspace.project().home.notice_of_unread_knowledge(None));
+    let server = Server::new(workspace, tools, notice, records);
     let serve = || {
+        let threads = MOST_CALLS + SPARE_THREADS;
         let runtime =
-            tokio::runtime::Builder::new_current_thread().max_blocking_threads(MOST_CALLS).enable_all().build()?;
-        let served = match address {
-            Some(address) => {
-                let hosts = matches.get_many("allow-host").unwrap_or_default().cloned().collect();
-                runtime.block_on(mcp::serve_http(server.refusing_past(MOST_CALLS), Listening { address, token, hosts }))
-            }
+            tokio::runtime::Builder::new_current_thread().max_blocking_threads(threads).enable_all().build()?;
+        let served = match listening {
+            Some(listening) => runtime.block_on(mcp::serve_http(server.refusing_past(MOST_CALLS), listening)),
             None => runtime.block_on(mcp::serve_stdio(server)),
         };
         // Dropping the runtime would wait for the first compile.
@@ -66,6 +71,7 @@ pub fn run(workspace: Workspace, toolsets: &Toolsets, declared: Vec<Tool>, match
 
 /// A mistake in the rules stops the start, if it is found in time. Otherwise it is logged, and each call reports it.
 fn check_declared_rules(workspace: &Workspace) -> Result<()> {
+    let is_shared = workspace.project().home.shared().is_some();
     let (workspace, (report, outcome)) = (workspace.clone(), mpsc::sync_channel(0));
     std::thread::spawn(move || {
         if let Err(mpsc::SendError(Err(mistake))) = report.send(declared::check_rules(&workspace)) {
@@ -73,25 +79,13 @@ fn check_declared_rules(workspace: &Workspace) -> Result<()> {
         }
     });
     let patience = if Sandbox::is_compiled() { LONGEST_CHECK } else { Duration::ZERO };
-    outcome.recv_timeout(patience).unwrap_or(Ok(()))
-}
-
-fn http_address(text: &str, has_token: bool, toolsets: &Toolsets) -> Result<SocketAddr> {
-    let address = text.to_socket_addrs().ok().and_then(|mut addresses| addresses.next());
-    let address = address
-        .ok_or_else(|| Error::invalid(format!("--http needs an address such as 127.0.0.1:8080, not {text}.")))?;
-    if !address.ip().is_loopback() && !has_token {
-        return Err(ErrorKind::Permission.because(format!(
-            "Other machines can reach {address}. Set {TOKEN_VARIABLE} to a secret for clients to send, or use 127.0.0.1."
-        )));
-    }
-    if toolsets.has("swipl-mcp") {
-        return Err(Error::invalid(
-            "The swipl-mcp toolset has one open query, which HTTP clients would share. Use it over standard input and \
-             output, or leave it out of --tools.",
-        ));
-    }
-    Ok(address)
+    // A store that is away will be back.
+    outcome
+        .recv_timeout(patience)
+        .ok()
+        .and_then(Result::err)
+        .filter(|it| it.kind != ErrorKind::Storage || !is_shared)
+        .map_or(Ok(()), Err)
 }
 
 /// A user who comes from ZPM would otherwise find their knowledge gone.

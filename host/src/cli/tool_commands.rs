@@ -39,6 +39,7 @@ pub fn command(tool: &Tool, toolset: &Toolsets) -> Command {
         .about(summary.trim_end_matches([' ', '.']).to_owned())
         .long_about(tool.description.clone())
         .args(offered(tool).map(argument))
+        .args(opening::flags_giving_way(&Vec::from_iter(offered(tool).map(|parameter| &*parameter.name))))
         .args(answers::flags().into_iter().filter(|_| toolset.has("core") && tool.name == "query"))
         .args((toolset.has("core") && tool.name == "test").then_some(junit))
         .args((toolset.has("core") && tool.name == "decide").then(interview::flag))
@@ -61,7 +62,7 @@ pub fn memory_command(tools: &[(Toolsets, Tool)]) -> Command {
 
 pub fn chosen(matches: &ArgMatches) -> (String, &ArgMatches) {
     let (name, matches) = matches.subcommand().expect("a command is required");
-    let nested = matches.subcommand().and_then(|(verb, matches)| {
+    let nested = matches.subcommand().filter(|_| name == "memory").and_then(|(verb, matches)| {
         MEMORY_COMMANDS.into_iter().find(|(known, _)| *known == verb).map(|(_, long)| (long, matches))
     });
     let (name, matches) = nested.unwrap_or((name, matches));

@@ -335,7 +335,7 @@ pub struct Dialect {
     pub terse: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Values {
     #[default]
@@ -357,10 +357,11 @@ pub struct Explaining {
     pub notation: Option<&'static str>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct Citation {
     pub sources: Vec<String>,
     pub assumptions: Vec<String>,
+    pub authors: Vec<String>,
     pub text: Option<String>,
 }
 

@@ -122,7 +122,7 @@ impl Builder<'_> {
     }
 
     fn carry_out(&self, instance: &mut Instance, lessons: &Lessons) -> Result<(Held, Report), Blamed> {
-        instance.respond_with(self.library.session());
+        instance.respond_with(self.library.session(self.plan.steps.iter().flat_map(|step| &step.recipe.sources.list)));
         let (catalogue, mut report, mut parts) = (self.plan.catalogue, Report::default(), Vec::new());
         let (limits, caller, stopped) = (self.limits, self.caller, &lessons.stopped[..]);
         for (position, step) in self.plan.steps.iter().enumerate() {

@@ -83,6 +83,10 @@ impl Held {
         &self.parts[0]
     }
 
+    pub(super) fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.parts.iter().flat_map(|part| &part.sources)
+    }
+
     pub(super) fn guests(&self) -> BTreeSet<String> {
         self.parts[1..].iter().map(|part| part.name.clone()).collect()
     }

@@ -47,7 +47,10 @@ impl GoalFiles {
             return Ok(Found::Nothing);
         };
         if area == Area::Own {
-            return Ok(Found::Own(memory, inside));
+            return Ok(match memory.knowledge_at.filter(|_| memory.home.shared().is_some()) {
+                Some(revision) => Found::Stored(Arc::new(memory.recorded_tree(revision)?), inside),
+                None => Found::Own(memory, inside),
+            });
         }
         let mut trees = self.stored.lock();
         if !trees.contains_key(name) {

@@ -35,9 +35,9 @@ pub use trying::Tried;
 use crate::guest::Index;
 use crate::model::progress::Progress;
 use crate::model::{ErrorKind, Result};
-use crate::project::{Catalogue, DEFAULT_MEMORY, KNOWLEDGE_FILE, Project, Seen};
-use crate::sandbox::{Cancel, Image, Instance, Reach, Sandbox};
-use crate::store::{Contents, Digest};
+use crate::project::{Catalogue, DEFAULT_MEMORY, KNOWLEDGE_FILE, Project, Seen, denied};
+use crate::sandbox::{Cancel, Image, Instance, Reach, Sandbox, cache};
+use crate::store::{Access, Contents, Digest, Source};
 use crate::tables::Library;
 
 const CANCEL_POLL: Duration = Duration::from_millis(20);
@@ -98,6 +98,9 @@ impl Images {
     pub fn open(&self, wanted: &Wanted) -> Result<Opened> {
         loop {
             let mut catalogue = (wanted.catalogue)()?;
+            if let Some(memory) = catalogue.denied.iter().find(|memory| wanted.guests.contains(&memory.name)) {
+                return Err(denied(Access::Read, &memory.name));
+            }
             self.drop_if_erased(&catalogue);
             let key = self.key(&catalogue, wanted.guests);
             let ready = match self.current(&key, &catalogue)? {
@@ -131,16 +134,16 @@ impl Images {
                     (*view, held)
                 }
             };
-            view.respond_with(self.library.session());
+            view.respond_with(self.library.session(held.sources()));
             return Ok(Opened { view, catalogue, held, key });
         }
     }
 
-    /// A view with no memory in it.
-    pub fn open_empty(&self) -> Result<Instance> {
+    /// A view with no memory in it. It can read the tables among `sources`.
+    pub fn open_empty(&self, sources: &[Source]) -> Result<Instance> {
         let files = Arc::new(GoalFiles::new(None, None));
         let mut view = Sandbox::shared()?.first_image()?.view(&Reach { files, memory: self.project.limits.memory })?;
-        view.respond_with(self.library.session());
+        view.respond_with(self.library.session(sources));
         Ok(view)
     }
 
@@ -153,11 +156,15 @@ impl Images {
         self.library.content(digest)
     }
 
-    fn drop_if_erased(&self, catalogue: &Catalogue) {
+    pub fn drop_if_erased(&self, catalogue: &Catalogue) {
         for memory in &catalogue.memories {
             if self.erasures[memory.scope as usize].fetch_max(memory.erasures, Ordering::Relaxed) < memory.erasures {
                 self.pool.clear();
                 self.library.close_all();
+                // The purge has cleared only the cache of the machine that it ran on.
+                if memory.home.shared().is_some() {
+                    cache::clear_once(&memory.home.cache_name(), memory.erasures);
+                }
             }
         }
     }
@@ -171,12 +178,13 @@ impl Images {
         }
     }
 
-    /// The guests are the mounted memories that are asked for, those that the rules name, and so on.
+    /// The guests are the memories that are asked for, those that the rules name, and so on, as far as the
+    /// caller may read them.
     fn key(&self, catalogue: &Catalogue, asked: &BTreeSet<String>) -> Key {
         let (names, addressed) = (self.names.lock(), &catalogue.addressed().name);
         let (mut guests, mut waiting) = (BTreeSet::new(), Vec::from_iter(asked.iter().chain([addressed])));
         while let Some(name) = waiting.pop() {
-            if catalogue.mounted.binary_search(name).is_ok() && guests.insert(name.clone()) {
+            if catalogue.find(name).is_some() && guests.insert(name.clone()) {
                 waiting.extend(names.get(name).into_iter().flatten());
             }
         }

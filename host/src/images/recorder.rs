@@ -47,11 +47,11 @@ impl MemoryTrees {
     pub fn new(memory: &Mounted, files: FileTree, draft: Option<Arc<Draft>>) -> Result<Self> {
         let drafted = draft.as_ref().map(|draft| draft.contents.clone()).unwrap_or_default();
         let stored = StoredTree { drafted, ..StoredTree::new(&memory.home, files) };
-        Ok(Self { name: memory.name.clone(), own: own_tree(memory)?, stored, draft })
+        Ok(Self { name: memory.name.clone(), own: memory.own_tree()?, stored, draft })
     }
 
     pub fn own_is_as_seen(memory: &Mounted, seen: &BTreeMap<String, Seen>) -> Result<bool> {
-        let tree = own_tree(memory)?;
+        let tree = memory.own_tree()?;
         is_as_seen(seen, |_| Ok(&*tree))
     }
 
@@ -77,16 +77,6 @@ impl MemoryTrees {
             false => (&self.stored, false),
         })
     }
-}
-
-fn own_tree(memory: &Mounted) -> Result<Box<dyn Tree>> {
-    Ok(match memory.knowledge_at {
-        None => Box::new(memory.own_folder()),
-        Some(revision) => {
-            let files = memory.home.read(|reader| reader.knowledge(&memory.name, revision))?;
-            Box::new(StoredTree::new(&memory.home, files))
-        }
-    })
 }
 
 /// A listing is recorded under its folder's path with a `/` after it.

@@ -40,13 +40,16 @@ impl Images {
     }
 
     fn completion(&self, opened: &Opened, tables: Vec<SharedTable>) -> Completion {
-        let files = Arc::new(GoalFiles::new(Some(&opened.catalogue), None));
+        // The image goes to callers who may read only the memories in it.
+        let mut catalogue = opened.catalogue.clone();
+        catalogue.memories.retain(|memory| opened.held.parts.iter().any(|part| part.name == memory.name));
+        let files = Arc::new(GoalFiles::new(Some(&catalogue), None));
         let reach = Reach { files, memory: self.project.limits.memory_for_writing() };
         Completion {
             pool: self.pool.clone(),
             held: opened.held.clone(),
             reach,
-            session: self.library.session(),
+            session: self.library.session(opened.held.sources()),
             tables,
         }
     }

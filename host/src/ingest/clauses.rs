@@ -1,9 +1,9 @@
 //! Has a view read Prolog text, and turns its clauses into edits.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::excerpts::{Excerpts, parse_row};
-use crate::guest::{self, Next, Purpose, Reply, Request};
+use crate::guest::{self, Next, Purpose, Reply, Request, Rows};
 use crate::images::Opened;
 use crate::model::progress::Progress;
 use crate::model::{Group, Hint, NewClause, Result, Warning, WarningCode};
@@ -102,15 +102,17 @@ impl<'a> Reading<'a> {
     fn take(&mut self, reply: Reply, excerpts: &mut Excerpts) -> Result<()> {
         let mut present: HashMap<&String, usize> = HashMap::new();
         reply.present.iter().for_each(|canonical| *present.entry(canonical).or_default() += 1);
-        let in_source = std::collections::HashSet::<&String>::from_iter(&reply.in_source);
-        for rows in &reply.rows {
-            for line in rows.lines.split_terminator('\n') {
-                let clause = parse_row(line, excerpts)?;
+        let in_source = HashSet::<&String>::from_iter(&reply.in_source);
+        let mut parse = |rows: &Rows| rows.lines.split_terminator('\n').map(|line| parse_row(line, excerpts)).collect();
+        let parsed = reply.rows.iter().map(&mut parse).collect::<Result<Vec<Vec<_>>>>()?;
+        let observed = self.observed(&parsed)?;
+        for (rows, clauses) in reply.rows.iter().zip(parsed) {
+            for clause in clauses {
                 let is_present =
                     present.get_mut(&clause.canonical).filter(|count| **count > 0).map(|count| *count -= 1);
                 let repeats = match () {
                     () if in_source.contains(&clause.canonical) => Repeats::InSource,
-                    () if is_present.is_none() && rows.group.is_predicate() && self.was_observed(&clause)? => {
+                    () if is_present.is_none() && rows.group.is_predicate() && observed.contains(&clause.canonical) => {
                         Repeats::Revive
                     }
                     () => Repeats::Skip,
@@ -121,11 +123,12 @@ impl<'a> Reading<'a> {
         Ok(())
     }
 
-    /// Whether the store has the clause from before a directive, which could have retracted it.
-    fn was_observed(&self, clause: &NewClause) -> Result<bool> {
+    /// Of the clauses in a reply, those that the store has from before a directive, which could have retracted them.
+    fn observed(&self, clauses: &[Vec<NewClause>]) -> Result<HashSet<String>> {
         let (memory, until) = (self.opened.catalogue.addressed(), self.observed_until());
-        let copies = || memory.home.read(|reader| reader.copies(&memory.name, &clause.canonical, memory.head.revision));
-        Ok(until > 0 && copies()?.first().is_some_and(|copy| copy.id <= until))
+        let asked = Vec::from_iter(clauses.iter().flatten().filter(|_| until > 0).map(|clause| &*clause.canonical));
+        let stored = memory.home.read(|reader| reader.provenances(&memory.name, &asked, memory.head.revision))?;
+        Ok(stored.into_iter().filter(|(_, stored)| stored.first_id <= until).map(|(canonical, _)| canonical).collect())
     }
 }
 

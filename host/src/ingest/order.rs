@@ -24,7 +24,7 @@ pub fn entries_first(
     }
     let is_test = |path: &str| extension(path.as_ref()) == "plt";
     let asked = Vec::from_iter(paths.iter().filter(|path| !is_test(path)).map(|path| format!("{PROGRAM_TREE}{path}")));
-    let mut view = images.open_empty()?;
+    let mut view = images.open_empty(&[])?;
     view.serve(Arc::new(GoalFiles::new(None, Some(tree))));
     let watch = Watch::in_steps(&caller.cancel, limits.time, limits.time_for_loading());
     let reply = guest::ask(&mut view, DEFAULT_MEMORY, &Request::Entries { paths: &asked }, &watch)?.finished()?;

@@ -1,13 +1,19 @@
 //! The MCP server.
 
+mod calls;
+mod door;
 mod guidance;
 mod http;
 mod lines;
+mod oauth;
+mod records;
 mod resources;
 mod server;
 mod stdio;
 
 pub use http::{Listening, serve_http};
+pub use oauth::{OAuth, Provider};
+pub use records::Records;
 pub use server::Server;
 pub use stdio::serve_stdio;
 

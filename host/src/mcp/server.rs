@@ -5,55 +5,60 @@ use std::sync::Arc;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, GetPromptRequestParams, GetPromptResponse,
     GetPromptResult, Implementation, ListPromptsResult, ListResourcesResult, ListToolsResult, PaginatedRequestParams,
-    ProgressNotificationParam, Prompt, PromptArgument, PromptMessage, ReadResourceRequestParams, ReadResourceResponse,
-    ReadResourceResult, Resource, ResourceContents, Role, ServerCapabilities, ServerConfig, ToolAnnotations,
+    Prompt, PromptArgument, PromptMessage, ReadResourceRequestParams, ReadResourceResponse, ReadResourceResult,
+    Resource, ResourceContents, Role, ServerCapabilities, ServerConfig, ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::json;
-use tokio::sync::{Semaphore, mpsc, watch};
+use tokio::sync::watch;
 
+use super::records::{Entry, Records};
 use super::{guidance, resources};
-use crate::model::progress;
 use crate::model::{Error, ErrorKind};
-use crate::sandbox::Cancel;
 use crate::tools::manual::PROMPTS;
 use crate::tools::{Call, Effect, Reply, Tool};
-use crate::workspace::Workspace;
+use crate::workspace::{Gate, Workspace};
 
 /// rmcp makes a handler for each HTTP request, so all state is shared behind the clones.
 #[derive(Clone)]
 pub struct Server {
-    workspace: Workspace,
+    pub(super) workspace: Workspace,
+    pub(super) records: Arc<Records>,
     tools: Arc<Vec<Tool>>,
     /// Added to the instructions.
     notice: Option<String>,
-    calls: Arc<Semaphore>,
-    closing: watch::Sender<bool>,
+    pub(super) calls: Arc<Gate>,
+    pub(super) closing: watch::Sender<bool>,
 }
 
 impl Server {
-    pub fn new(workspace: Workspace, tools: Vec<Tool>, notice: Option<String>) -> Self {
+    pub fn new(workspace: Workspace, tools: Vec<Tool>, notice: Option<String>, records: Records) -> Self {
         // In the background, since a client may wait only seconds for discovery and the tool list.
         let early = workspace.clone();
         std::thread::spawn(move || early.warm_up());
         Self {
             workspace,
+            records: Arc::new(records),
             tools: Arc::new(tools),
             notice: notice.map(|notice| format!("\n{notice}")),
-            calls: Arc::new(Semaphore::new(Semaphore::MAX_PERMITS)),
+            calls: Gate::with_slots(usize::MAX),
             closing: watch::Sender::new(false),
         }
     }
 
     /// A lone client's calls can queue; many clients' must not.
     pub fn refusing_past(self, most_calls: usize) -> Self {
-        Self { calls: Arc::new(Semaphore::new(most_calls)), ..self }
+        Self { calls: Gate::with_slots(most_calls), ..self }
     }
 
     /// Cancels the calls that are running, and any that come later.
     pub(super) fn close(&self) {
         self.closing.send_replace(true);
+    }
+
+    pub(super) fn metrics(&self) -> String {
+        self.records.metrics(self.calls.taken(), self.workspace.running_goals())
     }
 
     fn has_tool(&self, name: &str) -> bool {
@@ -63,72 +68,16 @@ impl Server {
     async fn with_resources<T: Send + 'static>(
         &self,
         context: &RequestContext<RoleServer>,
+        entry: Entry,
         work: impl FnOnce(Vec<resources::Resource>) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, ErrorData> {
         let (memories, swipl_mcp) = (guidance::shows_memories(&self.tools), self.has_tool("query_start"));
         let outcome =
-            self.in_background(context, move |workspace| work(resources::all(&workspace, memories, swipl_mcp)?));
+            self.on_record(context, entry, move |workspace| work(resources::all(workspace, memories, swipl_mcp)?));
         outcome.await?.map_err(|error| match error.kind {
             ErrorKind::NotFound => ErrorData::resource_not_found(error.message, None),
             _ => ErrorData::internal_error(error.message, None),
         })
-    }
-
-    /// Runs blocking work on a workspace handle that the client's cancellation reaches.
-    async fn in_background<T: Send + 'static>(
-        &self,
-        context: &RequestContext<RoleServer>,
-        work: impl FnOnce(Workspace) -> T + Send + 'static,
-    ) -> Result<T, ErrorData> {
-        let cancel = CancelOnDrop(Cancel::default());
-        let token = context.meta.get_progress_token();
-        let (report, mut reports) = mpsc::unbounded_channel();
-        let progress = token.is_some().then(|| progress::paced(move |percent| _ = report.send(percent)));
-        let workspace = self.workspace.observed(cancel.0.clone(), progress);
-        let mut running = tokio::task::spawn_blocking(move || work(workspace));
-        let mut closing = self.closing.subscribe();
-        let mut dropped = std::pin::pin!(connection_dropped(context));
-        loop {
-            let is_wanted = !cancel.0.is_cancelled();
-            let percent = tokio::select! {
-                finished = &mut running => {
-                    return finished.map_err(|panic| ErrorData::internal_error(panic.to_string(), None));
-                }
-                Some(percent) = reports.recv() => Some(percent),
-                () = context.ct.cancelled(), if is_wanted => None,
-                () = &mut dropped, if is_wanted => None,
-                _ = closing.wait_for(|closing| *closing), if is_wanted => None,
-            };
-            match percent.zip(token.clone()) {
-                Some((percent, token)) => {
-                    let notice = ProgressNotificationParam::new(token, percent.into()).with_total(100.0);
-                    // A client that has gone away is noticed through the cancellation.
-                    let _ = context.peer.notify_progress(notice).await;
-                }
-                None => cancel.0.cancel(),
-            }
-        }
-    }
-}
-
-/// Its sender is dropped with the response to an HTTP request.
-#[derive(Clone)]
-pub(super) struct Connection(pub watch::Receiver<()>);
-
-async fn connection_dropped(context: &RequestContext<RoleServer>) {
-    let request = context.extensions.get::<axum::http::request::Parts>();
-    match request.and_then(|request| request.extensions.get::<Connection>()).cloned() {
-        Some(Connection(mut open)) => drop(open.changed().await),
-        None => std::future::pending().await,
-    }
-}
-
-/// Also stops the goal when the transport drops the request without a word.
-struct CancelOnDrop(Cancel);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.cancel();
     }
 }
 
@@ -154,8 +103,9 @@ impl ServerHandler for Server {
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        self.workspace_for(&context).map_err(|error| ErrorData::internal_error(error.message, None))?;
         Ok(ListToolsResult::with_all_items(self.tools.iter().map(describe).collect()))
     }
 
@@ -166,18 +116,15 @@ impl ServerHandler for Server {
     ) -> Result<CallToolResponse, ErrorData> {
         let tools = self.tools.clone();
         let Some(index) = tools.iter().position(|tool| tool.name == request.name) else {
+            self.workspace_for(&context).map_err(|error| ErrorData::internal_error(error.message, None))?;
             let names: Vec<&str> = tools.iter().map(|tool| &*tool.name).collect();
             let message = format!("This server has no tool `{:.60}`. It has: {}.", request.name, names.join(", "));
             return Err(ErrorData::invalid_params(message, None));
         };
-        let Ok(permit) = self.calls.clone().try_acquire_owned() else {
-            let busy = "The server is running as many calls as it may. This one did not start; try again in a moment.";
-            return Ok(tool_result(Reply::from_error(ErrorKind::SizeLimit.because(busy))).into());
-        };
-        let reply = self.in_background(&context, move |workspace| {
-            let _running = permit;
-            let call = Call { workspace, on_command_line: false, for_terminal: false, file: None };
-            tools[index].call(&call, request.arguments.unwrap_or_default())
+        let arguments = request.arguments.unwrap_or_default();
+        let reply = self.on_record(&context, Entry::of(&request.name, &arguments), move |workspace| {
+            let call = Call { workspace: workspace.clone(), on_command_line: false, for_terminal: false, file: None };
+            tools[index].call(&call, arguments)
         });
         Ok(tool_result(reply.await?).into())
     }
@@ -203,8 +150,8 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<GetPromptResponse, ErrorData> {
         let tools = self.tools.clone();
-        let text = self.in_background(&context, move |workspace| {
-            guidance::prompt(&workspace, &tools, &request.name, &request.arguments.unwrap_or_default())
+        let text = self.on_record(&context, Entry::about("prompts/get", "name", &request.name), move |workspace| {
+            guidance::prompt(workspace, &tools, &request.name, &request.arguments.unwrap_or_default())
         });
         let text = text.await?.map_err(|error| ErrorData::invalid_params(error.message, None))?;
         Ok(GetPromptResult::new(vec![PromptMessage::new_text(Role::User, text)]).into())
@@ -215,7 +162,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let listed = self.with_resources(&context, |all| {
+        let listed = self.with_resources(&context, Entry::of("resources/list", &Default::default()), |all| {
             let describe = |found: resources::Resource| {
                 let name = found.uri.split_once("://").unwrap_or_default().1.to_owned();
                 Resource::new(found.uri, name).with_mime_type(found.media_type)
@@ -231,7 +178,11 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ReadResourceResponse, ErrorData> {
         let uri = request.uri.clone();
-        let read = self.with_resources(&context, move |all| resources::read(all, &uri)).await;
+        let read = self
+            .with_resources(&context, Entry::about("resources/read", "uri", &uri), move |all| {
+                resources::read(all, &uri)
+            })
+            .await;
         let (text, media_type) =
             read.map_err(|error| ErrorData { data: Some(json!({"uri": request.uri})), ..error })?;
         Ok(ReadResourceResult::new(vec![ResourceContents::text(text, request.uri).with_mime_type(media_type)]).into())

@@ -61,9 +61,11 @@ pub enum Code {
     NotAFact,
     NotAFile,
     OutsideRoots,
+    /// The caller lacks a right to a memory.
+    Denied,
 }
 
-/// A call that did not finish. A write that returns one has changed nothing.
+/// A call that did not finish. A write that returns one has changed nothing, unless it says that it is in doubt.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Error {

@@ -19,6 +19,10 @@ impl Project {
         if self.read_only {
             return Err(ErrorKind::Permission.because("Hornbox was started with --read-only, so it saves no file."));
         }
+        if !self.identity.is_admin() {
+            return Err(ErrorKind::Permission
+                .because("Only an admin may save a file on the server. `query` gives the same answers in pages."));
+        }
         let is_allowed = |character: char| character.is_alphanumeric() || " ._-()+,".contains(character);
         if !name.starts_with(char::is_alphanumeric) || !name.chars().all(is_allowed) || name.len() > LONGEST_NAME {
             return Err(Error::invalid(format!(

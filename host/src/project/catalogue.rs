@@ -1,10 +1,11 @@
 //! The memories that a call can reach, as they were at one moment.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Home, Project, is_name};
+use super::{Home, Identity, Project, denied, is_name};
 use crate::model::{ErrorKind, Result};
-use crate::store::{Head, Mount, Reader, Scope};
+use crate::store::{Access, Head, Mount, Overview, Reader, Scope, Standing};
 
 #[derive(Clone, Copy)]
 pub enum Moment<'a> {
@@ -36,6 +37,19 @@ pub struct Mounted {
 }
 
 impl Mounted {
+    /// As it is now. A shared store has only the record of `knowledge.pl` that came with its copy.
+    pub(super) fn of(home: &Arc<Home>, (name, scope): (&str, Scope), standing: Standing, erasures: u64) -> Self {
+        Self {
+            name: name.to_owned(),
+            scope,
+            home: home.clone(),
+            head: standing.head,
+            latest: standing.head.revision,
+            knowledge_at: home.shared().map(|_| if standing.ever_had_knowledge { i64::MAX as u64 } else { 0 }),
+            erasures,
+        }
+    }
+
     /// Whether a write has come since.
     pub fn has_moved(&self) -> Result<bool> {
         Ok(self.home.read(|reader| reader.head(&self.name, None))? != self.head)
@@ -44,9 +58,13 @@ impl Mounted {
 
 #[derive(Clone)]
 pub struct Catalogue {
-    /// The addressed one first.
+    /// Those that the caller may read, with the addressed one first.
     pub memories: Vec<Mounted>,
-    /// In order of name.
+    /// The others. No view of the caller's may hold one.
+    pub denied: Vec<Mounted>,
+    /// The latest of the addressed memory's store, or the one that was asked for.
+    pub revision: u64,
+    /// In order of name, and the same for all callers, so that they can share images.
     pub mounted: Vec<String>,
     pub unmounted: Vec<String>,
     pub is_past: bool,
@@ -63,11 +81,20 @@ impl Catalogue {
         self.memories.iter().find(|memory| memory.name == name)
     }
 
+    pub fn as_read_by(mut self, identity: &Identity) -> Result<Self> {
+        if !identity.may_read(&self.addressed().name) {
+            return Err(denied(Access::Read, &self.addressed().name));
+        }
+        let all = self.memories.drain(..).chain(self.denied.drain(..));
+        (self.memories, self.denied) = all.partition(|memory| identity.may_read(&memory.name));
+        Ok(self)
+    }
+
     /// Rows never change but by an erasure, so all that was read until now belongs to this moment.
     pub fn must_be_unerased(&self) -> Result<()> {
         for scope in [Scope::Project, Scope::Global] {
             if let Some(memory) = self.memories.iter().find(|memory| memory.scope == scope)
-                && memory.home.read(|reader| reader.erasures())?.count != memory.erasures
+                && memory.home.overview()?.erasures != memory.erasures
             {
                 return Err(ErrorKind::Conflict
                     .because("The store has been purged or compacted meanwhile. Ask again from the start."));
@@ -77,66 +104,67 @@ impl Catalogue {
     }
 }
 
+/// A store at a revision that has passed.
+struct Past {
+    revision: u64,
+    has_knowledge: bool,
+    memories: BTreeMap<String, Standing>,
+}
+
 impl Project {
     /// Each store is read in one transaction, so no call sees a state that never existed in it.
     pub fn catalogue(&self, addressed: &str, moment: Moment) -> Result<Catalogue> {
-        let mut catalogue = self.home.read(|reader| {
-            let mounts = self.mounts_in(reader)?;
-            let scope =
-                mounts.iter().find(|mount| mount.name == addressed).ok_or_else(|| self.not_mounted(addressed))?.scope;
-            let mut mounted: Vec<String> = mounts.iter().map(|mount| mount.name.clone()).collect();
-            mounted.sort();
-            let mut unmounted = reader.memory_names()?;
-            unmounted.retain(|name| is_name(name) && !mounted.contains(name));
-            unmounted.sort();
-            let mut catalogue =
-                Catalogue { memories: Vec::new(), mounted, unmounted, is_past: false, unrecorded: None };
-            let mut add = |reader: Reader, of: Scope| {
-                let moment = if of == scope { moment } else { Moment::Now };
-                self.add_memories(&mut catalogue, reader, (&mounts, of), addressed, moment)
-            };
-            add(reader, Scope::Project)?;
-            if mounts.iter().any(|mount| mount.scope == Scope::Global) {
-                self.home_of(Scope::Global)?.read(|reader| add(reader, Scope::Global))?;
+        let overview = self.home.overview()?;
+        let mounts = self.mounts_in(&overview);
+        let own = mounts.iter().find(|mount| mount.name == addressed && self.identity.may_read(addressed));
+        let scope = own.ok_or_else(|| self.not_mounted(addressed))?.scope;
+        let mut mounted = Vec::from_iter(mounts.iter().map(|mount| mount.name.clone()));
+        mounted.sort();
+        let unmounted =
+            overview.memories.keys().filter(|name| is_name(name) && !mounted.contains(name)).cloned().collect();
+        let (memories, denied) = Default::default();
+        let mut catalogue =
+            Catalogue { memories, denied, revision: 0, mounted, unmounted, is_past: false, unrecorded: None };
+        for of in [Scope::Project, Scope::Global].into_iter().filter(|of| mounts.iter().any(|it| it.scope == *of)) {
+            let home = self.home_of(of)?;
+            let mut overview = if of == Scope::Project { overview.clone() } else { home.overview()? };
+            let mut past = None;
+            if let (Moment::At(name) | Moment::Pinned(name), true) = (moment, of == scope) {
+                (overview, past) =
+                    home.read(|reader| Ok((reader.overview()?.into(), Some(Past::of(reader, addressed, name)?))))?;
             }
-            Ok(catalogue)
-        })?;
+            if of == scope {
+                let latest = overview.memories.values().map(|memory| memory.head.revision).max().unwrap_or_default();
+                catalogue.revision = past.as_ref().map_or(latest, |past| past.revision);
+            }
+            let own_mounts = mounts.iter().filter(|mount| mount.scope == of);
+            own_mounts.for_each(|mount| catalogue.add((home, mount), &overview, past.as_ref(), moment));
+        }
         catalogue.memories.sort_by_key(|memory| memory.name != addressed);
-        Ok(catalogue)
+        catalogue.as_read_by(&self.identity)
     }
+}
 
-    fn add_memories(
-        &self,
-        catalogue: &mut Catalogue,
-        reader: Reader,
-        (mounts, scope): (&[Mount], Scope),
-        addressed: &str,
-        moment: Moment,
-    ) -> Result<()> {
-        let (mut revision, mut knowledge_at) = (None, None);
-        if let Moment::At(name) | Moment::Pinned(name) = moment {
-            let named = revision_named(reader, addressed, name)?;
-            (revision, catalogue.is_past) = (Some(named), true);
-            match (moment, reader.has_knowledge(named)?) {
-                (Moment::At(_), true) => knowledge_at = revision,
-                (Moment::At(_), false) => catalogue.unrecorded = revision,
+impl Past {
+    fn of(reader: Reader, memory: &str, name: &str) -> Result<Self> {
+        let revision = revision_named(reader, memory, name)?;
+        Ok(Self { revision, has_knowledge: reader.has_knowledge(revision)?, memories: reader.standings(revision)? })
+    }
+}
+
+impl Catalogue {
+    fn add(&mut self, (home, mount): (&Arc<Home>, &Mount), now: &Overview, past: Option<&Past>, moment: Moment) {
+        let standing = |memories: &BTreeMap<String, Standing>| memories.get(&mount.name).copied().unwrap_or_default();
+        let mut memory = Mounted::of(home, (&mount.name, mount.scope), standing(&now.memories), now.erasures);
+        if let Some(past) = past {
+            (memory.head, self.is_past) = (standing(&past.memories).head, true);
+            match (moment, past.has_knowledge) {
+                (Moment::At(_), true) => memory.knowledge_at = Some(past.revision),
+                (Moment::At(_), false) => self.unrecorded = Some(past.revision),
                 _ => {}
             }
         }
-        let erasures = reader.erasures()?.count;
-        for mount in mounts.iter().filter(|mount| mount.scope == scope) {
-            let latest = reader.head(&mount.name, None)?;
-            catalogue.memories.push(Mounted {
-                name: mount.name.clone(),
-                scope,
-                home: self.home_of(scope)?.clone(),
-                head: if revision.is_some() { reader.head(&mount.name, revision)? } else { latest },
-                latest: latest.revision,
-                knowledge_at,
-                erasures,
-            });
-        }
-        Ok(())
+        self.memories.push(memory);
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
 use parking_lot::Mutex;
 
 use super::own_folder::Digests;
 use crate::model::{Error, ErrorKind, Result};
-use crate::store::{Digest, Reader, Store, Writer};
+use crate::store::{Address, Digest, Overview, Postgres, Reader, Sqlite, Store, Writer};
+
+const STORE_FILE: &str = ".hornbox/store.db";
 
 pub struct Home {
     /// The project folder, with links resolved.
@@ -17,22 +20,55 @@ pub struct Home {
     pub(super) digests: Digests,
     /// Whether the file with this digest has this word.
     pub(super) words_in_files: Mutex<HashMap<(Digest, &'static str), bool>>,
+    /// By memory, the queue of this process's writers.
+    pub(super) turns: Mutex<HashMap<String, Arc<Mutex<()>>>>,
 }
 
 impl Home {
-    pub(super) fn at(folder: &Path) -> Result<Self> {
+    pub fn at(folder: &Path, shared: Option<Address>) -> Result<Self> {
         let folder = resolved(folder).map_err(|error| cannot("find", folder, &error))?;
-        let store = Store::at(folder.join(".hornbox/store.db"));
-        Ok(Self { store, folder, digests: Digests::default(), words_in_files: Mutex::default() })
+        let store = match shared {
+            Some(address) => Store::Postgres(Arc::new(Postgres::at(address)?)),
+            None => Store::Sqlite(Box::new(Sqlite::at(folder.join(STORE_FILE)))),
+        };
+        Ok(Self {
+            store,
+            folder,
+            digests: Digests::default(),
+            words_in_files: Mutex::default(),
+            turns: Mutex::default(),
+        })
+    }
+
+    /// With a shared store, nothing in `.hornbox` counts.
+    pub fn shared(&self) -> Option<&Arc<Postgres>> {
+        if let Store::Postgres(store) = &self.store { Some(store) } else { None }
+    }
+
+    /// Where the store is, with no password.
+    pub fn place(&self) -> String {
+        self.shared().map_or_else(|| self.folder.join(STORE_FILE).display().to_string(), |it| it.address().to_string())
+    }
+
+    fn store(&self) -> Result<&Store> {
+        if self.shared().is_none() {
+            is_real_folder(&self.folder.join(".hornbox"))?;
+        }
+        Ok(&self.store)
     }
 
     pub fn read<T>(&self, work: impl FnOnce(Reader) -> Result<T>) -> Result<T> {
-        is_real_folder(&self.folder.join(".hornbox"))?;
-        self.store.read(work)
+        self.store()?.read(work)
+    }
+
+    pub fn overview(&self) -> Result<Arc<Overview>> {
+        self.store()?.overview()
     }
 
     pub fn write<T>(&self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
-        self.create()?;
+        if self.shared().is_none() {
+            self.create()?;
+        }
         self.store.write(work)
     }
 
@@ -42,21 +78,17 @@ impl Home {
 
     /// What names the project's files in the cache.
     pub fn cache_name(&self) -> String {
-        format!("project-{:08x}", crc32fast::hash(self.folder.as_os_str().as_encoded_bytes()))
+        let name = self.shared().map_or_else(|| self.folder.clone().into_os_string(), |_| self.place().into());
+        format!("project-{:08x}", crc32fast::hash(name.as_encoded_bytes()))
     }
 
     pub fn back_up(&self, target: &Path) -> Result<()> {
-        is_real_folder(&self.folder.join(".hornbox"))?;
-        self.store.back_up(target)
-    }
-
-    /// The file that writers of a memory lock when they take turns. `None` when it is not there or cannot be made.
-    pub fn turn_file(&self, memory: &str, create: bool) -> Option<fs::File> {
-        let folder =
-            cap_std::fs::Dir::open_ambient_dir(self.folder.join(".hornbox"), cap_std::ambient_authority()).ok()?;
-        let mut options = cap_std::fs::OpenOptions::new();
-        let file = folder.open_with(format!("store.db.{memory}.turn"), options.read(true).append(true).create(create));
-        file.ok().map(cap_std::fs::File::into_std)
+        match self.store()? {
+            Store::Sqlite(store) => store.back_up(target),
+            Store::Postgres(_) => Err(Error::invalid(
+                "Back up a shared store with PostgreSQL's own tools, or with `hornbox copy --to FOLDER`.",
+            )),
+        }
     }
 
     /// Returns whether `.hornbox` is new.
@@ -78,11 +110,14 @@ impl Home {
     /// `None` when the memory has no folder yet.
     pub(super) fn memory_folder(&self, name: &str) -> Result<Option<PathBuf>> {
         let folder = self.memories_folder().join(name);
-        let exists = is_real_folder(&self.memories_folder())? && is_real_folder(&folder)?;
+        let exists = self.shared().is_none() && is_real_folder(&self.memories_folder())? && is_real_folder(&folder)?;
         Ok(exists.then_some(folder))
     }
 
     pub fn create_memory_folder(&self, name: &str) -> Result<()> {
+        if self.shared().is_some() {
+            return Ok(());
+        }
         self.create()?;
         if self.memory_folder(name)?.is_none() {
             let folder = self.memories_folder().join(name);
@@ -92,12 +127,26 @@ impl Home {
     }
 
     pub(super) fn memory_folder_names(&self) -> Result<Vec<String>> {
-        if !is_real_folder(&self.memories_folder())? {
-            return Ok(Vec::new());
-        }
+        let is_used = self.shared().is_none() && is_real_folder(&self.memories_folder())?;
+        Ok(if is_used { self.folders_of_memories().collect() } else { Vec::new() })
+    }
+
+    fn folders_of_memories(&self) -> impl Iterator<Item = String> {
         let entries = fs::read_dir(self.memories_folder()).into_iter().flatten().flatten();
         let folders = entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
-        Ok(folders.filter_map(|entry| entry.file_name().into_string().ok()).collect())
+        folders.filter_map(|entry| entry.file_name().into_string().ok())
+    }
+
+    /// For one who might edit a file here, and expect that to count. `None` asks about every memory.
+    pub fn notice_of_unread_knowledge(&self, memory: Option<&str>) -> Option<String> {
+        self.shared()?;
+        let has_file = |name: &String| self.memories_folder().join(name).join("knowledge.pl").exists();
+        let name =
+            self.folders_of_memories().filter(|name| memory.is_none_or(|memory| memory == name)).find(has_file)?;
+        Some(format!(
+            ".hornbox/memories/{name}/knowledge.pl is not read, since the store is shared and every replica must answer \
+             alike. `load` rules from a file to change them."
+        ))
     }
 }
 

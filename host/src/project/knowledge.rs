@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Mounted, OwnFolder, PROLOG_FILES, Seen, Tree, extension};
+use super::{Mounted, OwnFolder, PROLOG_FILES, Seen, StoredTree, Tree, extension};
 use crate::model::{ErrorKind, Result};
 use crate::store::{Contents, FileTree, Reader, StoredFile};
 
@@ -21,6 +21,20 @@ impl Mounted {
         OwnFolder { home: self.home.clone(), memory: self.name.clone() }
     }
 
+    /// What the memory's own folder has, or had.
+    pub fn own_tree(&self) -> Result<Box<dyn Tree>> {
+        self.knowledge_at
+            .map_or(Ok(Box::new(self.own_folder())), |revision| Ok(Box::new(self.recorded_tree(revision)?)))
+    }
+
+    pub fn recorded_tree(&self, revision: u64) -> Result<StoredTree> {
+        let files = match revision {
+            0 => FileTree::new(),
+            _ => self.home.read(|reader| reader.knowledge(&self.name, revision))?,
+        };
+        Ok(StoredTree::new(&self.home, files))
+    }
+
     /// Whether two moments of one memory have the same `knowledge.pl`.
     pub fn has_knowledge_of(&self, other: &Self) -> Result<bool> {
         let recorded =
@@ -32,14 +46,14 @@ impl Mounted {
 
     /// Whether `knowledge.pl`, or a file that it may load, has any of these words. That takes no sandbox.
     pub fn knowledge_has(&self, words: &[&'static str]) -> Result<bool> {
-        let folder = self.own_folder();
-        if !matches!(seen(&folder, KNOWLEDGE_FILE)?, Seen::File(_)) {
+        let folder = &*self.own_tree()?;
+        if !matches!(seen(folder, KNOWLEDGE_FILE)?, Seen::File(_)) {
             return Ok(false);
         }
-        let mut paths = BTreeSet::from_iter(prolog_files(&folder)?);
+        let mut paths = BTreeSet::from_iter(prolog_files(&self.own_folder())?);
         paths.extend(self.home.read(|reader| reader.knowledge(&self.name, i64::MAX as u64))?.into_keys());
         for (path, word) in paths.iter().flat_map(|path| words.iter().map(move |word| (path, *word))) {
-            let Seen::File(digest) = seen(&folder, path)? else { continue };
+            let Seen::File(digest) = seen(folder, path)? else { continue };
             let known = self.home.words_in_files.lock().get(&(digest, word)).copied();
             let search = || folder.read(path).map(|file| encoding_rs::UTF_8.decode(&file.bytes).0.contains(word));
             let has_word = known.map_or_else(search, Ok)?;
@@ -54,6 +68,9 @@ impl Mounted {
     /// `None` when the store has the files as they are. `read` is what loading the memory looked at,
     /// where the call has loaded it. Otherwise the folder's Prolog files stand in for that.
     pub fn new_record(&self, reader: Reader, read: &[String]) -> Result<Option<Record>> {
+        if self.home.shared().is_some() {
+            return Ok(None);
+        }
         let (folder, recorded) = (self.own_folder(), reader.knowledge(&self.name, i64::MAX as u64)?);
         let mut paths: BTreeSet<String> = recorded.keys().chain(read).cloned().collect();
         paths.insert(KNOWLEDGE_FILE.to_owned());
@@ -74,7 +91,7 @@ impl Mounted {
 }
 
 /// What may not be read is left out, as it is from the memory.
-fn seen(folder: &OwnFolder, path: &str) -> Result<Seen> {
+fn seen(folder: &dyn Tree, path: &str) -> Result<Seen> {
     folder.seen(path).or_else(|error| if error.kind == ErrorKind::Storage { Err(error) } else { Ok(Seen::Denied) })
 }
 

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Home, Project};
+use super::{Home, Identity, Project, denied};
 use crate::model::{Error, ErrorKind, Result};
-use crate::store::{Mode, Mount, Reader, Scope};
+use crate::store::{Access, Mode, Mount, Overview, Scope};
 
 pub const DEFAULT_MEMORY: &str = "default";
 
@@ -65,7 +65,7 @@ impl Project {
     /// With no mode, a mounted memory keeps its own. With no scope, the project's comes first.
     pub fn mount(&self, name: &str, mode: Option<Mode>, scope: Option<Scope>) -> Result<()> {
         self.may_change_mounts(name)?;
-        let current = self.mounts()?.into_iter().find(|mount| mount.name == name);
+        let current = self.seen_by(Identity::operator(None)).mounts()?.into_iter().find(|mount| mount.name == name);
         let asked = scope.map(|scope| self.effective(scope));
         // A link is refused by name, rather than reported as no memory.
         self.home.memory_folder(name)?;
@@ -100,13 +100,15 @@ impl Project {
         self.home.write(|writer| writer.unmount(name))
     }
 
-    /// `default` first, and with the modes that are in force.
+    /// Those that the caller may read: `default` first, and with the modes that are in force.
     pub fn mounts(&self) -> Result<Vec<Mount>> {
-        self.home.read(|reader| self.mounts_in(reader))
+        let mut mounts = self.mounts_in(&*self.home.overview()?);
+        mounts.retain(|mount| self.identity.may_read(&mount.name));
+        Ok(mounts)
     }
 
-    pub(super) fn mounts_in(&self, reader: Reader) -> Result<Vec<Mount>> {
-        let mut mounts = reader.mounts()?;
+    pub(super) fn mounts_in(&self, overview: &Overview) -> Vec<Mount> {
+        let mut mounts = overview.mounts.clone();
         mounts.retain(|mount| is_name(&mount.name));
         let stored = mounts.extract_if(.., |mount| mount.name == DEFAULT_MEMORY).next();
         let default = Mount {
@@ -120,7 +122,7 @@ impl Project {
                 mount.mode = Mode::ReadOnly;
             }
         }
-        Ok(mounts)
+        mounts
     }
 
     pub fn mount_of(&self, name: &str) -> Result<Mount> {
@@ -129,10 +131,9 @@ impl Project {
     }
 
     pub(super) fn not_mounted(&self, name: &str) -> Error {
-        ErrorKind::NotFound.because(match self.scope_that_has(name, None) {
-            Ok(_) => format!("The memory {name} is not mounted. Mount it with `memories`."),
-            Err(error) => error.message,
-        })
+        let unmounted =
+            |_| ErrorKind::NotFound.because(format!("The memory {name} is not mounted. Mount it with `memories`."));
+        self.scope_that_has(name, None).map_or_else(|error| error, unmounted)
     }
 
     /// The home of a memory, provided that it may be written to.
@@ -153,7 +154,10 @@ impl Project {
         match scope {
             Scope::Project => Ok(&self.home),
             Scope::Global => self.user.as_ref().ok_or_else(|| {
-                ErrorKind::NotFound.because("This user has no data folder for global memories. Set HORNBOX_HOME.")
+                ErrorKind::NotFound.because(match self.home.shared() {
+                    Some(_) => "A shared store has no global memories, since its replicas have no user in common.",
+                    None => "This user has no data folder for global memories. Set HORNBOX_HOME.",
+                })
             }),
         }
     }
@@ -167,17 +171,20 @@ impl Project {
         }
     }
 
-    fn existing(&self, scope: Scope) -> Result<BTreeSet<String>> {
+    pub(super) fn existing(&self, scope: Scope) -> Result<BTreeSet<String>> {
         let Some(home) = self.home_of(scope).ok().filter(|_| self.effective(scope) == scope) else {
             return Ok(BTreeSet::new());
         };
-        let mut names = BTreeSet::from_iter(home.read(|reader| reader.memory_names())?);
+        let mut names = BTreeSet::from_iter(home.overview()?.memories.keys().cloned());
         names.extend(home.memory_folder_names()?);
-        names.retain(|name| is_name(name) && name != DEFAULT_MEMORY);
+        names.retain(|name| is_name(name) && name != DEFAULT_MEMORY && self.identity.may_read(name));
         Ok(names)
     }
 
     fn scope_that_has(&self, name: &str, only: Option<Scope>) -> Result<Scope> {
+        if !self.identity.may_read(name) {
+            return Err(denied(Access::Read, name));
+        }
         let mut known = vec![DEFAULT_MEMORY.to_owned()];
         for scope in only.map_or(vec![Scope::Project, Scope::Global], |scope| vec![scope]) {
             let names = self.existing(scope)?;
@@ -194,7 +201,11 @@ impl Project {
 
     fn widest_mode(&self, name: &str) -> Mode {
         let listed = self.configuration.read_only.iter().any(|listed| listed == name);
-        if self.read_only || listed { Mode::ReadOnly } else { Mode::ReadWrite }
+        if self.read_only || listed || self.identity.access(name) < Access::Write {
+            Mode::ReadOnly
+        } else {
+            Mode::ReadWrite
+        }
     }
 
     fn may_change_mounts(&self, name: &str) -> Result<()> {
@@ -203,13 +214,20 @@ impl Project {
                 "`{name:.80}` cannot name a memory. Use a lower-case letter, then up to 63 letters, digits or _."
             )));
         }
-        match self.read_only {
-            true => Err(self.read_only(name)),
-            false => Ok(()),
+        match () {
+            () if self.read_only => Err(self.read_only(name)),
+            () if !self.identity.is_admin() => {
+                Err(ErrorKind::Permission.because("Only an admin may create, mount or unmount a memory."))
+            }
+            () if !self.identity.may_read(name) => Err(denied(Access::Read, name)),
+            () => Ok(()),
         }
     }
 
     fn read_only(&self, name: &str) -> Error {
+        if self.identity.access(name) < Access::Write {
+            return denied(Access::Write, name);
+        }
         ErrorKind::Permission.because(match self.widest_mode(name) {
             _ if self.read_only => "Hornbox was started with --read-only, so nothing can be changed. \
                 `program` adds clauses for one call."

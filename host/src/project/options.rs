@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::limits::ChosenLimits;
 use crate::model::paths;
+use crate::store::Address;
 
 /// How to open a `Workspace`.
 #[derive(Clone, Debug)]
@@ -16,6 +17,11 @@ pub struct Options {
     /// Rule packs of `prolog/compat` that goals can reach in the default memory.
     pub(crate) packs: Vec<&'static str>,
     pub(crate) limits: ChosenLimits,
+    /// In the place of `.hornbox/store.db`.
+    pub(crate) store: Option<Address>,
+    pub(crate) author: Option<String>,
+    /// Files inside the roots that no member of a team may load.
+    pub(crate) private_files: Vec<PathBuf>,
 }
 
 impl Options {
@@ -28,6 +34,9 @@ impl Options {
             read_only: false,
             packs: Vec::new(),
             limits: ChosenLimits::default(),
+            store: None,
+            author: None,
+            private_files: Vec::new(),
         }
     }
 

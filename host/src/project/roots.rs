@@ -1,5 +1,6 @@
 //! The only folders from which the host reads a file for a caller.
 
+use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
@@ -17,8 +18,11 @@ pub struct Roots {
     roots: Vec<Root>,
     /// Files below this folder are named relative to it.
     labels_from: PathBuf,
+    /// For a member of a team, the files that are kept from them, besides all in a `.hornbox` folder.
+    hidden: Option<HashSet<PathBuf>>,
 }
 
+#[derive(Clone)]
 struct Root {
     path: PathBuf,
     /// As the operator spelled it, perhaps through a link.
@@ -63,11 +67,29 @@ impl Roots {
             roots.push(Root::at(folder)?);
         }
         roots.dedup_by(|a, b| a.given == b.given);
-        Ok(Self { roots, labels_from: project.to_owned() })
+        Ok(Self { roots, labels_from: project.to_owned(), hidden: None })
     }
 
     pub fn only(folder: &Path, labels_from: &Path) -> Result<Self> {
-        Ok(Self { roots: vec![Root::at(folder)?], labels_from: labels_from.to_owned() })
+        Ok(Self { roots: vec![Root::at(folder)?], labels_from: labels_from.to_owned(), hidden: None })
+    }
+
+    pub(super) fn hiding(&self, files: HashSet<PathBuf>) -> Self {
+        Self { roots: self.roots.clone(), labels_from: self.labels_from.clone(), hidden: Some(files) }
+    }
+
+    /// Both as the path is spelt and with its links followed, so that the error does not say what exists.
+    fn must_not_hide(&self, path: &Path) -> Result<()> {
+        let Some(hidden) = &self.hidden else { return Ok(()) };
+        let is_hidden =
+            |path: &Path| hidden.contains(path) || path.iter().any(|name| name.eq_ignore_ascii_case(".hornbox"));
+        if !is_hidden(path) && !resolved(path).is_ok_and(|real| is_hidden(&real)) {
+            return Ok(());
+        }
+        Err(ErrorKind::Permission.because(format!(
+            "You may not load {:.300}: it is the server's own, or a source of a memory that you may not read.",
+            self.label(path)
+        )))
     }
 
     pub fn folders(&self) -> Vec<&Path> {
@@ -157,6 +179,7 @@ impl Roots {
         // The widest root gives a link the most room to stay inside.
         let (root, relative) =
             inside.min_by_key(|(root, _)| root.path.as_os_str().len()).ok_or_else(|| self.outside(&path))?;
+        self.must_not_hide(&root.path.join(relative))?;
         let folder = Dir::open_ambient_dir(&root.path, cap_std::ambient_authority());
         folder.and_then(|folder| work(&folder, &root.path, &Path::new(".").join(relative))).map_err(|error| {
             let label = self.label(&root.path.join(relative));

@@ -63,7 +63,7 @@ impl StoredTree {
     }
 
     pub fn size(&self, digest: &Digest) -> Result<u64> {
-        self.home.read(|reader| reader.content_size(digest))
+        self.home.read(|reader| reader.content_size(&[*digest]))
     }
 }
 

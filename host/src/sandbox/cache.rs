@@ -206,3 +206,13 @@ pub fn tidy() {
         keep_within_size(&folder);
     }
 }
+
+/// Removes a project's files, unless that has been done for this many erasures of its store.
+pub fn clear_once(project: &str, erasures: u64) {
+    let Some(folder) = folder() else { return };
+    let mark = format!("{project}-{erasures}.cleared");
+    if !folder.join(&mark).exists() {
+        entries(&folder).iter().filter(|entry| entry.name.contains(project)).for_each(|entry| remove(&entry.name));
+        let _ = File::create(folder.join(mark));
+    }
+}

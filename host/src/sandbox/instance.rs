@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use wasmtime::{Memory, Store, StoreContextMut, StoreLimits, StoreLimitsBuilder, Trap, TypedFunc, UpdateDeadline};
+use wasmtime::{Memory, Store, StoreContextMut, Trap, TypedFunc, UpdateDeadline};
 use wasmtime_wasi::WasiCtxBuilder;
 use wasmtime_wasi::p1::WasiP1Ctx;
 
+use super::budget::Growth;
 use super::engine::{HOST_STACK, NATIVE_STACK, cannot_start};
 use super::exchange::Exchange;
 use super::files::OpenFiles;
@@ -51,7 +52,7 @@ pub(super) struct State {
     pub(super) files: OpenFiles,
     pub(super) exchange: Exchange,
     pub(super) memory: Option<Memory>,
-    limits: StoreLimits,
+    growth: Growth,
     pub(super) watch: Watch,
     interrupt: Option<TypedFunc<(), ()>>,
     stopped: Option<ErrorKind>,
@@ -146,11 +147,13 @@ impl Instance {
             return Err(no_room(self.memory_limit));
         }
         self.store.data_mut().watch = watch.clone();
+        self.store.data_mut().growth.begin_run(watch.is_of_goal());
         self.store.set_epoch_deadline(1);
         let outcome = self.call_on_large_stack("run");
         self.store.set_epoch_deadline(NEVER);
 
         let state = self.store.data_mut();
+        state.growth.end_run()?;
         if let Some(error) = state.files.failure.take() {
             return Err(error);
         }
@@ -222,13 +225,13 @@ fn new_store(sandbox: &Sandbox, reach: &Reach) -> Store<State> {
         files: OpenFiles::of(reach.files.clone()),
         exchange: Exchange::default(),
         memory: None,
-        limits: StoreLimitsBuilder::new().memory_size(reach.memory).build(),
+        growth: Growth::up_to(reach.memory),
         watch: Watch::default(),
         interrupt: None,
         stopped: None,
     };
     let mut store = Store::new(sandbox.guest.module().engine(), state);
-    store.limiter(|state| &mut state.limits);
+    store.limiter(|state| &mut state.growth);
     store.set_epoch_deadline(NEVER);
     store.epoch_deadline_callback(on_tick);
     store

@@ -2,6 +2,7 @@
 //!
 //! The guest is untrusted. Every address, length and event that comes out of it is checked.
 
+mod budget;
 pub mod cache;
 mod engine;
 mod exchange;
@@ -13,6 +14,7 @@ mod spill;
 mod ticker;
 mod watch;
 
+pub use budget::{memory_in_use, set_memory_budget};
 pub use engine::Sandbox;
 pub use exchange::Respondent;
 pub use files::{Content, Files, NoFiles, Node};

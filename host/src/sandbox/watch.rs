@@ -66,6 +66,11 @@ impl Watch {
         self.cancel.is_cancelled()
     }
 
+    /// Rather than of a load, or of our own code.
+    pub(super) fn is_of_goal(&self) -> bool {
+        self.clock.is_some() && self.steps.is_none()
+    }
+
     pub(super) fn is_late(&self) -> bool {
         self.clock.is_some_and(|(start, time)| start.elapsed() > time)
     }

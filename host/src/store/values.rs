@@ -1,5 +1,7 @@
 //! What goes into a store and comes out of it, whichever database it is.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::{Contents, ForgottenRows, Sources};
@@ -19,6 +21,9 @@ pub struct Revision {
     pub revision: u64,
     /// In UTC, as ISO 8601.
     pub time: String,
+    /// Who wrote it. Older stores did not record that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
     pub action: String,
     /// The start of what was written, or what was named.
     pub detail: String,
@@ -87,9 +92,26 @@ impl Mode {
     }
 }
 
-pub struct StoredClause {
-    pub id: i64,
+/// What every call must know of a store, as it was at one moment.
+pub struct Overview {
+    pub mounts: Vec<Mount>,
+    pub memories: BTreeMap<String, Standing>,
+    /// How many purges and compactions it has had.
+    pub erasures: u64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Standing {
+    pub head: Head,
+    pub ever_had_knowledge: bool,
+}
+
+/// A remembered clause's text as written, and all that supports it or an equal one.
+#[derive(Clone, Default)]
+pub struct Provenance {
+    pub first_id: i64,
     pub text: Option<String>,
+    pub supports: Vec<Support>,
 }
 
 /// A remembered clause that holds at only one of two revisions.
@@ -137,12 +159,13 @@ pub struct Arrangement {
     pub counts: Counts,
 }
 
-/// One reason why a clause is there. With neither field, it was plainly remembered.
+/// One reason why a clause is there. With no source and no assumption, it was plainly remembered.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Support {
     /// A label, or `file:line`.
     pub source: Option<String>,
     pub assumption: Option<String>,
+    pub author: Option<String>,
 }
 
 /// Who vouches for a clause.

@@ -25,6 +25,7 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "declared-tools",
     "coming-from",
     "command-line",
+    "teams",
     "elsewhere",
     "security",
     "store",

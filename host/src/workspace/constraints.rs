@@ -5,26 +5,29 @@
 
 use std::collections::BTreeSet;
 
-use super::Workspace;
 use super::explain::has_assumptions;
 use super::review::{Review, Sides};
-use crate::guest::{self, Change, Check, Indicator, Reply, Request, Shape};
+use super::{Query, Workspace};
+use crate::guest::{self, Change, Check, Dialect, Indicator, Reply, Request, Shape};
 use crate::images::{Opened, Preview};
-use crate::model::{Error, ErrorKind, Group, Result, Violation, WarningCode};
-use crate::project::{Moment, Mounted};
+use crate::model::{Code, Error, ErrorKind, Group, Result, Violation, WarningCode};
+use crate::project::{Identity, Moment, Mounted, denied};
 use crate::sandbox::Watch;
-use crate::store::{Reader, Source, Sources};
+use crate::store::{Access, Reader, Source, Sources};
 
 const INTEGRITY: &str = "integrity_violation";
 const ENFORCE: &str = "enforce(";
 const DESCRIBED: usize = 3;
 
+/// The memories of a store that ever had a constraint among their clauses and sources.
+pub(super) fn declaring_constraints(reader: Reader) -> Result<Vec<String>> {
+    reader.memories_that_had(&[Group::Constraints, Group::Clauses { name: INTEGRITY.to_owned(), arity: 1 }])
+}
+
 /// Decided without loading the memory, so one that has none costs a write nothing. Shapes bind only
 /// the memory that is written.
-pub(super) fn may_have_constraints(reader: Reader, memory: &Mounted, is_written: bool) -> Result<bool> {
-    let rules = Group::Clauses { name: INTEGRITY.to_owned(), arity: 1 };
-    Ok(reader.ever_had(&memory.name, &Group::Constraints)?
-        || reader.ever_had(&memory.name, &rules)?
+pub(super) fn may_have_constraints(declaring: &[String], memory: &Mounted, is_written: bool) -> Result<bool> {
+    Ok(declaring.contains(&memory.name)
         || memory.knowledge_has(if is_written { &[INTEGRITY, "columns", "key"] } else { &[INTEGRITY] })?)
 }
 
@@ -48,12 +51,14 @@ struct Checking<'a> {
 
 impl Workspace {
     pub(super) fn declared_shapes(&self, memory: &Mounted) -> Result<Vec<Shape>> {
-        if !memory.home.read(|reader| may_have_constraints(reader, memory, true))? {
+        if !may_have_constraints(&memory.home.read(declaring_constraints)?, memory, true)? {
             return Ok(Vec::new());
         }
         let asked =
             self.open_view(Moment::Now).and_then(|mut opened| self.ask(&mut opened.view, &Request::Constraints));
-        Ok(asked.map(|reply| reply.shapes).unwrap_or_default())
+        asked
+            .map(|reply| reply.shapes)
+            .or_else(|error| if error.kind == ErrorKind::Storage { Err(error) } else { Ok(Vec::new()) })
     }
 
     /// For a memory that cannot be loaded, and so cannot say.
@@ -72,6 +77,34 @@ impl Workspace {
             Ok(())
         })?;
         Ok(is_declared || memory.knowledge_has(&[ENFORCE])?)
+    }
+
+    /// For a memory that the writer may not read. Checking its rules would run the writer's own beside its
+    /// facts, and even a bare yes or no would give those away.
+    pub(super) fn must_not_guard(&self, previews: &[Preview], review: &mut Review) -> Result<()> {
+        let operator = self.used_by(Identity::operator(None));
+        let guards = match operator.enforces_over(previews, review) {
+            Err(error) if !matches!(error.kind, ErrorKind::Storage | ErrorKind::Cancelled) => operator.may_enforce(),
+            guards => guards,
+        };
+        if !guards? {
+            return Ok(());
+        }
+        let refusal = denied(Access::Read, &self.memory);
+        let message =
+            format!("Enforced integrity rules of another memory use this one, so nothing was changed. {refusal}");
+        Err(refusal.reworded(message))
+    }
+
+    fn enforces_over(&self, previews: &[Preview], review: &mut Review) -> Result<bool> {
+        let mut opened = self.open_before(&BTreeSet::new())?;
+        let rules = self.ask(&mut opened.view, &Request::Constraints)?;
+        if rules.is_enforced && rules.has_open_calls {
+            let every_way = Query::new(format!("{INTEGRITY}(_), fail"));
+            opened = self.page_from_memory(&every_way, &Dialect::default(), self.project().limits.time)?.0;
+        }
+        review.note_read(&opened);
+        Ok(rules.is_enforced && previews.iter().any(|preview| is_held(&opened, preview)))
     }
 
     pub(super) fn check_constraints(&self, sides: &Sides, review: &mut Review) -> Result<()> {
@@ -100,6 +133,7 @@ impl Workspace {
                 breach.listed()
             ),
             Err(error) if matches!(error.kind, ErrorKind::Storage | ErrorKind::Cancelled) => return Err(error),
+            Err(error) if is_enforced && error.code == Some(Code::Denied) => return Err(error),
             // The memory that is written must stay open to repair.
             Err(error) if if is_in_old_memory { !whose.is_empty() && self.may_enforce()? } else { is_enforced } => {
                 return Err(ErrorKind::Integrity.because(format!(
@@ -113,6 +147,10 @@ impl Workspace {
     }
 }
 
+fn is_held(opened: &Opened, preview: &Preview) -> bool {
+    opened.held.parts.iter().any(|part| part.name == preview.memory)
+}
+
 fn needs<T>(outcome: &Result<T>) -> Vec<String> {
     outcome.as_ref().err().map(|error| error.partial.needs.clone()).unwrap_or_default()
 }
@@ -123,7 +161,13 @@ impl Checking<'_> {
         self.is_in_old_memory = true;
         let mut before = self.open_before()?;
         let old = workspace.ask(&mut before.view, &Request::Constraints)?;
-        let is_held = |preview: &Preview| before.held.parts.iter().any(|part| part.name == preview.memory);
+        let is_named = |memory: &&Mounted| before.held.parts.iter().any(|part| part.names.contains(&memory.name));
+        // Rules that cannot be seen may lead back to what is written.
+        if let Some(unseen) = before.catalogue.denied.iter().find(is_named).filter(|_| old.is_enforced) {
+            self.is_enforced = true;
+            return Err(denied(Access::Read, &unseen.name));
+        }
+        let is_held = |preview: &Preview| is_held(&before, preview);
         if old.has_open_calls && !previews.iter().all(is_held) {
             self.guests.extend(previews.iter().map(|preview| preview.memory.clone()));
             before = self.open_before()?;

@@ -1,15 +1,13 @@
 //! What differs between two revisions, or between one and a proposal: clauses, or the answers of a goal.
 
-use std::collections::{BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
-use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::comparing::{on_page, surplus};
-use super::schema::described;
-use super::views::warning_of_past;
+use super::views::warning_of_knowledge;
 use super::{Query, Workspace, cursors};
 use crate::guest::{self, CellReader, ClauseListed, Dialect, Request};
 use crate::images::Opened;
@@ -39,21 +37,31 @@ pub struct Difference {
     /// What only the earlier side has, and what only the later one has.
     pub items: [Vec<Value>; 2],
     pub counts: [usize; 2],
+    /// Who wrote the revisions between the two.
+    pub authors: Vec<String>,
     pub cursor: Option<String>,
     pub warnings: Vec<String>,
     pub hints: Vec<Hint>,
 }
 
 /// A diff with its two moments fixed, so that every page is of the same comparison.
+#[derive(Clone)]
 struct Pinned {
     catalogues: [Catalogue; 2],
     queries: [Query; 2],
     is_unbounded: bool,
 }
 
-/// Those that have given a cursor, oldest first.
+impl Pinned {
+    fn of(catalogues: [Catalogue; 2], query: Query, is_unbounded: bool) -> Self {
+        let plain = Query { program: None, program_file: None, without: None, ..query.clone() };
+        Self { catalogues, queries: [plain, query], is_unbounded }
+    }
+}
+
+/// Those that have given a cursor, oldest first, each with its id and its owner.
 #[derive(Default)]
-pub struct Diffs(Mutex<VecDeque<(u64, Arc<Pinned>)>>);
+pub struct Diffs(Mutex<Vec<(u64, Option<String>, Pinned)>>);
 
 #[derive(Default)]
 struct Found {
@@ -81,31 +89,47 @@ impl Workspace {
         self.time_for_page(&query)?;
         let later = self.catalogue(Moment::of(to.as_deref()))?;
         let earlier = from.map_or_else(|| Ok(later.clone()), |from| self.catalogue(Moment::At(&from)))?;
-        let plain = Query { program: None, program_file: None, without: None, ..query.clone() };
-        let id = getrandom::u64().expect("the system has a source of randomness");
-        self.diff_page(id, Arc::new(Pinned { catalogues: [earlier, later], queries: [plain, query], is_unbounded }), 0)
+        let (id, pinned) = (cursors::new_id(), Pinned::of([earlier, later], query, is_unbounded));
+        let page = self.diff_page(id, &pinned, 0)?;
+        if page.cursor.is_some() && !is_unbounded {
+            self.hand_over(id, &pinned.catalogues, &pinned.queries[1])?;
+            let mut kept = self.shared.diffs.0.lock();
+            kept.push((id, self.identity().member().map(str::to_owned), pinned));
+            if kept.len() > MOST_KEPT {
+                let oldest = cursors::oldest_of_greediest(&Vec::from_iter(kept.iter().map(|(_, owner, _)| owner)));
+                kept.remove(oldest);
+            }
+        }
+        Ok(page)
     }
 
     pub(crate) fn next_diff_page(&self, cursor: &str) -> Result<Difference> {
         let (id, start) = cursors::parse(cursor)?;
-        let found = self.shared.diffs.0.lock().iter().find(|(known, _)| *known == id).map(|(_, pinned)| pinned.clone());
-        let expired = || ErrorKind::NotFound.because("This cursor has expired. Ask for the diff again.");
-        let pinned = found.ok_or_else(expired)?;
+        let is_it = |(known, owner, _): &&(u64, Option<String>, Pinned)| {
+            (*known, owner.as_deref()) == (id, self.identity().member())
+        };
+        let kept = self.shared.diffs.0.lock().iter().find(is_it).map(|(.., pinned)| pinned.clone());
+        let found = match kept {
+            Some(pinned) => Some(pinned),
+            None => self.take_over(id)?.map(|(catalogues, query)| Pinned::of(catalogues, query, false)),
+        };
+        let expired = "This cursor has expired, or is another caller's. Ask for the diff again.";
+        let mut pinned = found.ok_or_else(|| ErrorKind::NotFound.because(expired))?;
         pinned.catalogues[0].must_be_unerased()?;
-        self.memory(&pinned.catalogues[0].addressed().name).diff_page(id, pinned, start)
+        for catalogue in &mut pinned.catalogues {
+            *catalogue = catalogue.clone().as_read_by(self.identity())?;
+        }
+        self.memory(&pinned.catalogues[0].addressed().name).diff_page(id, &pinned, start)
     }
 
-    fn diff_page(&self, id: u64, pinned: Arc<Pinned>, start: usize) -> Result<Difference> {
+    fn diff_page(&self, id: u64, pinned: &Pinned, start: usize) -> Result<Difference> {
         let query = &pinned.queries[1];
         let limit = query.limit.map_or(USUAL_LIMIT, |limit| limit as usize);
         let page = start..start.saturating_add(if pinned.is_unbounded { limit } else { limit.min(MOST_ON_A_PAGE) });
-        let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        let _pass = self.wait_for_slot()?;
         let is_of_answers = !query.goal.is_empty();
-        let mut found = if is_of_answers {
-            self.differing_answers(&pinned, &page)
-        } else {
-            self.differing_clauses(&pinned, &page)
-        }?;
+        let mut found =
+            if is_of_answers { self.differing_answers(pinned, &page) } else { self.differing_clauses(pinned, &page) }?;
         let mut bytes = 0;
         let fits = |position: &usize| {
             bytes += found
@@ -119,17 +143,11 @@ impl Workspace {
         let shown = (0..found.items[0].len().max(found.items[1].len())).take_while(fits).count().max(1);
         found.items.iter_mut().for_each(|items| items.truncate(shown));
         let has_more = found.counts.iter().any(|count| *count > start + shown);
-        let mut kept = self.shared.diffs.0.lock();
-        if has_more && start == 0 {
-            kept.push_back((id, pinned));
-            if kept.len() > MOST_KEPT {
-                kept.pop_front();
-            }
-        }
         Ok(Difference {
             is_of_answers,
             items: found.items,
             counts: found.counts,
+            authors: self.authors_between(pinned.catalogues[0].addressed(), pinned.catalogues[1].addressed())?,
             cursor: has_more.then(|| cursors::cursor(id, start + shown)),
             warnings: messages(found.warnings),
             hints: first_hints(found.hints),
@@ -172,7 +190,7 @@ impl Workspace {
             let view = (&mut opened.view, Some(&opened.catalogue));
             let mut reply =
                 self.ask_under_program(view, (query, question), &Request::Collect { question }, &watch)?.finished()?;
-            reply.warnings.extend(warning_of_past(opened));
+            reply.warnings.extend(warning_of_knowledge(opened));
             let mut rows = std::mem::take(&mut reply.handed_over);
             while reply.paused {
                 let request = Request::Resume { limit: 0 };
@@ -202,7 +220,7 @@ impl Workspace {
         };
         let is_proposal = query.program.is_some() || query.without.is_some();
         if has_same_files && !is_proposal && !changed.iter().any(bears_on_files) {
-            return remembered_difference(&pinned.catalogues, changed, page);
+            return remembered_difference(self, &pinned.catalogues, changed, page);
         }
 
         let names = BTreeSet::from_iter(changed.into_iter().filter_map(|clause| match clause.group {
@@ -219,8 +237,8 @@ impl Workspace {
             for (side, opened) in [&mut before, after].into_iter().enumerate() {
                 found.counts[side] = compared.only_in[side].len();
                 found.items[side] =
-                    shown(&opened.catalogue.clone(), compared.listed(self, side, opened, page.clone())?)?;
-                found.warnings.extend(warning_of_past(opened));
+                    shown(self, &opened.catalogue.clone(), compared.listed(self, side, opened, page.clone())?)?;
+                found.warnings.extend(warning_of_knowledge(opened));
             }
             let remark = match compared.reordered().join(", ") {
                 parts if !parts.is_empty() => {
@@ -240,6 +258,7 @@ impl Workspace {
 
 /// The store alone can tell this, however large the memory is.
 fn remembered_difference(
+    workspace: &Workspace,
     catalogues: &[Catalogue; 2],
     changed: Vec<ChangedClause>,
     page: &Range<usize>,
@@ -255,7 +274,7 @@ fn remembered_difference(
             ClauseListed { readable: format!("{canonical}."), canonical, source: None, comment: None }
         };
         found.counts[side] = numbers.len();
-        found.items[side] = shown(&catalogues[side], on_page(numbers, page).iter().map(listed).collect())?;
+        found.items[side] = shown(workspace, &catalogues[side], on_page(numbers, page).iter().map(listed).collect())?;
     }
     if only_in[0].len() < sides[0].len() {
         let moved =
@@ -265,8 +284,8 @@ fn remembered_difference(
     Ok(found)
 }
 
-fn shown(catalogue: &Catalogue, clauses: Vec<ClauseListed>) -> Result<Vec<Value>> {
-    clauses.into_iter().map(|clause| Ok(json!(described(catalogue.addressed(), clause, CLAUSE_LENGTH)?))).collect()
+fn shown(workspace: &Workspace, catalogue: &Catalogue, clauses: Vec<ClauseListed>) -> Result<Vec<Value>> {
+    Ok(workspace.described(catalogue.addressed(), clauses, CLAUSE_LENGTH)?.iter().map(|clause| json!(clause)).collect())
 }
 
 fn split_rows(bytes: &[u8]) -> Result<Vec<&[u8]>> {

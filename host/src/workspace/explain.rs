@@ -3,16 +3,15 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::views::warning_of_past;
-use super::{Query, Workspace, provenance};
-use crate::guest::{self, Citation, Dialect, Explaining, Question, Reply, Request};
+use super::views::warning_of_knowledge;
+use super::{Query, Workspace};
+use crate::guest::{self, Dialect, Explaining, Question, Reply, Request};
 use crate::images::Opened;
 use crate::model::{Error, Hint, Problem, Result, Truth, Violation, WarningCode, first_hints, messages};
 use crate::sandbox::Watch;
 
 /// Each level is two levels of JSON, and parsers commonly refuse more than 128.
 pub const DEEPEST_EXPLANATION: u64 = 50;
-const CITED_SUPPORTS: usize = 3;
 
 /// How an explanation is written.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -154,7 +153,7 @@ impl Workspace {
     /// There is a second reply when the first asked where some remembered clauses came from.
     pub(super) fn ask_with_citations(&self, query: &Query, send: &Sender) -> Result<(Opened, Reply, Option<Reply>)> {
         let time = self.project().limits.time_for(query.timeout)?;
-        let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        let _pass = self.wait_for_slot()?;
         let work = |opened: &mut Opened| {
             let (watch, dialect) = (Watch::new(&self.caller.cancel, Some(time)), Dialect::default());
             let (question, assumptions) = (self.question(query, &dialect)?, has_assumptions(opened)?);
@@ -162,7 +161,7 @@ impl Workspace {
                 self.ask_under_program((&mut opened.view, Some(&opened.catalogue)), (query, &question), request, &watch)
             };
             let mut first = send(&question, assumptions, &mut ask)?.finished()?;
-            first.warnings.extend(warning_of_past(opened));
+            first.warnings.extend(warning_of_knowledge(opened));
             self.shared.images.build_indexes(&opened.indexed(), std::mem::take(&mut first.indexes));
             let last = self.answer_citations(opened, &mut first, &watch)?;
             Ok((first, last))
@@ -177,8 +176,7 @@ impl Workspace {
         watch: &Watch,
     ) -> Result<Option<Reply>> {
         let Some(questions) = first.cite.take() else { return Ok(None) };
-        let citations = questions.iter().map(|(memory, canonical)| citation(opened, memory, canonical));
-        let request = Request::Cited { citations: citations.collect::<Result<_>>()? };
+        let request = Request::Cited { citations: self.citations(&opened.catalogue, &questions)? };
         guest::ask(&mut opened.view, &self.memory, &request, &watch.restarted())?.finished().map(Some)
     }
 }
@@ -193,20 +191,4 @@ pub(super) fn has_assumptions(opened: &Opened) -> Result<bool> {
         }
     }
     Ok(false)
-}
-
-fn citation(opened: &Opened, memory: &str, canonical: &str) -> Result<Citation> {
-    let provenance = opened.catalogue.find(memory).map(|memory| provenance(memory, canonical));
-    let provenance = provenance.transpose()?.unwrap_or_default();
-    let supports = provenance.supports.iter();
-    let mut sources: Vec<String> = supports.clone().filter_map(|support| support.source.clone()).collect();
-    let assumed: Option<Vec<String>> = supports.map(|support| support.assumption.clone()).collect();
-    let mut assumptions = assumed.unwrap_or_default();
-    for names in [&mut sources, &mut assumptions] {
-        names.dedup();
-        if names.len() > CITED_SUPPORTS {
-            names.splice(CITED_SUPPORTS.., ["…".to_owned()]);
-        }
-    }
-    Ok(Citation { sources, assumptions, text: provenance.text })
 }

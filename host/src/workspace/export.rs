@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use super::proposal::too_large;
-use super::{Proposal, Workspace, Written, provenance};
+use super::{Proposal, Workspace, Written, provenances};
 use crate::guest::{Line, Request};
 use crate::model::{ErrorKind, Result};
 use crate::project::{Moment, Mounted};
@@ -60,9 +60,11 @@ impl Workspace {
         renderer: &mut Instance,
     ) -> Result<()> {
         let (mut written, mut clauses, mut remarks) = (Vec::new(), Vec::new(), Vec::new());
-        for (position, line) in lines.iter().enumerate().filter(|(_, line)| has_assumptions || !line.fact) {
+        let asked = lines.iter().enumerate().filter(|(_, line)| has_assumptions || !line.fact);
+        let stored = provenances(memory, asked.clone().flat_map(|(_, line)| &line.canonical))?;
+        for (position, line) in asked {
             let Some(canonical) = &line.canonical else { continue };
-            let provenance = provenance(memory, canonical)?;
+            let provenance = stored.get(canonical).cloned().unwrap_or_default();
             let assumed: Option<Vec<String>> =
                 provenance.supports.into_iter().map(|support| support.assumption).collect();
             remarks.extend(assumed.filter(|names| !names.is_empty()).map(|names| (position, names.join(" or "))));

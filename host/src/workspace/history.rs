@@ -31,6 +31,7 @@ impl Workspace {
     /// The revisions after `since`, which is a revision or a snapshot; or the page of a `cursor`.
     pub fn history(&self, since: Option<&str>, cursor: Option<&str>) -> Result<History> {
         self.read_store(|reader| {
+            self.note_revision(reader.latest_revision()?);
             let [after, before, skipped] = match (cursor, since) {
                 (Some(cursor), _) => parse_cursor(cursor)?,
                 (None, Some(since)) => [revision_named(reader, &self.memory, since)?, u64::MAX, 0],
@@ -61,7 +62,7 @@ impl Workspace {
         home.write(|writer| {
             let mut edited = NewRevision::begin(writer, &self.memory)?;
             edited.changed = record_knowledge(&edited, &catalogue, &BTreeMap::new())?;
-            edited.finish("knowledge", "knowledge.pl as it is now")?;
+            edited.finish("knowledge", "knowledge.pl as it is now", &self.identity().name)?;
             let revision = writer.reader().latest_revision()?;
             let earlier = writer.reader().snapshot(&self.memory, name)?.filter(|&old| old != revision);
             writer.name_revision(&self.memory, name, revision)?;
@@ -106,7 +107,7 @@ impl Workspace {
     }
 
     /// Drops the history of a whole store before a revision, but for its snapshots. Returns how many revisions went.
-    pub(crate) fn compact(&self, scope: Scope, before: &str) -> Result<usize> {
+    pub(crate) fn compact(&self, scope: Scope, before: &str) -> Result<u64> {
         let home = self.project().home_of(scope)?;
         home.read(|reader| reader.memory_names())?
             .iter()

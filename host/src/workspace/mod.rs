@@ -9,11 +9,13 @@ mod explain;
 mod export;
 mod forget;
 mod gate;
+mod handover;
 mod history;
 mod load;
 mod memories;
 mod paging;
 mod proposal;
+mod provenance;
 mod purge;
 mod query;
 mod question;
@@ -27,26 +29,32 @@ mod views;
 mod writing;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicI64, Ordering};
 
 pub use decide::Decided;
 pub use diff::{Diff, Difference};
 pub use explain::{Checked, DEEPEST_EXPLANATION, Explain, Explanation, Format};
 pub use forget::Forget;
+pub use gate::Gate;
 pub use history::History;
 pub use proposal::{Proposal, Written};
+pub use provenance::provenances;
 pub use purge::{Purged, Subject};
 pub use query::{Answers, ProgramFile, Query};
 pub use remember::{Intake, Remember};
 pub use review::Terms;
 pub use saving::Saved;
-pub use schema::{Clause, Predicate, Schema, provenance};
+pub use schema::{Clause, Predicate, Schema};
 pub use testing::{Case, Tested};
 
 use crate::images::{Caller, Images};
 use crate::model::Result;
 use crate::model::progress::Progress;
-use crate::project::{DEFAULT_MEMORY, Options, Project};
+use crate::project::{DEFAULT_MEMORY, Identity, Options, Project};
 use crate::sandbox::Cancel;
+
+/// Goals that run at once. The rest wait.
+const MOST_RUNNING: usize = 32;
 
 /// A project, and the sandbox that answers for it.
 ///
@@ -55,18 +63,20 @@ use crate::sandbox::Cancel;
 #[derive(Clone)]
 pub struct Workspace {
     shared: Arc<Shared>,
+    project: Arc<Project>,
     memory: String,
     caller: Caller,
+    /// The revision that the latest call read or wrote; negative until there is one.
+    revision: Arc<AtomicI64>,
     terms: Terms,
 }
 
 struct Shared {
-    project: Arc<Project>,
     packs: Vec<&'static str>,
     images: Images,
     cursors: cursors::Cursors,
     diffs: diff::Diffs,
-    running: gate::Gate,
+    running: Arc<Gate>,
 }
 
 impl Workspace {
@@ -76,13 +86,14 @@ impl Workspace {
         let shared = Shared {
             images: Images::of(project.clone()),
             packs: options.packs,
-            project,
             cursors: cursors::Cursors::default(),
             diffs: diff::Diffs::default(),
-            running: gate::Gate::default(),
+            running: Gate::with_slots(MOST_RUNNING),
         };
         Ok(Self {
             shared: Arc::new(shared),
+            project,
+            revision: Arc::new(AtomicI64::new(-1)),
             memory: DEFAULT_MEMORY.to_owned(),
             caller: Caller::default(),
             terms: Terms::default(),
@@ -96,7 +107,33 @@ impl Workspace {
 
     /// A handle whose calls stop when `cancel` says so, and report to `progress`.
     pub(crate) fn observed(&self, cancel: Cancel, progress: Option<Progress>) -> Self {
-        Self { caller: Caller { cancel, progress }, ..self.clone() }
+        Self { caller: Caller { cancel, progress }, revision: Arc::new(AtomicI64::new(-1)), ..self.clone() }
+    }
+
+    /// A handle whose calls have this caller's name and rights.
+    pub(crate) fn used_by(&self, identity: Identity) -> Self {
+        Self { project: Arc::new(self.project.seen_by(identity)), ..self.clone() }
+    }
+
+    pub(crate) fn identity(&self) -> &Identity {
+        &self.project.identity
+    }
+
+    /// What the calls of a handle from `observed` last read or wrote.
+    pub(crate) fn noted_revision(&self) -> Option<u64> {
+        self.revision.load(Ordering::Relaxed).try_into().ok()
+    }
+
+    fn note_revision(&self, revision: u64) {
+        self.revision.store(revision as i64, Ordering::Relaxed);
+    }
+
+    fn wait_for_slot(&self) -> Result<gate::Pass> {
+        self.shared.running.enter(self.identity(), &self.caller.cancel)
+    }
+
+    pub(crate) fn running_goals(&self) -> usize {
+        self.shared.running.taken()
     }
 
     /// A handle whose writes are made on these terms.
@@ -105,7 +142,7 @@ impl Workspace {
     }
 
     pub(crate) fn project(&self) -> &Project {
-        &self.shared.project
+        &self.project
     }
 
     pub(crate) fn memory_name(&self) -> &str {

@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::Workspace;
-use super::cursors::{self, Paused};
-use super::views::warning_of_past;
+use super::cursors::{self, Paused, Position, Search};
+use super::views::warning_of_knowledge;
 use crate::guest::{Dialect, Reply, Request, Sharing, Values};
 use crate::images::Opened;
 use crate::model::{Answer, Error, Hint, Result, Truth, WarningCode, first_hints, messages};
@@ -101,24 +101,42 @@ pub struct Answers {
 impl Workspace {
     /// Runs a goal in a view of its own. Nothing that it does outlasts the call.
     pub fn query(&self, query: &Query) -> Result<Answers> {
-        self.query_in(query, &Dialect::default())
+        self.begin_search(query, &Dialect::default(), |id, catalogues| self.hand_over(id, catalogues, query))
     }
 
+    /// Its cursor works in this process only.
     pub(crate) fn query_in(&self, query: &Query, dialect: &Dialect) -> Result<Answers> {
+        self.begin_search(query, dialect, |_, _| Ok(()))
+    }
+
+    fn begin_search(
+        &self,
+        query: &Query,
+        dialect: &Dialect,
+        publish: impl FnOnce(u64, &[Catalogue]) -> Result<()>,
+    ) -> Result<Answers> {
         let time = self.time_for_page(query)?;
-        let _pass = self.shared.running.enter(&self.caller.cancel)?;
-        let (view, basis, mut page) = if dialect.alone {
+        let _pass = self.wait_for_slot()?;
+        let (mut search, start) = (Search::default(), Position::default());
+        let mut page = if dialect.alone {
             let mut view = self.open_empty_view()?;
-            let reply = self.first_page((&mut view, None), query, dialect, (time, None))?;
-            (view, None, page_of(reply, dialect)?)
+            let page = page_of(self.first_page((&mut view, None), query, dialect, (time, None))?, dialect)?;
+            search.paused = Some(Paused { view, position: start.after(&page.answers), indexed: None });
+            page
         } else {
             let (opened, page) = self.page_from_memory(query, dialect, time)?;
-            let (view, basis) = cursors::split(opened);
-            (view, Some(basis), page)
+            if page.more {
+                search.catalogue = Some(opened.catalogue.clone());
+                search.pause(opened, start.after(&page.answers));
+            }
+            page
         };
-        if page.more {
-            let paused = Paused { view, basis, dialect: dialect.clone(), later_limits: Vec::new() };
-            page.cursor = Some(self.shared.cursors.open(paused, query.clone()));
+        if let Some(paused) = search.paused.as_ref().filter(|_| page.more) {
+            let id = cursors::new_id();
+            publish(id, search.catalogue.as_slice())?;
+            page.cursor = Some(paused.position.cursor(id));
+            let search = Search { query: query.clone(), dialect: dialect.clone(), ..search };
+            self.shared.cursors.keep(id, self.identity().member(), search);
         }
         Ok(page)
     }
@@ -146,7 +164,7 @@ impl Workspace {
                 }
                 images.complete_later(opened, tables.into_iter().filter(|_| reply.error.is_none()).collect(), time);
                 images.build_indexes(&opened.indexed(), std::mem::take(&mut reply.indexes));
-                reply.warnings.extend(warning_of_past(opened));
+                reply.warnings.extend(warning_of_knowledge(opened));
                 page_of(reply, dialect).map(Some)
             })?;
             if let Some(page) = page {

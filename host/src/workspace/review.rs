@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use super::constraints::may_have_constraints;
+use super::constraints::{declaring_constraints, may_have_constraints};
 use super::writing::LISTED_REMOVALS;
 use super::{Explain, Proposal, Query, Workspace, Written};
 use crate::guest::Dialect;
@@ -55,12 +55,13 @@ impl Trial {
     /// While the transaction has the write. Its previews are still to be made.
     pub fn of(reader: Reader, proposal: &Proposal, written: &Written, only_appended: bool) -> Result<Self> {
         let (catalogue, mut constrained) = (&proposal.catalogue, Vec::new());
-        for memory in &catalogue.memories {
+        let declaring = declaring_constraints(reader)?;
+        for memory in catalogue.memories.iter().chain(&catalogue.denied) {
             let is_written = proposal.written().any(|written| written.name == memory.name);
-            let ask = |reader: Reader| may_have_constraints(reader, memory, is_written);
-            let may_have =
-                if memory.scope == catalogue.addressed().scope { ask(reader) } else { memory.home.read(ask) };
-            constrained.extend(may_have?.then(|| memory.name.clone()));
+            let is_here = memory.scope == catalogue.addressed().scope;
+            let elsewhere = (!is_here).then(|| memory.home.read(declaring_constraints)).transpose()?;
+            let may_have = may_have_constraints(elsewhere.as_ref().unwrap_or(&declaring), memory, is_written)?;
+            constrained.extend(may_have.then(|| memory.name.clone()));
         }
         let listed = written.removed_clauses.len();
         let lists_loaded = proposal.removed.is_empty()
@@ -74,7 +75,7 @@ impl Trial {
             let memory = catalogue.addressed();
             let sources = reader.sources(&memory.name, memory.head.revision)?;
             let counts = sources.files.values().filter_map(|file| file.fingerprints);
-            let bytes: u64 = counts.map(|digest| reader.content_size(&digest)).sum::<Result<_>>()?;
+            let bytes = reader.content_size(&Vec::from_iter(counts))?;
             self.lists_loaded = !sources.list.is_empty() && bytes / 4 <= MOST_COMPARED;
         }
         Ok(self.lists_loaded || !self.constrained.is_empty())
@@ -91,7 +92,7 @@ impl Workspace {
     pub(super) fn check_condition(&self, review: &mut Review) -> Result<()> {
         let Some(goal) = &self.terms.only_if else { return Ok(()) };
         let query = Query::new(goal).limit(1);
-        let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        let _pass = self.wait_for_slot()?;
         let asked = self.page_from_memory(&query, &Dialect::default(), self.project().limits.time);
         let (opened, page) = asked.map_err(|mut error| {
             error.message = format!("In `only_if`, so nothing was changed: {error}");
@@ -121,7 +122,10 @@ impl Workspace {
         review.is_done = true;
         self.shared.images.with_tables(trial.previews[0].draft.contents.clone(), || {
             for memory in &trial.constrained {
-                self.memory(memory).check_constraints(&sides, review)?;
+                match self.identity().may_read(memory) {
+                    true => self.memory(memory).check_constraints(&sides, review)?,
+                    false => self.memory(memory).must_not_guard(&trial.previews, review)?,
+                }
             }
             // The list is a courtesy, and a memory that cannot be loaded must still lose a source.
             review.removed = trial.lists_loaded.then(|| self.lost_loaded(&sides).ok()).flatten().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::views::warning_of_past;
+use super::views::warning_of_knowledge;
 use super::{Query, Workspace};
 use crate::guest::{self, CellReader, Dialect, Request};
 use crate::images::Opened;
@@ -43,7 +43,7 @@ impl Workspace {
         out: &mut (dyn Write + Send),
     ) -> Result<Saved> {
         let time = query.timeout.map_or(Ok(self.project().limits.longest_time), |_| self.time_for_page(query))?;
-        let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        let _pass = self.wait_for_slot()?;
         let mut sink = Sink { format, out: Some(out), writer: None, rows: 0 };
         let (_, saved) = self.reaching_for(query, |opened| self.run_into(opened, query, time, &mut sink))?;
         sink.writer.map_or(Ok(()), |writer| writer.finish())?;
@@ -79,7 +79,7 @@ impl Workspace {
         let request = Request::Tabulate { question, most: query.limit, nested: sink.format == AnswerFormat::JsonLines };
         let view = (&mut opened.view, Some(&opened.catalogue));
         let mut reply = self.ask_under_program(view, (query, question), &request, &watch)?;
-        reply.warnings.extend(warning_of_past(opened));
+        reply.warnings.extend(warning_of_knowledge(opened));
         let mut rows = 0;
         loop {
             if let Some((names, out)) = reply.variables.take().and_then(|names| Some((names, sink.out.take()?))) {

@@ -3,12 +3,10 @@
 use serde::Serialize;
 
 use super::{Workspace, cursors};
-use crate::guest::{ClauseListed, Reply, Request};
+use crate::guest::{Reply, Request};
 use crate::images::Opened;
-use crate::model::text::shortened;
 use crate::model::{NamedColumn, Result, messages};
 use crate::project::{Moment, Mounted};
-use crate::store::Support;
 
 const PAGE_BYTES: usize = 14_000;
 const MOST_ON_A_PAGE: usize = 200;
@@ -69,13 +67,9 @@ pub struct Clause {
     pub sources: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub assumptions: Vec<String>,
-}
-
-/// A clause's text as written, and all that supports it.
-#[derive(Default)]
-pub struct Provenance {
-    pub text: Option<String>,
-    pub supports: Vec<Support>,
+    /// Who remembered or loaded it. One who never chose a name is not listed to themselves.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub authors: Vec<String>,
 }
 
 impl Workspace {
@@ -102,9 +96,7 @@ impl Workspace {
             let request = Request::Predicates { predicate, offset: 0, limit: MOST_ON_A_PAGE, examples: 0 };
             schema.predicates = self.list_predicates(&mut opened, &request)?.0;
             let request = Request::Clauses { predicate: named, offset, limit: MOST_ON_A_PAGE + 1 };
-            for clause in self.ask(&mut opened.view, &request)?.clauses {
-                schema.clauses.push(described(&memory, clause, PAGE_BYTES)?);
-            }
+            schema.clauses = self.described(&memory, self.ask(&mut opened.view, &request)?.clauses, PAGE_BYTES)?;
             fit_page(&mut schema.clauses)
         } else {
             let request = Request::Predicates { predicate, offset, limit: MOST_ON_A_PAGE + 1, examples: EXAMPLES };
@@ -145,8 +137,9 @@ impl Workspace {
 
     fn list_predicates(&self, opened: &mut Opened, request: &Request) -> Result<(Vec<Predicate>, Reply)> {
         let (mut reply, mut predicates) = (self.ask(&mut opened.view, request)?, Vec::new());
+        let examples = reply.predicates.iter().flat_map(|found| found.examples.clone()).collect();
+        let mut examples = self.described(opened.catalogue.addressed(), examples, EXAMPLE_LENGTH)?.into_iter();
         for found in reply.predicates.drain(..) {
-            let example = |clause| Ok(described(opened.catalogue.addressed(), clause, EXAMPLE_LENGTH)?.text);
             predicates.push(Predicate {
                 name: found.name,
                 arity: found.arity,
@@ -156,34 +149,11 @@ impl Workspace {
                 facts: found.count.saturating_sub(found.rules),
                 doc: found.doc,
                 columns: found.columns,
-                examples: found.examples.into_iter().map(example).collect::<Result<_>>()?,
+                examples: examples.by_ref().take(found.examples.len()).map(|clause| clause.text).collect(),
             });
         }
         Ok((predicates, reply))
     }
-}
-
-pub(super) fn described(memory: &Mounted, clause: ClauseListed, longest: usize) -> Result<Clause> {
-    let provenance = provenance(memory, &clause.canonical)?;
-    let text = shortened(&provenance.text.filter(|_| clause.source.is_none()).unwrap_or(clause.readable), longest);
-    let supports = provenance.supports.iter();
-    let mut sources =
-        Vec::from_iter(clause.source.into_iter().chain(supports.clone().filter_map(|support| support.source.clone())));
-    let mut assumptions: Vec<_> = supports.filter_map(|support| support.assumption.clone()).collect();
-    [&mut sources, &mut assumptions].into_iter().for_each(cut_list);
-    Ok(Clause { text, sources, assumptions })
-}
-
-/// Of a remembered clause.
-pub fn provenance(memory: &Mounted, canonical: &str) -> Result<Provenance> {
-    let (mut provenance, revision) = (Provenance::default(), memory.head.revision);
-    memory.home.read(|reader| {
-        for copy in reader.copies(&memory.name, canonical, revision)?.into_iter().take(LISTED_NAMES) {
-            provenance.text = provenance.text.take().or(copy.text);
-            provenance.supports.extend(reader.supports(copy.id, revision)?);
-        }
-        Ok(provenance)
-    })
 }
 
 /// Returns how many items are left, and whether any were dropped.
@@ -198,7 +168,7 @@ pub(super) fn fit_page(items: &mut Vec<impl Serialize>) -> (usize, bool) {
     (items.len(), kept < found)
 }
 
-fn cut_list(names: &mut Vec<String>) {
+pub(super) fn cut_list(names: &mut Vec<String>) {
     names.dedup();
     if names.len() > LISTED_NAMES {
         let rest = format!("… and {} more", names.len() - LISTED_NAMES);

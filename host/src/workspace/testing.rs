@@ -5,8 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 use serde::Serialize;
 
 use super::explain::has_assumptions;
-use super::schema::described;
-use super::views::warning_of_past;
+use super::views::warning_of_knowledge;
 use super::{Query, Workspace};
 use crate::guest::{Dialect, Question, Reply, Request, TestListed, TestOutcome, Verdict};
 use crate::images::Opened;
@@ -41,7 +40,7 @@ pub struct Uncovered {
 impl Workspace {
     /// Runs those whose `unit:name` has `filter` in it. The query's goal is not used, and its time is that of one test.
     pub(crate) fn test(&self, query: &Query, filter: Option<&str>) -> Result<Tested> {
-        let _pass = self.shared.running.enter(&self.caller.cancel)?;
+        let _pass = self.wait_for_slot()?;
         let catalogue = self.catalogue(Moment::of(query.at.as_deref()))?;
         let mut listing = self.ask_of_tests(&catalogue, query, |question, _| Request::ListTests { question })?;
         let name = |test: &TestListed| format!("{}:{}", test.unit, test.name);
@@ -97,12 +96,13 @@ impl Workspace {
             }));
             self.caller.progress.iter().for_each(|report| report((done + 1) as f64 / chosen.len() as f64));
         }
-        let uncovered = listing.rules.into_iter().filter(|rule| !proved.contains(&rule.key)).map(|rule| {
-            let clause = described(catalogue.addressed(), rule.clause, RULE_LENGTH)?;
-            let rule = Vec::from_iter(clause.text.split_whitespace()).join(" ");
-            Ok(Uncovered { place: clause.sources.into_iter().next(), rule })
-        });
-        Ok(Tested { cases, uncovered: uncovered.collect::<Result<_>>()?, warnings: messages(listing.warnings) })
+        let unproved = listing.rules.into_iter().filter(|rule| !proved.contains(&rule.key)).map(|rule| rule.clause);
+        let uncovered =
+            self.described(catalogue.addressed(), unproved.collect(), RULE_LENGTH)?.into_iter().map(|clause| {
+                let rule = Vec::from_iter(clause.text.split_whitespace()).join(" ");
+                Uncovered { place: clause.sources.into_iter().next(), rule }
+            });
+        Ok(Tested { cases, uncovered: uncovered.collect(), warnings: messages(listing.warnings) })
     }
 
     fn ask_of_tests(
@@ -119,7 +119,7 @@ impl Workspace {
             let mut reply = self
                 .ask_under_program(view, (query, &question), &request(&question, assumptions), &watch)?
                 .finished()?;
-            reply.warnings.extend(warning_of_past(opened));
+            reply.warnings.extend(warning_of_knowledge(opened));
             let last = self.answer_citations(opened, &mut reply, &watch)?;
             reply.outcomes.extend(last.into_iter().flat_map(|last| last.outcomes));
             Ok(reply)

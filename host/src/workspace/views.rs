@@ -7,19 +7,30 @@ use crate::guest::{self, Reply, Request};
 use crate::images::{Opened, Wanted};
 use crate::model::{Error, Group, Result, Warning, WarningCode};
 use crate::project::{Catalogue, Moment, Mounted};
-use crate::sandbox::{Instance, Watch};
+use crate::sandbox::{Instance, Sandbox, Watch};
 
 /// A goal that goes through the memories one by one gets them all after this many tries.
 const MOST_TRIES: usize = 3;
 
 impl Workspace {
     pub(crate) fn catalogue(&self, moment: Moment) -> Result<Catalogue> {
-        self.project().catalogue(&self.memory, moment)
+        self.project().catalogue(&self.memory, moment).inspect(|catalogue| self.note_revision(catalogue.revision))
     }
 
     /// For a call that opens several views. A moment that has passed must not draw the image of the present back to it.
     pub(super) fn pinned_catalogue(&self, catalogue: &Catalogue) -> Result<Catalogue> {
         Ok(Catalogue { is_past: catalogue.is_past || catalogue.addressed().has_moved()?, ..catalogue.clone() })
+    }
+
+    /// Why a call would have to wait or fail. Even a replica that gets no calls drops what was purged, here.
+    pub(crate) fn unreadiness(&self) -> Option<&'static str> {
+        match self.catalogue(Moment::Now).map(|catalogue| self.shared.images.drop_if_erased(&catalogue)) {
+            Ok(()) => Sandbox::shared().is_err().then_some("the sandbox cannot start\n"),
+            Err(error) => {
+                tracing::warn!("{error}");
+                Some("the store does not answer\n")
+            }
+        }
     }
 
     /// Does now what the first call would have to wait for.
@@ -32,7 +43,7 @@ impl Workspace {
     }
 
     pub(crate) fn open_empty_view(&self) -> Result<Instance> {
-        self.shared.images.open_empty()
+        self.shared.images.open_empty(&[])
     }
 
     pub(crate) fn open_with(
@@ -63,7 +74,7 @@ impl Workspace {
                 return Err(with_other_memories(error, &opened.catalogue));
             }
             if tries == MOST_TRIES {
-                guests.extend(opened.catalogue.mounted);
+                guests.extend(opened.catalogue.memories.into_iter().map(|memory| memory.name));
             }
         }
         unreachable!("there are only so many memories")
@@ -90,8 +101,12 @@ impl Workspace {
     }
 }
 
-/// Where the past is asked for, and an answer may rest on a `knowledge.pl` that was not the same then.
-pub fn warning_of_past(opened: &Opened) -> Option<Warning> {
+/// Where an answer may not rest on the `knowledge.pl` that one would expect: in a shared store, or in the past.
+pub fn warning_of_knowledge(opened: &Opened) -> Option<Warning> {
+    let memory = opened.catalogue.addressed();
+    if let Some(notice) = memory.home.notice_of_unread_knowledge(Some(&memory.name)) {
+        return Some(WarningCode::Skipped.saying(notice));
+    }
     let revision = opened.catalogue.unrecorded.filter(|_| opened.held.parts.iter().any(|part| part.has_knowledge()))?;
     Some(
         WarningCode::Skipped

@@ -4,7 +4,6 @@
 //! `Preview`, and rolled back.
 
 use std::collections::{BTreeMap, HashSet};
-use std::fs::File;
 use std::sync::Arc;
 
 use super::review::{Review, Trial};
@@ -13,7 +12,7 @@ use crate::images::{Draft, Preview};
 use crate::ingest::would_not_load;
 use crate::model::text::shortened;
 use crate::model::{Error, ErrorKind, Group, Result, first_hints, messages};
-use crate::project::{Catalogue, Moment, Mounted};
+use crate::project::{Catalogue, Home, Moment, Mounted, Turn};
 use crate::store::{Contents, Edit, Head, NewRevision, Reader, Writer};
 
 /// Past this many, what a write takes away is not tried out first.
@@ -40,32 +39,31 @@ struct Committed {
 impl Workspace {
     /// `propose` may be called again. Writers that have collided take turns, so each gets through.
     pub(crate) fn revise(&self, action: &str, mut propose: impl FnMut() -> Result<Proposal>) -> Result<Written> {
-        self.project().writable_home(&self.memory)?;
+        let home = self.project().writable_home(&self.memory)?;
         let mut turns = Vec::new();
         loop {
             let mut review = Review::default();
             self.check_condition(&mut review)?;
             let proposal = propose()?;
             review.read.push(proposal.catalogue.addressed().clone());
-            if let Some(written) = self.attempt(action, proposal, &mut review, !turns.is_empty())? {
+            if let Some(written) = self.attempt((home, action), proposal, &mut review, !turns.is_empty())? {
                 return Ok(written);
             }
             turns.clear();
-            turns = take_turns(&review.read, true);
+            turns = take_turns(&review.read)?;
         }
     }
 
     /// `None` when a memory has moved.
     fn attempt(
         &self,
-        action: &str,
+        (home, action): (&Home, &str),
         mut proposal: Proposal,
         review: &mut Review,
         has_turn: bool,
     ) -> Result<Option<Written>> {
-        let home = self.project().writable_home(&self.memory)?;
         loop {
-            let turn = (!has_turn).then(|| take_turns(&proposal.catalogue.memories[..1], false));
+            let turn = (!has_turn).then(|| home.take_turn(&self.memory, false)).transpose()?;
             let mut setback = None;
             let committed = home.write(|writer| self.commit(writer, action, (&proposal, review), &mut setback));
             drop(turn);
@@ -113,11 +111,15 @@ impl Workspace {
         }
         let write = |memory, edits: &[Edit]| {
             let mut revision = NewRevision::begin(writer, memory)?;
-            edits.iter().try_for_each(|edit| revision.apply(edit))?;
+            revision.apply(edits)?;
             if revision.changed {
                 record_knowledge(&revision, catalogue, &proposal.own_paths)?;
             }
-            Ok::<_, Error>((revision.finish(action, &proposal.detail)?, revision.counts, revision.only_appended))
+            Ok::<_, Error>((
+                revision.finish(action, &proposal.detail, &self.identity().name)?,
+                revision.counts,
+                revision.only_appended,
+            ))
         };
         let (old_head, last_id) = (catalogue.addressed().head, reader.last_clause_id()?);
         let (head, counts, only_appended) = write(&self.memory, &proposal.edits)?;
@@ -161,6 +163,7 @@ impl Workspace {
     }
 
     fn conclude(&self, mut proposal: Proposal, review: &mut Review, committed: Committed) -> Written {
+        self.note_revision(committed.head.revision);
         if let Some(tried) =
             proposal.tried.take().filter(|_| !proposal.expects_appending || committed.appended_until.is_some())
         {
@@ -183,10 +186,9 @@ fn completed(written: Written, proposal: Proposal, review: &mut Review) -> Writt
 }
 
 /// Always in the same order, so that no two writers wait for each other.
-fn take_turns(memories: &[Mounted], create: bool) -> Vec<File> {
+fn take_turns(memories: &[Mounted]) -> Result<Vec<Turn>> {
     let ordered = BTreeMap::from_iter(memories.iter().map(|memory| ((&memory.home.folder, &memory.name), memory)));
-    let take = |memory: &Mounted| memory.home.turn_file(&memory.name, create).filter(|file| file.lock().is_ok());
-    ordered.into_values().filter_map(take).collect()
+    ordered.into_values().filter_map(|memory| memory.home.take_turn(&memory.name, true).transpose()).collect()
 }
 
 /// The addressed memory's first.
@@ -213,7 +215,8 @@ pub(super) fn record_knowledge(
     own_paths: &BTreeMap<String, Vec<String>>,
 ) -> Result<bool> {
     let mut has_changed = false;
-    for memory in catalogue.memories.iter().filter(|memory| memory.scope == catalogue.addressed().scope) {
+    let memories = catalogue.memories.iter().chain(&catalogue.denied);
+    for memory in memories.filter(|memory| memory.scope == catalogue.addressed().scope) {
         let read = own_paths.get(&memory.name).map_or(&[][..], Vec::as_slice);
         if let Some(record) = memory.new_record(revision.reader(), read)? {
             revision.set_knowledge(&record.memory, &record.files, &record.contents)?;

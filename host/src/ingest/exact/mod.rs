@@ -15,7 +15,7 @@ use crate::guest::{self, Exact, Reply, Request};
 use crate::images::Area;
 use crate::model::{Column, Result};
 use crate::sandbox::{Instance, Watch};
-use crate::store::Hidden;
+use crate::store::{Hidden, Sources};
 
 const FIRST_LINE: &str = "%@ hornbox exact 1";
 const MARK: &str = "%@ ";
@@ -86,10 +86,11 @@ struct Scribe<'a> {
 }
 
 impl<'a> Scribe<'a> {
-    fn new(changing: &'a Changing<'a>, anchor: &str) -> Result<Self> {
+    fn new(changing: &'a Changing<'a>, sources: &Sources) -> Result<Self> {
+        let anchor = &sources.anchor;
         let top = Area::Stored.mount(&changing.catalogue.addressed().name);
         let inside = if anchor.is_empty() { top.clone() } else { format!("{top}{anchor}/") };
-        Ok(Self { changing, view: changing.images.open_empty()?, folders: [top, inside] })
+        Ok(Self { changing, view: changing.images.open_empty(&sources.list)?, folders: [top, inside] })
     }
 
     fn ask(&mut self, step: Exact, mut take: impl FnMut(Reply) -> Result<()>) -> Result<()> {

@@ -27,7 +27,7 @@ impl Changing<'_> {
         let anchor = if old.list.is_empty() { tree_path(&self.project.home.folder) } else { old.anchor.clone() };
         let (rest, sections) = split(label, text)?;
         let mut draft = Draft { sources: Sources { anchor, ..Sources::default() }, ..Draft::default() };
-        let mut scribe = Scribe::new(self, &draft.sources.anchor)?;
+        let mut scribe = Scribe::new(self, &draft.sources)?;
         let (mut source_lines, mut paths) = (Vec::new(), std::collections::HashSet::new());
         for section in &sections {
             if !paths.insert(&section.heading.path) {
@@ -45,7 +45,7 @@ impl Changing<'_> {
             .home
             .read(|reader| Ok((reader.entries(&memory.name, memory.head.revision)?, reader.last_clause_id()?)))?;
         let stored = in_order(stored, &old);
-        let exported = Scribe::new(self, &old.anchor)?.texts(&stored)?;
+        let exported = Scribe::new(self, &old)?.texts(&stored)?;
         let arrangement = arrange((&stored, &exported), wanted.collect(), &mut draft.sources.list, last_id);
 
         let appended = arrangement.appended.iter().cloned().map(|Entry { id, group, canonical, repeats, .. }| {

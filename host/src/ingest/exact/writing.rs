@@ -23,7 +23,7 @@ impl Changing<'_> {
                 .map_err(|error| ErrorKind::Storage.because(format!("Cannot write the export: {error}.")))
         };
         write(&format!("{FIRST_LINE}\n:- encoding(utf8)."))?;
-        let mut scribe = Scribe::new(self, &sources.anchor)?;
+        let mut scribe = Scribe::new(self, &sources)?;
         let entries =
             in_order(memory.home.read(|reader| reader.entries(&memory.name, memory.head.revision))?, &sources);
         let (texts, mut next) = (scribe.texts(&entries)?, 0);

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use rusqlite::Connection;
 
-use super::Store;
+use super::Sqlite;
 use super::connection::{BACKUP_ID, Link, is_backup};
 use crate::model::{Error, ErrorKind, Result};
 
-impl Store {
+impl Sqlite {
     /// The copy appears whole or not at all, and replaces nothing but an earlier one.
     pub fn back_up(&self, target: &Path) -> Result<()> {
         let failed = |error: &dyn std::fmt::Display| {

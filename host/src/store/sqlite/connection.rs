@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use rusqlite::config::DbConfig;
+use rusqlite::vtab::array;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::model::{Error, ErrorKind, Result};
+use crate::store::{FORMAT, newer_format};
 
-const FORMAT: i32 = 2;
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Horn");
 /// Marks a backup until it is first opened as a store: a log that lies beside it is another store's.
 pub const BACKUP_ID: i32 = i32::from_be_bytes(*b"Hbak");
@@ -23,7 +24,7 @@ const RETRIES: i32 = 120_000;
 pub struct Link {
     pub connection: Connection,
     file: Option<FileIdentity>,
-    format: i32,
+    format: i64,
     reusable: bool,
 }
 
@@ -38,6 +39,7 @@ impl Link {
         if identity(path).is_none() {
             let connection = Connection::open_in_memory()?;
             make_tables(&connection)?;
+            array::load_module(&connection)?;
             return Ok(Self { connection, file: None, format: FORMAT, reusable: true });
         }
         let link = take_over_backup(path).and_then(|()| Self::open(path, path)).or_else(|error| {
@@ -58,7 +60,7 @@ impl Link {
     /// False when another process has changed the format since this connection was made.
     pub fn begin_reading(&self) -> Result<bool> {
         self.connection.prepare_cached("BEGIN")?.execute([])?;
-        let format: i32 = self.connection.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
+        let format: i64 = self.connection.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
         Ok(format == self.format)
     }
 
@@ -93,7 +95,8 @@ impl Link {
             std::thread::sleep(RETRY_AFTER);
             tries < RETRIES
         }))?;
-        connection.set_prepared_statement_cache_capacity(64);
+        connection.set_prepared_statement_cache_capacity(96);
+        array::load_module(&connection)?;
         // The file may have come with a cloned repository.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DEFENSIVE, true)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
@@ -120,15 +123,11 @@ fn make_tables(connection: &Connection) -> Result<()> {
     to_format_2(connection)
 }
 
-fn format_of(connection: &Connection, path: &Path) -> Result<i32> {
+fn format_of(connection: &Connection, path: &Path) -> Result<i64> {
     let number = |name| connection.pragma_query_value(None, name, |row| row.get::<_, i32>(0));
-    let problem = match (number("application_id")?, number("user_version")?) {
+    let problem = match (number("application_id")?, i64::from(number("user_version")?)) {
         (APPLICATION_ID | BACKUP_ID, format @ 1..=FORMAT) => return Ok(format),
-        (APPLICATION_ID | BACKUP_ID, newer) if newer > FORMAT => format!(
-            "has store format {newer}, which is newer than format {FORMAT} of Hornbox {}. \
-             Upgrade Hornbox",
-            env!("CARGO_PKG_VERSION")
-        ),
+        (APPLICATION_ID | BACKUP_ID, newer) if newer > FORMAT => newer_format(newer),
         _ => "is not a Hornbox store. Move it aside".to_owned(),
     };
     let path = path.display();

@@ -50,7 +50,7 @@ CREATE TABLE erasures (
     horizon INTEGER NOT NULL
 ) STRICT;
 
--- For a store that several people share. Nothing writes these yet.
+-- Who may call over HTTP. `digest` is the SHA-256 of the secret.
 CREATE TABLE tokens (
     name TEXT PRIMARY KEY,
     digest BLOB NOT NULL UNIQUE,
@@ -58,6 +58,7 @@ CREATE TABLE tokens (
     time TEXT NOT NULL
 ) STRICT;
 
+-- `memory` may be *, for every memory that has no row of its own.
 CREATE TABLE grants (
     name TEXT NOT NULL,
     memory TEXT NOT NULL,

@@ -1,77 +1,32 @@
 //! A store in one SQLite file.
 
 mod backup;
-mod changes;
-mod clauses;
 mod connection;
-mod counts;
-mod erasing;
-mod history;
-mod mounts;
-mod rearranging;
-mod revision;
 mod search;
-mod sources;
+mod statements;
 
 use std::path::PathBuf;
 
 use connection::Link;
 pub use connection::{beside, frozen};
 use parking_lot::Mutex;
-pub use revision::NewRevision;
+use rusqlite::TransactionBehavior;
 pub use rusqlite::version;
-use rusqlite::{Connection, TransactionBehavior};
 pub use search::{SearchIndex, best_first};
 
-use crate::model::{Error, ErrorKind, Group, Result};
+use super::{Reader, Writer};
+use crate::model::{Error, ErrorKind, Result};
 
 const IDLE_READERS: usize = 4;
 
-/// The condition that a row with `added` and `removed` holds at a revision.
-macro_rules! holds_at {
-    ($at:literal) => {
-        concat!("added <= ", $at, " AND (removed IS NULL OR removed > ", $at, ")")
-    };
-}
-use holds_at;
-
-/// The name and arity of the group's row in `predicates`.
-fn key_of(group: &Group) -> (&str, i64) {
-    match group {
-        Group::Clauses { name, arity } => (name, i64::from(*arity)),
-        Group::Declaration => ("declaration", -1),
-        Group::Doc => ("doc", -1),
-        Group::Hide => ("hide", -1),
-        Group::HideDeclaration => ("hide_declaration", -1),
-        Group::Constraints => ("constraints", -1),
-    }
-}
-
-fn group_of(name: String, arity: i64) -> Group {
-    match (u32::try_from(arity), &*name) {
-        (Ok(arity), _) => Group::Clauses { name, arity },
-        (_, "doc") => Group::Doc,
-        (_, "hide") => Group::Hide,
-        (_, "hide_declaration") => Group::HideDeclaration,
-        _ => Group::Declaration,
-    }
-}
-
 /// One `store.db`, which other processes may be using too. The first write makes it.
-pub struct Store {
+pub struct Sqlite {
     path: PathBuf,
     readers: Mutex<Vec<Link>>,
     writer: Mutex<Option<Link>>,
 }
 
-/// One read transaction. Rows carry their revisions, so two that name one revision agree as well.
-#[derive(Clone, Copy)]
-pub struct Reader<'a>(&'a Connection);
-
-/// Holds the store's one write lock.
-pub struct Writer<'a>(&'a Connection);
-
-impl Store {
+impl Sqlite {
     pub fn at(path: PathBuf) -> Self {
         Self { path, readers: Mutex::default(), writer: Mutex::default() }
     }
@@ -94,7 +49,6 @@ impl Store {
         outcome
     }
 
-    /// One transaction. When this returns `Ok`, it is on disk; otherwise none of it is.
     pub fn write<T>(&self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {
         let mut writer = self.writer.lock();
         let link = match writer.take().filter(|link| link.is_current(&self.path)) {
@@ -104,54 +58,20 @@ impl Store {
         let connection = &mut writer.insert(link).connection;
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         connection::migrate(&transaction, &self.path)?;
-        let outcome = work(&Writer(&transaction))?;
+        let outcome = work(&Writer(&*transaction))?;
         transaction.commit()?;
         Ok(outcome)
     }
-}
 
-impl Reader<'_> {
-    fn rows<T>(
-        &self,
-        sql: &str,
-        parameters: impl rusqlite::Params,
-        convert: impl FnMut(&rusqlite::Row) -> rusqlite::Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut statement = self.0.prepare_cached(sql)?;
-        let rows = statement.query_map(parameters, convert)?;
-        Ok(rows.collect::<rusqlite::Result<_>>()?)
-    }
-
-    fn first<T: rusqlite::types::FromSql>(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<Option<T>> {
-        let mut statement = self.0.prepare_cached(sql)?;
-        let mut rows = statement.query(parameters)?;
-        Ok(rows.next()?.map(|row| row.get(0)).transpose()?)
-    }
-
-    /// Zero, which no row has, for a memory that was never written to.
-    fn memory_id(&self, memory: &str) -> Result<i64> {
-        let id = self.first("SELECT id FROM memories WHERE name = ?", [memory])?;
-        Ok(id.unwrap_or_default())
-    }
-}
-
-impl Writer<'_> {
-    pub fn reader(&self) -> Reader<'_> {
-        Reader(self.0)
-    }
-
-    fn execute(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<usize> {
-        Ok(self.0.prepare_cached(sql)?.execute(parameters)?)
-    }
-
-    fn insert(&self, sql: &str, parameters: impl rusqlite::Params) -> Result<i64> {
-        Ok(self.0.prepare_cached(sql)?.insert(parameters)?)
-    }
-
-    fn created_memory_id(&self, memory: &str) -> Result<i64> {
-        match self.reader().memory_id(memory)? {
-            0 => self.insert("INSERT INTO memories (name) VALUES (?)", [memory]),
-            id => Ok(id),
+    /// Writes the file anew and empties its log.
+    pub fn scrub(&self) -> Result<(), String> {
+        let mut writer = self.writer.lock();
+        let connection = &writer.insert(Link::for_writing(&self.path).map_err(|error| error.message)?).connection;
+        connection.execute_batch("VACUUM").map_err(|error| error.to_string())?;
+        match connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0)) {
+            Ok(false) => Ok(()),
+            Ok(true) => Err("another process is reading it".to_owned()),
+            Err(error) => Err(error.to_string()),
         }
     }
 }

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 pub use session::Session;
 
 use crate::model::Result;
-use crate::store::{Contents, Digest};
+use crate::store::{Contents, Digest, Source};
 
 /// Past either, the tables that were used longest ago lose what was unpacked of them.
 const MOST_OPEN: usize = 1024;
@@ -68,8 +68,16 @@ impl Library {
         self.open.lock().clear();
     }
 
-    pub fn session(self: &Arc<Self>) -> Session {
-        Session::of(self.clone())
+    /// It serves the tables among these sources and those of drafts, whatever else the guest names.
+    pub fn session<'a>(self: &Arc<Self>, sources: impl IntoIterator<Item = &'a Source>) -> Session {
+        Session::of(
+            self.clone(),
+            sources.into_iter().filter_map(|source| Some(source.table.as_ref()?.chunks)).collect(),
+        )
+    }
+
+    fn is_drafted(&self, list: &Digest) -> bool {
+        self.shelves.drafts.lock().iter().any(|contents| contents.get(list).is_some())
     }
 
     /// One that is not `kept` is read once from start to end.

@@ -26,6 +26,7 @@ const MOST_OPENED: usize = 100_000;
 
 pub struct Session {
     library: Arc<Library>,
+    allowed: Vec<Digest>,
     opened: Vec<Opened>,
     /// Which of them, and after how many of its generations.
     stamps: HashMap<i64, (usize, usize), RandomState>,
@@ -77,12 +78,13 @@ impl Respondent for Session {
 }
 
 impl Session {
-    pub(super) fn of(library: Arc<Library>) -> Self {
-        Self { library, opened: Vec::new(), stamps: HashMap::default(), noted: 0 }
+    pub(super) fn of(library: Arc<Library>, allowed: Vec<Digest>) -> Self {
+        Self { library, allowed, opened: Vec::new(), stamps: HashMap::default(), noted: 0 }
     }
 
     fn open(&mut self, stamp: i64, list: &str, columns: usize, is_kept: bool) -> Result<()> {
         let list = Digest::from_hex(list).filter(|_| columns <= MOST_COLUMNS && self.opened.len() < MOST_OPENED);
+        let list = list.filter(|list| self.allowed.contains(list) || self.library.is_drafted(list));
         let table = self.library.open(list.ok_or_else(|| garbled("it names no table"))?, columns, is_kept)?;
         self.stamps.insert(stamp, (self.opened.len(), 0));
         self.opened.push(Opened {

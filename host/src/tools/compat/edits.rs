@@ -6,7 +6,7 @@ use crate::guest::{Patterns, Purpose, Request, Widening, to_json};
 use crate::model::{Error, Group, Result, Term};
 use crate::project::{Moment, check_call_text, check_label};
 use crate::store::{Edit, Origin, Support};
-use crate::workspace::{Intake, Proposal, Workspace, Written, provenance};
+use crate::workspace::{Intake, Proposal, Workspace, Written, provenances};
 
 /// Which clauses a text stands for.
 #[derive(Clone, Copy)]
@@ -85,11 +85,16 @@ impl Workspace {
         let mut opened = self.open_view(Moment::Now)?;
         let reply = self
             .ask(&mut opened.view, &Request::Match { label: "fact", patterns: &Patterns::of(pattern), keep: true })?;
-        let loaded = reply.listed_sources.into_iter().map(|place| Support { source: Some(place), assumption: None });
+        let loaded = reply.listed_sources.into_iter().map(|place| Support {
+            source: Some(place),
+            assumption: None,
+            author: None,
+        });
         let mut supports = Vec::from_iter(loaded);
-        for canonical in reply.listed {
-            supports.extend(provenance(opened.catalogue.addressed(), &canonical)?.supports);
-        }
+        let stored = provenances(opened.catalogue.addressed(), &reply.listed)?;
+        supports.extend(
+            reply.listed.iter().filter_map(|canonical| stored.get(canonical)).flat_map(|it| it.supports.clone()),
+        );
         Ok(supports)
     }
 

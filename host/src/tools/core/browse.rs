@@ -60,7 +60,9 @@ pub fn printed_schema(schema: &Schema) -> String {
     }
     for clause in &schema.clauses {
         let assumed = clause.assumptions.iter().map(|name| format!("assuming {name}"));
-        let supports = clause.sources.iter().cloned().chain(assumed).reduce(|all, next| all + ", " + &next);
+        let authors = clause.authors.iter().map(|name| format!("by {name}"));
+        let supports =
+            clause.sources.iter().cloned().chain(assumed).chain(authors).reduce(|all, next| all + ", " + &next);
         lines.push(indented(&clause.text) + &supports.map(|all| format!("  % {all}")).unwrap_or_default());
     }
     for (title, names) in [("Sources", &schema.sources), ("Assumptions", &schema.assumptions)] {
@@ -81,7 +83,8 @@ pub fn history() -> Tool {
 fn printed_history(history: &History) -> String {
     let revisions = history.revisions.iter().map(|entry| {
         let counts = format!("+{} -{}", entry.added, entry.removed);
-        format!("{:>5}  {}  {counts:<10} {} {}\n", entry.revision, entry.time, entry.action, entry.detail)
+        let author = entry.author.as_ref().map(|name| format!("  (by {name})")).unwrap_or_default();
+        format!("{:>5}  {}  {counts:<10} {} {}{author}\n", entry.revision, entry.time, entry.action, entry.detail)
     });
     let snapshots = history.snapshots.iter();
     let snapshots = snapshots.map(|snapshot| format!("snapshot {} is revision {}\n", snapshot.name, snapshot.revision));

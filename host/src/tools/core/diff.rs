@@ -46,6 +46,7 @@ fn fields(difference: &Difference, has_cursors: bool) -> Map<String, Value> {
     let (names, mut fields) = (names(difference), Map::new());
     fields.extend([1, 0].map(|side| (format!("{}_count", names[side]), json!(difference.counts[side]))));
     fields.extend([1, 0].map(|side| (names[side].to_owned(), json!(difference.items[side]))));
+    fields.insert("authors".to_owned(), json!(difference.authors));
     fields.insert("more".to_owned(), difference.cursor.is_some().into());
     fields.extend(difference.cursor.iter().filter(|_| has_cursors).map(|cursor| ("cursor".to_owned(), json!(cursor))));
     fields.extend([("warnings".to_owned(), json!(difference.warnings)), ("hints".to_owned(), json!(difference.hints))]);
@@ -57,7 +58,9 @@ fn printed(difference: &Difference) -> String {
     let shown = |item: &Value| match item.as_object().filter(|_| difference.is_of_answers) {
         Some(answer) => bindings(answer).replace('\n', " "),
         None => {
-            let sources = Vec::from_iter(item["sources"].as_array().into_iter().flatten().filter_map(Value::as_str));
+            let listed = |field: &str| item[field].as_array().into_iter().flatten().filter_map(Value::as_str);
+            let authors = listed("authors").map(|name| format!("by {name}"));
+            let sources = Vec::from_iter(listed("sources").map(str::to_owned).chain(authors));
             let remark = if sources.is_empty() { String::new() } else { format!("  % {}", sources.join(", ")) };
             item["text"].as_str().unwrap_or_default().replace('\n', "\n  ") + &remark
         }
@@ -66,6 +69,8 @@ fn printed(difference: &Difference) -> String {
         difference.items.iter().zip(['-', '+']).flat_map(|(items, sign)| items.iter().map(move |item| (sign, item)));
     let ([lost, gained], counts) = (names(difference), difference.counts);
     let more = if difference.cursor.is_some() { " Raise --limit to see them all." } else { "" };
-    let summary = format!("{} {gained}, {} {lost}.{more}", counts[1], counts[0]);
+    let authors = Some(difference.authors.join(", ")).filter(|names| !names.is_empty());
+    let authors = authors.map(|names| format!(" Changed by {names}.")).unwrap_or_default();
+    let summary = format!("{} {gained}, {} {lost}.{authors}{more}", counts[1], counts[0]);
     lines.map(|(sign, item)| format!("{sign} {}\n", shown(item))).chain([summary]).collect()
 }

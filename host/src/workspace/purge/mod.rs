@@ -80,7 +80,7 @@ impl Workspace {
             }
             let is_done = erasures.is_empty()
                 || home.write(|writer| match moment(writer.reader())? == planned_at {
-                    true => writer.purge(&erasures).map(|()| true),
+                    true => writer.purge(&erasures, &self.identity().name).map(|()| true),
                     false => Ok(false),
                 })?;
             if is_done {

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use indexing::{Unit, Units};
 
-use super::schema::{described, fit_page};
+use super::schema::fit_page;
 use super::{Schema, Workspace};
 use crate::guest::{ClauseListed, Hit, Request};
 use crate::images::{Area, Opened};
@@ -58,9 +58,10 @@ impl Workspace {
         let texts = Vec::from_iter(found.iter().map(with_comment));
         let ranked = best_first(texts.iter().map(String::as_str), &words)?;
         let mut schema = Schema::default();
-        for position in ranked.iter().skip(offset).take(ON_A_PAGE) {
-            let (comment, mut clause) =
-                (&found[*position].comment, described(&memory, found[*position].clone(), CLAUSE_LENGTH)?);
+        let page = Vec::from_iter(ranked.iter().skip(offset).take(ON_A_PAGE).map(|position| found[*position].clone()));
+        for (mut clause, ClauseListed { comment, .. }) in
+            self.described(&memory, page.clone(), CLAUSE_LENGTH)?.into_iter().zip(page)
+        {
             clause.text.insert_str(0, &comment.as_ref().map(|comment| format!("% {comment}\n")).unwrap_or_default());
             schema.clauses.push(clause);
         }

@@ -7,7 +7,7 @@ use crate::images::Opened;
 use crate::model::{Error, NewClause, Result};
 use crate::project::Moment;
 use crate::store::{Edit, Mode, Origin, Repeats};
-use crate::workspace::{Proposal, Workspace, provenance};
+use crate::workspace::{Proposal, Workspace, provenances};
 
 pub struct Rename<'a> {
     pub old: &'a str,
@@ -87,10 +87,10 @@ impl Workspace {
                 renamed.memories.insert(mount.name);
             }
         }
-        for rewrite in renamed.rewrites.iter().filter(|rewrite| rewrite.from != rewrite.to) {
-            let supports = provenance(opened.catalogue.addressed(), &rewrite.old)?.supports;
-            renamed.assumed += supports.iter().filter(|support| support.assumption.is_some()).count();
-        }
+        let old = renamed.rewrites.iter().filter(|rewrite| rewrite.from != rewrite.to).map(|rewrite| &rewrite.old);
+        let stored = provenances(opened.catalogue.addressed(), old.clone())?;
+        let supports = old.filter_map(|canonical| stored.get(canonical)).flat_map(|stored| &stored.supports);
+        renamed.assumed = supports.filter(|support| support.assumption.is_some()).count();
         Ok(renamed)
     }
 }

@@ -57,8 +57,9 @@ pub fn tools() -> Vec<Tool> {
             |workspace, _| {
                 let latest =
                     workspace.snapshots()?.first().map_or("none".to_owned(), |snapshot| file_name(&snapshot.name));
-                let folder = workspace.project().home.folder.join(".hornbox");
-                let size = folder.join("store.db").metadata().map_or(0, |metadata| metadata.len());
+                let place = std::path::PathBuf::from(workspace.project().home.place());
+                let size = place.metadata().map_or(0, |metadata| metadata.len());
+                let folder = place.parent().filter(|_| workspace.project().home.shared().is_none()).unwrap_or(&place);
                 let status = if workspace.addressed()?.mode == Mode::ReadWrite { "active" } else { "disabled" };
                 Ok(Reply::plain(&format!(
                     "status: {status}\ndir: {}\nlast_snapshot: {latest}\njournal_size: {size} bytes",

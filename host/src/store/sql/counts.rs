@@ -17,13 +17,14 @@ impl NewRevision<'_> {
         if self.changed {
             let [before, after] = [self.number - 1, self.number].map(|at| reader.sources(self.name, at));
             let (before, after, mut forgotten) = (before?, after?, Vec::new());
-            for (digest, times) in surplus(digests(&after), digests(&before)) {
-                let fingerprints = Fingerprints::from_bytes(&reader.content(&digest)?);
+            let times = surplus(digests(&after), digests(&before));
+            for (digest, bytes) in reader.contents(&Vec::from_iter(times.keys().copied()))? {
+                let (fingerprints, times) = (Fingerprints::from_bytes(&bytes), times[&digest]);
                 for _ in 0..times.abs() {
                     if times > 0 { &mut gained } else { &mut lost }.extend(fingerprints.clone());
                 }
             }
-            for hiding in reader.changed_hidings(self.memory, self.number - 1, self.number)? {
+            for hiding in reader.changed_hidings(self.memory, self.number)? {
                 match serde_json::from_str(&hiding.text.unwrap_or_default()) {
                     Ok(Hidden::Clauses(hidden)) => {
                         if hiding.is_gained { &mut lost } else { &mut gained }.clauses.extend(hidden)
@@ -41,7 +42,7 @@ impl NewRevision<'_> {
         self.counts.already += self.given.saturating_sub(added);
         self.counts.declared += count(gained.declarations, lost.declarations).0;
         let sql = "UPDATE revisions SET added = ?, removed = ? WHERE id = ?";
-        self.writer.execute(sql, (self.counts.added, self.counts.removed, self.number)).map(drop)
+        self.writer.execute(sql, &[&self.counts.added, &self.counts.removed, &self.number]).map(drop)
     }
 }
 

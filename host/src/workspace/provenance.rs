@@ -1,0 +1,107 @@
+//! What only the store knows of a clause: how it was written, what supports it, and who wrote it.
+
+use std::collections::HashMap;
+
+use super::schema::cut_list;
+use super::{Clause, Workspace};
+use crate::guest::{Citation, ClauseListed};
+use crate::model::Result;
+use crate::model::text::shortened;
+use crate::project::{Catalogue, Mounted};
+use crate::store::Provenance;
+
+const CITED_SUPPORTS: usize = 3;
+
+/// By canonical text, for those of the clauses that are remembered.
+pub fn provenances<'a>(
+    memory: &Mounted,
+    canonicals: impl IntoIterator<Item = &'a String>,
+) -> Result<HashMap<String, Provenance>> {
+    let canonicals = Vec::from_iter(canonicals.into_iter().map(String::as_str));
+    memory.home.read(|reader| reader.provenances(&memory.name, &canonicals, memory.head.revision))
+}
+
+/// By label, who loaded each file.
+fn loaders(memory: &Mounted) -> Result<HashMap<String, String>> {
+    memory.home.read(|reader| reader.source_authors(&memory.name, memory.head.revision))
+}
+
+/// A place is a label, a colon and a line or a row.
+fn label_of(place: &str) -> &str {
+    place.rsplit_once(':').map_or(place, |(label, _)| label)
+}
+
+impl Workspace {
+    fn told_authors<'a>(&self, authors: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+        let told = authors.into_iter().filter(|author| self.identity().is_told_of(author));
+        indexmap::IndexSet::<&String>::from_iter(told).into_iter().cloned().collect()
+    }
+
+    /// No text is longer than `longest`.
+    pub(super) fn described(
+        &self,
+        memory: &Mounted,
+        clauses: Vec<ClauseListed>,
+        longest: usize,
+    ) -> Result<Vec<Clause>> {
+        let (stored, unknown) = (provenances(memory, clauses.iter().map(|it| &it.canonical))?, Provenance::default());
+        let has_loaded = clauses.iter().any(|clause| clause.source.is_some());
+        let loaders = if has_loaded { loaders(memory)? } else { HashMap::new() };
+        let describe = |ClauseListed { canonical, readable, source, .. }| {
+            let Provenance { text, supports, .. } = stored.get(&canonical).unwrap_or(&unknown);
+            let text = shortened(text.as_ref().filter(|_| source.is_none()).unwrap_or(&readable), longest);
+            let loader = source.as_ref().and_then(|place| loaders.get(label_of(place)));
+            let mut authors = self.told_authors(loader.into_iter().chain(supports.iter().flat_map(|it| &it.author)));
+            let mut sources =
+                Vec::from_iter(source.into_iter().chain(supports.iter().flat_map(|it| it.source.clone())));
+            let mut assumptions = Vec::from_iter(supports.iter().flat_map(|support| support.assumption.clone()));
+            [&mut sources, &mut assumptions, &mut authors].into_iter().for_each(cut_list);
+            Clause { text, sources, assumptions, authors }
+        };
+        Ok(clauses.into_iter().map(describe).collect())
+    }
+
+    /// Each question is a memory, and a clause's canonical text or else the place of a loaded one.
+    pub(super) fn citations(&self, catalogue: &Catalogue, questions: &[(String, String)]) -> Result<Vec<Citation>> {
+        let mut citations = Vec::from_iter(questions.iter().map(|_| Citation::default()));
+        for memory in catalogue.memories.iter().filter(|memory| questions.iter().any(|(name, _)| *name == memory.name))
+        {
+            let asked = || questions.iter().enumerate().filter(|(_, (name, _))| *name == memory.name);
+            let stored = provenances(memory, asked().map(|(_, (_, subject))| subject))?;
+            let has_loaded = asked().any(|(_, (_, subject))| !stored.contains_key(subject));
+            let loaders = if has_loaded { loaders(memory)? } else { HashMap::new() };
+            for (position, (_, subject)) in asked() {
+                citations[position] = match stored.get(subject) {
+                    Some(provenance) => self.citation(provenance),
+                    None => {
+                        Citation { authors: self.told_authors(loaders.get(label_of(subject))), ..Citation::default() }
+                    }
+                };
+            }
+        }
+        Ok(citations)
+    }
+
+    fn citation(&self, Provenance { text, supports, .. }: &Provenance) -> Citation {
+        let mut sources = Vec::from_iter(supports.iter().filter_map(|support| support.source.clone()));
+        let assumed: Option<Vec<String>> = supports.iter().map(|support| support.assumption.clone()).collect();
+        let mut assumptions = assumed.unwrap_or_default();
+        let mut authors = self.told_authors(supports.iter().flat_map(|support| &support.author));
+        for names in [&mut sources, &mut assumptions, &mut authors] {
+            names.dedup();
+            if names.len() > CITED_SUPPORTS {
+                names.splice(CITED_SUPPORTS.., ["…".to_owned()]);
+            }
+        }
+        Citation { sources, assumptions, authors, text: text.clone() }
+    }
+
+    /// Who wrote the revisions between two moments of a memory.
+    pub(super) fn authors_between(&self, one: &Mounted, other: &Mounted) -> Result<Vec<String>> {
+        let (one, other, memory) = (one.head.revision, other.head.revision, other);
+        let mut authors = self
+            .told_authors(&memory.home.read(|reader| reader.authors(&memory.name, (one.min(other), one.max(other))))?);
+        cut_list(&mut authors);
+        Ok(authors)
+    }
+}

@@ -1,0 +1,94 @@
+//! Reaching a PostgreSQL store: its schema, TLS, a pooler, and the password.
+
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::support::{Project, assert_has, finish, needed};
+
+#[test]
+fn processes_that_start_together_make_one_schema() {
+    let Some(project) = Project::shared() else { return };
+    let start = |number| project.command(&["remember", &format!("n({number}).")]).stdout(Stdio::null()).spawn();
+    let writers = Vec::from_iter((0..8).map(|number| start(number).unwrap()));
+    writers.into_iter().for_each(|mut writer| assert!(writer.wait().unwrap().success()));
+    assert_eq!(project.serve().values("aggregate_all(count, n(_), X)"), ["8"]);
+}
+
+#[test]
+fn a_newer_format_is_refused_even_by_a_running_server() {
+    let Some(project) = Project::shared() else { return };
+    let mut server = project.serve();
+    server.remember("n(1).");
+    project.database().sql("UPDATE hornbox.store SET format = 99");
+    assert_has(project.run(&["query", "n(X)"]).stderr, &["format 99"]);
+    assert_has(server.refused("query", json!({"goal": "n(X)"})).message, &["format 99"]);
+    assert_has(server.refused("remember", json!({"clauses": "n(2)."})).message, &["format 99"]);
+    assert_eq!(project.database().sql("SELECT count(*) FROM hornbox.clauses"), "1");
+}
+
+#[test]
+fn servers_share_the_few_backends_of_a_transaction_pooler() {
+    let Some(pooler) = needed("HORNBOX_TEST_PGBOUNCER") else { return };
+    let project = Project::shared().unwrap();
+    let store = ["--store", &format!("{pooler}/{}", project.database().name)];
+    let mut servers = [(); 3].map(|()| project.serve_with(&store));
+    let mut writes = Vec::new();
+    for number in 0..60 {
+        writes.push((number % 3, servers[number % 3].begin("remember", json!({"clauses": format!("n({number}).")}))));
+    }
+    writes.into_iter().for_each(|(server, call)| assert_eq!(servers[server].wait(call)["isError"], false));
+    assert_eq!(servers[0].values("aggregate_all(count, n(_), X)"), ["60"]);
+    project.output(&[&["purge", "--pattern", "n(7)", "--yes"], &store[..]].concat());
+    assert_eq!(servers[1].values("aggregate_all(count, n(_), X)"), ["59"]);
+}
+
+#[test]
+fn tls_checks_the_certificate_and_its_name() {
+    let Some(root) = needed("HORNBOX_TEST_ROOT_CERTIFICATE") else { return };
+    let project = Project::shared().unwrap();
+    let url = project.database().url();
+    let verified = format!("{url}?sslmode=verify-full&sslrootcert={root}");
+    let mut server = project.serve_with(&["--store", &verified]);
+    server.remember("n(1).");
+    let sql = "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)
+               WHERE datname = current_database() AND application_name = 'hornbox'";
+    assert_eq!(project.database().sql(sql), "t");
+    for store in [format!("{url}?sslmode=verify-full"), verified.replace("localhost", "127.0.0.1")] {
+        assert_has(project.run(&["query", "n(X)", "--store", &store]).stderr, &["certificate"]);
+    }
+}
+
+#[test]
+fn the_password_is_in_no_error_log_or_help() {
+    let Some(project) = Project::shared() else { return };
+    let right = project.database().url();
+    let wrong = right.replace("pw-for-tests", "pw-mistyped");
+    for store in [
+        right.clone(),
+        format!("{right}_missing"),
+        format!("{right}?sslmode=sideways"),
+        right.replace("pw-for", "pw-@for"),
+        right.replace("postgres:", "mysql:"),
+        "host=localhost password=pw-keyed".to_owned(),
+        wrong,
+    ] {
+        for words in
+            [&["query", "X = 1"][..], &["doctor"], &["--help"], &["serve", "--help"], &["copy", "--to", &store]]
+        {
+            let finished = finish(project.command(words).env("HORNBOX_STORE", &store).env("HORNBOX_LOG", "debug"));
+            let said = finished.stdout + &finished.stderr;
+            assert!(!said.is_empty() && !said.contains("pw-"), "{store} {words:?}: {said}");
+        }
+    }
+}
+
+#[test]
+fn a_write_is_a_few_statements_however_many_clauses_it_has() {
+    let Some(project) = Project::shared() else { return };
+    let mut server = project.serve();
+    server.remember(&String::from_iter((0..3000).map(|number| format!("p{}({number}).\n", number % 300))));
+    // `cmin` numbers the statements of the transaction that wrote a row.
+    let last: u32 = project.database().sql("SELECT max(cmin::text::int) FROM hornbox.revisions").parse().unwrap();
+    assert!((1..20).contains(&last), "{last}");
+}
