@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,23 @@ HORNBOX = os.environ.get("HORNBOX", str(REPOSITORY / "target/release/hornbox"))
 Json = dict[str, Any]
 
 
-class Server:
+class Caller(ABC):
+    @abstractmethod
+    def result_of(self, tool: str, arguments: Json) -> Json: ...
+
+    def call(self, tool: str, /, **arguments: object) -> Json:
+        result = self.result_of(tool, arguments)
+        assert not result.get("isError"), result
+        reply: Json = result.get("structuredContent") or json.loads(result["content"][0]["text"])
+        return reply
+
+    def prove(self, goal: str, **arguments: object) -> Json:
+        reply = self.call("query", goal=goal, **arguments)
+        assert reply["status"] == "true", reply
+        return reply
+
+
+class Server(Caller):
     def __init__(self, argv: list[str], env: dict[str, str] | None = None) -> None:
         self.process = subprocess.Popen(
             argv,
@@ -49,16 +66,8 @@ class Server:
         result: Json = message["result"]
         return result
 
-    def call(self, tool: str, /, **arguments: object) -> Json:
-        result = self.request("tools/call", {"name": tool, "arguments": arguments})
-        assert not result.get("isError"), result
-        reply: Json = result.get("structuredContent") or json.loads(result["content"][0]["text"])
-        return reply
-
-    def prove(self, goal: str, **arguments: object) -> Json:
-        reply = self.call("query", goal=goal, **arguments)
-        assert reply["status"] == "true", reply
-        return reply
+    def result_of(self, tool: str, arguments: Json) -> Json:
+        return self.request("tools/call", {"name": tool, "arguments": arguments})
 
 
 def hornbox(project: str | Path, *flags: str, env: dict[str, str] | None = None) -> Server:

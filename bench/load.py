@@ -3,61 +3,31 @@
 Usage: load.py [SECONDS]. Fails on a wrong answer, or on a write that is lost or half done. Linux only.
 """
 
-import http.client
-import json
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor, wait
-from pathlib import Path
 
-from client import HORNBOX, Json, hornbox, print_table, resident_mb
+from client import hornbox, print_table, resident_mb
+from http_client import HttpClient, HttpServer
 
 CLIENTS = 32
 PERIODS = 5
-PROTOCOL = "2026-07-28"
-META = {
-    "io.modelcontextprotocol/protocolVersion": PROTOCOL,
-    "io.modelcontextprotocol/clientCapabilities": {},
-    "io.modelcontextprotocol/clientInfo": {"name": "load", "version": "1"},
-}
 RUNAWAYS = ["repeat, fail", "numlist(1, 100000000, _)", "_ is 7 ** (10 ** 8)", "sleep(60)"]
 
 
-class Client:
+class Client(HttpClient):
     def __init__(self, number: int, address: str) -> None:
+        super().__init__(address)
         self.number = number
-        self.address = address
         self.random = random.Random(number)
         self.sent = 0
         self.acknowledged: list[int] = []
         self.quick_calls: list[tuple[float, float]] = []
         self.done: Counter[str] = Counter()
-
-    def send(self, tool: str, arguments: Json) -> http.client.HTTPConnection:
-        params = {"name": tool, "arguments": arguments, "_meta": META}
-        headers = {
-            "Content-Type": "application/json",
-            "Accept": "application/json, text/event-stream",
-            "MCP-Protocol-Version": PROTOCOL,
-            "Mcp-Method": "tools/call",
-            "Mcp-Name": tool,
-        }
-        connection = http.client.HTTPConnection(self.address, timeout=60)
-        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
-        connection.request("POST", "/mcp", body, headers)
-        return connection
-
-    def call(self, tool: str, **arguments: object) -> Json:
-        connection = self.send(tool, arguments)
-        text = connection.getresponse().read().decode()
-        connection.close()
-        reply: Json = json.JSONDecoder().raw_decode(text, text.index("{"))[0]["result"]["structuredContent"]
-        return reply
 
     def next_clauses(self) -> str:
         self.sent += 1
@@ -78,16 +48,16 @@ class Client:
         assert reply["status"] == "true", reply
 
     def runaway(self) -> None:
-        reply = self.call("query", goal=self.random.choice(RUNAWAYS), timeout_ms=2000)
+        reply = self.attempt("query", goal=self.random.choice(RUNAWAYS), timeout_ms=2000)
         assert reply["status"] == "stopped", reply
 
     def dropped_connection(self) -> None:
         if self.random.random() < 0.5:
-            connection = self.send("remember", {"clauses": self.next_clauses()})
+            self.send("remember", {"clauses": self.next_clauses()})
         else:
-            connection = self.send("query", {"goal": "repeat, fail", "timeout_ms": 50_000})
+            self.send("query", {"goal": "repeat, fail", "timeout_ms": 50_000})
         time.sleep(self.random.random() / 20)
-        connection.close()
+        self.connection.close()
 
     def work_until(self, end: float) -> None:
         actions = [self.quick_query, self.write_and_read, self.runaway, self.dropped_connection]
@@ -105,38 +75,28 @@ def check_store(project: str, clients: list[Client]) -> None:
 
 
 def main(period: float, project: str) -> None:
-    argv = [HORNBOX, "serve", "--dir", project, "--http", "127.0.0.1:0", "--memory-limit-mb", "256"]
-    # A file, since each dropped connection is logged and the server would wait on a full pipe.
-    log = Path(project, "log")
-    with subprocess.Popen(argv, stderr=log.open("w")) as server, ThreadPoolExecutor(CLIENTS) as pool:
-        try:
-            while "/mcp" not in log.read_text():
-                assert server.poll() is None, log.read_text()
-                time.sleep(0.05)
-            address = log.read_text().split("/")[2]
-            clients = [Client(number, address) for number in range(CLIENTS)]
-            clients[0].quick_query()
-            start = time.monotonic()
-            working = [pool.submit(client.work_until, start + PERIODS * period) for client in clients]
-            rows = []
-            for index in range(PERIODS):
-                resident = []
-                while time.monotonic() < start + (index + 1) * period:
-                    resident.append(resident_mb(server.pid))
-                    for ended in wait(working, timeout=0.25).done:
-                        ended.result()
-                since = start + index * period
-                times = [1000 * took for client in clients for began, took in client.quick_calls if began >= since]
-                cuts = statistics.quantiles(times, n=100)
-                figures = [len(times), cuts[49], cuts[98], statistics.median(resident), max(resident)]
-                rows.append([f"{(index + 1) * period:.0f} s", *(f"{figure:,.0f}" for figure in figures)])
-            for finished in working:
-                finished.result()
-            time.sleep(1)
-            print(f"Resident afterwards: {resident_mb(server.pid):.0f} MB. Logged: {log.stat().st_size:,} bytes.")
-        finally:
-            server.terminate()
-    assert server.returncode == 0
+    with ThreadPoolExecutor(CLIENTS) as pool, HttpServer(project, "--memory-limit-mb", "256") as server:
+        clients = [Client(number, server.address) for number in range(CLIENTS)]
+        clients[0].quick_query()
+        start = time.monotonic()
+        working = [pool.submit(client.work_until, start + PERIODS * period) for client in clients]
+        rows = []
+        for index in range(PERIODS):
+            resident = []
+            while time.monotonic() < start + (index + 1) * period:
+                resident.append(resident_mb(server.process.pid))
+                for ended in wait(working, timeout=0.25).done:
+                    ended.result()
+            since = start + index * period
+            times = [1000 * took for client in clients for began, took in client.quick_calls if began >= since]
+            cuts = statistics.quantiles(times, n=100)
+            figures = [len(times), cuts[49], cuts[98], statistics.median(resident), max(resident)]
+            rows.append([f"{(index + 1) * period:.0f} s", *(f"{figure:,.0f}" for figure in figures)])
+        for finished in working:
+            finished.result()
+        time.sleep(1)
+        afterwards, logged = resident_mb(server.process.pid), server.log.stat().st_size
+        print(f"Resident afterwards: {afterwards:.0f} MB. Logged: {logged:,} bytes.")
     check_store(project, clients)
     print(dict(sum((client.done for client in clients), Counter())))
     print_table(["Until", "Quick queries", "Median, ms", "99th percentile, ms", "Median MB", "Peak MB"], rows)
