@@ -41,7 +41,9 @@ fn build() -> Result<()> {
     let guest = pipeline::run(&inputs)?;
 
     fs::write(out.join("guest.wasm"), &guest)?;
-    fs::write(out.join("component.wasm"), component::wrap(&guest)?)?;
+    let [before, after] = component::wrapping(&guest)?;
+    fs::write(out.join("component.before"), before)?;
+    fs::write(out.join("component.after"), after)?;
     let digest = format!("{:x}", Sha256::digest(&guest));
     println!("cargo::rustc-env=HORNBOX_GUEST_ID={}", &digest[..16]);
     println!("cargo::rustc-env=HORNBOX_SWIPL_WASM={}", pin.version);

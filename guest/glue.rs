@@ -51,7 +51,11 @@ pub fn library(glue: &str, packed: &[u8]) -> Result<Files> {
         let chunk = packed.get(offset..offset + size).context("a chunk lies outside swipl-web.data")?;
         match compressed {
             0 => unpacked.extend(chunk),
-            _ => unpacked.extend(lz4_flex::block::decompress(chunk, CHUNK_SIZE)?),
+            _ => {
+                let mut plain = [0; CHUNK_SIZE];
+                let length = lz4_flex::block::decompress_into(chunk, &mut plain).map_err(anyhow::Error::msg)?;
+                unpacked.extend(&plain[..length]);
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use std::{env, fs, thread};
 
 use serde_json::json;
 
-use crate::support::{Client, Project, assert_has, finish};
+use crate::support::{Client, Project, assert_has};
 
 const WRITERS: u64 = 3;
 const PARTS: usize = 20;
@@ -66,12 +66,7 @@ fn sigkill_loses_no_acknowledged_write_and_leaves_none_half_done() {
 /// Runs a script with `.hornbox` on a 600 KB disk of its own. `$0` is the binary.
 #[cfg(target_os = "linux")]
 fn on_a_small_disk(project: &Project, script: &str) -> crate::support::Finished {
-    let template = project.command(&[]);
-    let mut command = Command::new("unshare");
-    command.envs(template.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    let script = format!("mount -t tmpfs -o size=600k none .hornbox || exit\n{script}");
-    command.args(["--map-root-user", "--mount", "sh", "-c", &script]).arg(template.get_program());
-    finish(command.current_dir(project.path("")))
+    project.with_own_mounts(&format!("mount -t tmpfs -o size=600k none .hornbox || exit\n{script}"))
 }
 
 #[cfg(target_os = "linux")]

@@ -18,7 +18,7 @@
 :- use_module('../memory/origins', [clause_file/3]).
 :- use_module('../memory/predicates').
 :- use_module('../memory/problems', [load_problem/5]).
-:- use_module('../memory/reach', [alias/2, alias_home/2]).
+:- use_module('../memory/reach', [alias/2, alias_home/2, reach_named/1]).
 :- use_module('../memory/stored', [has_remembered/2]).
 :- use_module(citations, [ask_about/3, cite/3]).
 :- use_module(components, [components/3]).
@@ -168,6 +168,7 @@ meets_cut(Head, Owner:Goal) :-
 unknown_call(problem(Severity, Kind, Citation, unknown(Indicator, Callee))) :-
     distinct(Caller-Callee, calls(_, Caller, any, Callee, Clause)),
     Callee = Owner:Name/Arity,
+    forall(alias(Memory, Owner), reach_named([Memory])),
     functor(Goal, Name, Arity),
     \+ own_predicate(Owner, Name/Arity),
     \+ asserted(Name, Arity),

@@ -235,8 +235,8 @@ must_be_stored(File, Line, Module, Term) :-
     ;   brief_text(Module, Term, Text),
         place_text(File, Line, Place),
         format(string(Message),
-               "~w comes from ~w, which Hornbox never rewrites. Edit that file, narrow the pattern, \c
-                or hide the clause for one call with `without`. Nothing was changed.",
+               "~w comes from ~w, which Hornbox never rewrites. Narrow the pattern, edit that file \c
+                (unless the store is shared), or hide the clause for one call with `without`. Nothing was changed.",
                [Text, Place]),
         throw(hornbox_error(permission, Message, [line-Line]))
     ).

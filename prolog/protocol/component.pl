@@ -5,7 +5,7 @@ types fills whole 32-bit words, so a value is a list of them.
 */
 
 :- module(hornbox_component, []).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- use_module(library(json), [json_read/3, json_write/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth0/3]).
 :- use_module(library(time), [alarm/3]).
@@ -93,14 +93,47 @@ with_memory("", Request, Request) :-
     !.
 with_memory(Memory, Fields, Request) :-
     put_dict(memory, Fields, Memory, Request),
+    knowledge_file(Memory, Path),
+    atom_string(Name, Memory),
+    give_user_to(Name),
+    list_memories([Name], []),
+    load_file(user, Path).
+
+knowledge_file(Memory, Path) :-
     format(atom(Path), '/memories/~w/knowledge.pl', [Memory]),
-    (   exists_file(Path)
-    ->  atom_string(Name, Memory),
-        give_user_to(Name),
-        list_memories([Name], []),
-        load_file(user, Path)
-    ;   refuse(not_found, "There is no ~w. The component's host must grant that folder.", [Path])
+    exists_file(Path),
+    !.
+knowledge_file(Memory, Path) :-
+    granted_folders(3, Folders),
+    findall(File, ( member(Folder, Folders), knowledge_in(Folder, Memory, File) ), Repeated),
+    list_to_set(Repeated, Files),
+    (   Files = [Path]
+    ->  true
+    ;   Files = [One, Other|_]
+    ->  refuse(invalid_argument, "Both ~w and ~w could be that memory. Grant only one of them.", [One, Other])
+    ;   refuse(not_found,
+               "There is no ~w/knowledge.pl in the granted folders, ~q. The component's host must grant that \c
+                folder, the one above it, or its project.",
+               [Memory, Folders])
     ).
+
+granted_folders(Descriptor, [Folder|Folders]) :-
+    shim(granted_folder(Descriptor, Folder)),
+    !,
+    Next is Descriptor + 1,
+    granted_folders(Next, Folders).
+granted_folders(_, []).
+
+knowledge_in(Granted, Memory, File) :-
+    split_string(Granted, "/", "", Names),
+    exclude(==(""), Names, Parts),
+    (   append(Above, [Memory], Parts)
+    ;   member(Below, [[], [memories], ['.hornbox', memories]]),
+        append(Parts, Below, Above)
+    ),
+    append([''|Above], [Memory, 'knowledge.pl'], All),
+    atomic_list_concat(All, /, File),
+    exists_file(File).
 
 events(Events, Output) :-
     shim(reply_so_far(Text, Output, WasCut)),

@@ -68,7 +68,7 @@ impl Project {
 
     /// All tests share one cache, so the guest is compiled once.
     pub fn command(&self, words: &[&str]) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_hornbox"));
+        let mut command = Command::new(binary());
         command
             .args(words)
             .current_dir(self.path(""))
@@ -93,6 +93,15 @@ impl Project {
         finished.stdout.trim_end().to_owned()
     }
 
+    /// Runs a shell script that may mount what it likes. `$0` is the binary.
+    #[cfg(target_os = "linux")]
+    pub fn with_own_mounts(&self, script: &str) -> Finished {
+        let (template, mut command) = (self.command(&[]), Command::new("unshare"));
+        command.envs(template.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        command.args(["--map-root-user", "--mount", "sh", "-c", script]).arg(template.get_program());
+        finish(command.current_dir(self.path("")))
+    }
+
     pub fn serve(&self) -> Client {
         self.serve_with(&[])
     }
@@ -104,8 +113,18 @@ impl Project {
     }
 }
 
+/// `packaging/cross-test` names another system's, behind its emulator.
+fn binary() -> PathBuf {
+    std::env::var_os("HORNBOX_TEST_BINARY").map_or(env!("CARGO_BIN_EXE_hornbox").into(), PathBuf::from)
+}
+
+pub fn is_windows() -> bool {
+    cfg!(windows) || std::env::var("HORNBOX_TEST_SYSTEM").is_ok_and(|system| system == "windows")
+}
+
 pub fn shared_cache() -> PathBuf {
-    Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache")
+    let emulated = std::env::var_os("HORNBOX_TEST_BINARY").map(PathBuf::from);
+    emulated.unwrap_or(Path::new(env!("CARGO_TARGET_TMPDIR")).join("native")).with_file_name("cache")
 }
 
 pub fn repository(name: &str) -> PathBuf {

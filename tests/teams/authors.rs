@@ -54,3 +54,31 @@ fn a_declared_tool_keeps_its_own_author_and_store_arguments() {
     assert_has(project.output(&["sold", "--author", "austen"]), &["high_street"]);
     assert_has(project.output(&["sold", "--store", "high_street"]), &["austen"]);
 }
+
+#[test]
+fn compacting_keeps_the_author_of_each_fact_and_file() {
+    let project = Project::new();
+    project.write("rules.pl", "n(0).\n");
+    project.output(&["load", "rules.pl", "--author", "odd"]);
+    for (number, author) in ["odd", "even", "odd", "even", "last"].into_iter().enumerate() {
+        project.output(&["remember", &format!("n({}).", number + 1), "--author", author]);
+    }
+    let before = project.output(&["schema", "n"]);
+    project.output(&["compact", "--before", "6"]);
+    assert_eq!(project.output(&["schema", "n"]), before);
+    assert_eq!(project.output(&["history"]).lines().count(), 3);
+    assert_has(project.run(&["query", "n(X)", "--at", "4"]).stderr, &["compact"]);
+}
+
+#[test]
+fn a_diff_of_answers_names_the_authors_of_each_memory_that_the_goal_uses() {
+    let project = Project::new();
+    project.output(&["remember", "rich(X) :- hr:salary(X, _)."]);
+    for (memory, clause, author) in
+        [("hr", "salary(al, 1).", "a"), ("hr", "salary(bo, 2).", "b"), ("other", "n(1).", "c")]
+    {
+        project.run(&["memories", "create", memory]);
+        project.output(&["remember", clause, "--memory", memory, "--author", author]);
+    }
+    assert_eq!(project.serve().call("diff", json!({"from": 2, "goal": "rich(X)"}))["authors"], json!(["b"]));
+}

@@ -59,15 +59,22 @@ fn a_store_that_has_anything_is_not_copied_over() {
 }
 
 #[test]
-fn a_knowledge_file_goes_along_and_comes_back() {
+fn a_memorys_folder_goes_along_and_comes_back() {
     let Some(shared) = Project::shared() else { return };
     let (first, last, file) = (Project::local(), Project::local(), ".hornbox/memories/default/knowledge.pl");
     first.write(file, "rule(old).\n");
     first.output(&["remember", "n(1)."]);
     first.write(file, "rule(new).\n");
+    first.write(".hornbox/memories/default/data/closed.txt", "today");
     assert_has(first.run(&["copy", "--to", &shared.database().url()]).stderr, &["knowledge.pl", "cannot be edited"]);
     assert_eq!(shared.serve().values("rule(X)"), ["new"]);
     assert_eq!(shared.serve().values_of(json!({"goal": "rule(X)", "at": 1})), ["old"]);
     shared.output(&["copy", "--to", last.path("").to_str().unwrap()]);
     assert_eq!(std::fs::read_to_string(last.path(file)).unwrap(), "rule(new).\n");
+    for copy in [shared, last] {
+        assert_eq!(
+            copy.serve().values("read_file_to_string('/memories/default/data/closed.txt', X, [])"),
+            ["\"today\""]
+        );
+    }
 }

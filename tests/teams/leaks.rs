@@ -86,6 +86,7 @@ fn a_goal_that_needs_an_unreadable_memory_is_refused_and_never_false() {
         office.is_denied("query", json!({"goal": goal, "at": "4"}));
         office.is_denied("explain", json!({"goal": goal}));
     }
+    office.is_denied("check", json!({}));
     office.is_denied("decide", json!({"goal": "modest(al)"}));
     office.is_denied("query", json!({"goal": "mine(X)", "program": ":- forall(hr:top(X), assertz(mine(X)))."}));
     office.is_denied("remember", json!({"clauses": "n(1).", "only_if": "hr:top(_)"}));
@@ -165,6 +166,7 @@ fn no_file_of_an_unreadable_memory_can_be_read_or_loaded() {
     ] {
         assert_has(office.learns_nothing("query", json!({"goal": goal})), &[r#""isError":true"#]);
     }
+    office.project.output(&["forget", "--source", "payroll.csv", "--memory", "hr"]);
     for path in ["bonus.pl", "payroll.csv", "audit.jsonl", ".hornbox/memories/hr/notes.pl"] {
         office.is_denied("load", json!({"path": path}));
     }
@@ -193,4 +195,15 @@ fn a_directive_cannot_keep_the_facts_of_another_memory() {
     // Not even when one who may read both does the loading.
     assert_has(&office.server.to(&office.boss).call("load", json!({"path": "copy.pl"}))["warnings"], &["hr"]);
     office.learns_nothing("query", json!({"goal": "mine(X)"}));
+}
+
+#[test]
+fn a_rule_that_reads_an_unreadable_memory_binds_only_the_writes_that_it_could_see() {
+    let office = Office::new();
+    office.project.output(&["memories", "create", "open"]);
+    office.project.output(&["grant", "clerk", "open", "write"]);
+    let rule = ":- enforce(integrity). :- dynamic intern/1.\nintegrity_violation(X) :- intern(X), hr:top(X).";
+    office.project.output(&["remember", rule, "--memory", "open"]);
+    assert_eq!(office.clerk().remember("staff(bo).").get("warnings"), None);
+    office.is_denied("remember", json!({"clauses": "intern(bo).", "memory": "open"}));
 }

@@ -28,9 +28,10 @@ struct Relay {
 
 impl Relay {
     fn to(project: &Project) -> Self {
-        let mut url = url::Url::parse(&project.database().url()).unwrap();
-        let (database, listener) = (("127.0.0.1", url.port().unwrap()), TcpListener::bind("127.0.0.1:0").unwrap());
-        url.set_port(Some(listener.local_addr().unwrap().port())).unwrap();
+        let url = project.database().url();
+        let port = url.parse::<axum::http::Uri>().unwrap().port_u16().unwrap();
+        let (database, listener) = (("127.0.0.1", port), TcpListener::bind("127.0.0.1:0").unwrap());
+        let url = url.replace(&format!("localhost:{port}"), &listener.local_addr().unwrap().to_string());
         let relay = Self { link: Arc::new(Mutex::new(Link::Up)), url: format!("{url}?sslmode=disable") };
         let link = relay.link.clone();
         thread::spawn(move || {

@@ -131,3 +131,15 @@ fn a_purge_reaches_every_replica_and_the_databases_files() {
     assert_eq!(server.to("").values("vip(X) ; people(X, _)"), ["al", "al"]);
     assert_has(server.to("").refused("conflict", "query", json!({"cursor": page["cursor"]})), &["purged"]);
 }
+
+#[test]
+fn a_file_is_one_source_from_any_replicas_folder() {
+    let Some(project) = Project::shared() else { return };
+    for rate in [10, 20] {
+        let own = Project::local();
+        std::fs::remove_dir(own.path(".hornbox")).unwrap();
+        own.write("rate.pl", format!("rate({rate}).\n"));
+        own.output(&["load", "rate.pl", "--store", &project.database().url()]);
+    }
+    assert_eq!(project.serve().values("rate(X)"), ["20"]);
+}

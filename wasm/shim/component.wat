@@ -11,7 +11,12 @@
 
 (func (export "_initialize")
   (local $size i32)
-  (drop (call $boot))
+  ;; The component comes booted, and the plain module does not.
+  (if (i32.eqz (global.get $file_table))
+    (then (drop (call $boot))))
+  ;; WASI's adapter makes its state on our heap at its first use, and that must be part of the copy.
+  (drop (call $wasi_fd_prestat_get (i32.const 3) (global.get $scratch)))
+  (call $register (global.get $granted_folder_name) (i32.const 2) (global.get $granted_folder_pointer))
   (call $register (global.get $reply_so_far_name) (i32.const 3) (global.get $reply_so_far_pointer))
   (call $register (global.get $store_text_name) (i32.const 3) (global.get $store_text_pointer))
   (call $register (global.get $store_word_name) (i32.const 2) (global.get $store_word_pointer))
@@ -108,3 +113,14 @@
 (func (export "pointer.store_word") (param $address i32) (param $word i32) (result i32)
   (i32.store (call $integer (local.get $address)) (call $integer (local.get $word)))
   (i32.const 1))
+
+(func (export "pointer.granted_folder") (param $descriptor i32) (param $path i32) (result i32)
+  (local $fd i32) (local $length i32)
+  (local.set $fd (call $integer (local.get $descriptor)))
+  (if (call $wasi_fd_prestat_get (local.get $fd) (global.get $scratch))
+    (then (return (i32.const 0))))
+  (local.set $length (i32.load offset=4 (global.get $scratch)))
+  (if (i32.gt_u (local.get $length) (global.get $LONGEST_PATH))
+    (then (return (i32.const 0))))
+  (drop (call $wasi_fd_prestat_dir_name (local.get $fd) (global.get $scratch) (local.get $length)))
+  (call $PL_unify_chars (local.get $path) (global.get $PL_STRING_REP_UTF8) (local.get $length) (global.get $scratch)))

@@ -110,3 +110,5 @@
 (import "pointer" "reply_so_far" (global $reply_so_far_pointer i32))
 (import "pointer" "store_text" (global $store_text_pointer i32))
 (import "pointer" "store_word" (global $store_word_pointer i32))
+(import "text" "granted_folder" (global $granted_folder_name i32))
+(import "pointer" "granted_folder" (global $granted_folder_pointer i32))

@@ -123,8 +123,17 @@
       (then (return)))
     (local.set $length (i32.load offset=4 (global.get $scratch)))
     (br_if $each_preopen (i32.gt_u (local.get $length) (i32.const 4096)))
-    (br_if $each_preopen (i32.gt_u (local.get $length) (call $text_length (local.get $path))))
+    (br_if $each_preopen (i32.eqz (local.get $length)))
     (br_if $each_preopen (call $wasi_fd_prestat_dir_name (local.get $fd) (global.get $scratch) (local.get $length)))
+    ;; A host may name a folder with a slash at its end.
+    (local.set $length
+      (i32.sub
+        (local.get $length)
+        (i32.eq
+          (i32.load8_u (i32.add (global.get $scratch) (i32.sub (local.get $length) (i32.const 1))))
+          (global.get $SLASH))))
+    (br_if $each_preopen (i32.eqz (local.get $length)))
+    (br_if $each_preopen (i32.gt_u (local.get $length) (call $text_length (local.get $path))))
     (br_if $each_preopen (i32.eqz (call $same_bytes (global.get $scratch) (local.get $path) (local.get $length))))
     (local.set $rest (i32.add (local.get $path) (local.get $length)))
     (if (i32.eq (i32.load8_u (local.get $rest)) (global.get $SLASH))

@@ -7,7 +7,7 @@ use clap::{Arg, ArgGroup, ArgMatches, Command, value_parser};
 use super::print;
 use crate::model::text::for_terminal;
 use crate::model::{ErrorKind, Result};
-use crate::sandbox::{COMPONENT, GUEST, cache};
+use crate::sandbox::{GUEST, booted_component, cache};
 use crate::workspace::{Query, Workspace};
 
 pub fn commands() -> [Command; 2] {
@@ -19,7 +19,7 @@ pub fn commands() -> [Command; 2] {
         Command::new("guest")
             .about("Write out the sandboxed SWI-Prolog, for other WebAssembly hosts")
             .arg(file("module", "Write it as a WASI module"))
-            .arg(file("component", "Write it as a WASI component that exports query, explain and check"))
+            .arg(file("component", "Write it as a WASI component that exports query, explain, decide and check"))
             .group(ArgGroup::new("form").args(["module", "component"]).required(true).multiple(true)),
     ]
 }
@@ -47,9 +47,9 @@ pub fn doctor(workspace: &Workspace) -> Result<u8> {
 }
 
 pub fn write_guest(matches: &ArgMatches) -> Result<u8> {
-    for (form, bytes) in [("module", GUEST), ("component", COMPONENT)] {
+    for form in ["module", "component"] {
         let Some(path) = matches.get_one::<PathBuf>(form) else { continue };
-        std::fs::write(path, bytes)
+        std::fs::write(path, if form == "module" { GUEST.to_vec() } else { booted_component()? })
             .map_err(|error| ErrorKind::Storage.because(format!("Cannot write {}: {error}.", path.display())))?;
     }
     Ok(0)

@@ -17,15 +17,21 @@ pub fn flag() -> Arg {
 
 /// The questions go to standard error, so that standard output has only the decision.
 pub fn run(call: &Call, arguments: &Arguments) -> Result<Reply> {
+    ask_with(call, arguments, |question| {
+        let _ = write!(io::stderr(), "{question}");
+        io::stdin().lines().next()?.ok()
+    })
+}
+
+pub fn ask_with(call: &Call, arguments: &Arguments, mut ask: impl FnMut(&str) -> Option<String>) -> Result<Reply> {
     let (workspace, query) = (addressed(call, arguments), question(call, arguments));
-    let (mut typed, mut passed, mut lines) = (Vec::new(), Vec::new(), io::stdin().lines());
+    let (mut typed, mut passed) = (Vec::new(), Vec::new());
     let mut decided = workspace.decide(&query, &typed)?;
     if !decided.decision.ask.is_empty() {
         remark("Answer each question. An empty line passes over one, and `none` says that it has no answer.");
     }
     while let Some(next) = decided.decision.ask.iter().find(|question| !passed.contains(&question.goal)) {
-        let _ = write!(io::stderr(), "{} ", for_terminal(&asked(next)));
-        let Some(Ok(answer)) = lines.next() else { break };
+        let Some(answer) = ask(&format!("{} ", for_terminal(&asked(next)))) else { break };
         if answer.trim().is_empty() {
             passed.push(next.goal.clone());
             continue;

@@ -3,8 +3,8 @@
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 use std::time::Duration;
 
+use axum::http::Uri;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
-use url::Url;
 
 use crate::mcp::{Listening, OAuth, Provider};
 use crate::model::{Error, ErrorKind, Result};
@@ -35,12 +35,17 @@ pub fn flags() -> Vec<Arg> {
             .help_heading("OAuth"),
         of_oauth(flag("audience", "AUD", "What a token's aud must have: usually this server's public URL")),
         of_oauth(flag("resource", "URL", "This server's public URL, where the audience is not that"))
-            .value_parser(Url::parse),
+            .value_parser(web_address),
         of_oauth(flag("claim", "NAME", "The claim whose values are names in grants, such as groups [default: sub]")),
         of_oauth(flag("name-claim", "NAME", "The claim that names the author, such as email [default: sub]")),
         of_oauth(flag("admin", "VALUE", "The value of --claim that makes an admin")),
         of_oauth(flag("scope", "SCOPE", "A scope that every token must have")).value_parser(scope),
     ]
+}
+
+fn web_address(text: &str) -> Result<Uri, &'static str> {
+    let is_of_web = |url: &Uri| matches!(url.scheme_str(), Some("http" | "https")) && !text.contains('"');
+    text.parse().ok().filter(is_of_web).ok_or("it must be a URL such as https://rules.example.com/mcp")
 }
 
 /// As RFC 6749 has it.
@@ -85,8 +90,8 @@ pub fn listening(home: &Home, toolsets: &Toolsets, matches: &ArgMatches) -> Resu
 fn provider(address: SocketAddr, matches: &ArgMatches) -> Option<Provider> {
     let word = |name| matches.get_one::<String>(name).cloned();
     let (issuer, audience) = word("issuer").zip(word("audience"))?;
-    let named = Url::parse(&audience).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let own = || Url::parse(&format!("http://{address}/mcp")).expect("an address makes a URL");
+    let named = web_address(&audience).ok();
+    let own = || web_address(&format!("http://{address}/mcp")).expect("an address makes a URL");
     Some(Provider {
         resource: matches.get_one("resource").cloned().or(named).unwrap_or_else(own),
         name_claim: word("name-claim").unwrap_or("sub".to_owned()),

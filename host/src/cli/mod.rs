@@ -8,7 +8,9 @@ mod listening;
 mod logging;
 mod opening;
 mod project_commands;
+mod repl;
 mod serve;
+mod setup;
 mod team;
 mod tool_commands;
 
@@ -26,8 +28,8 @@ use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
 /// A project may have declared a tool of such a name before we had one, and then keeps its own.
-const LATER_COMMANDS: [&str; 10] =
-    ["token", "grant", "copy", "save-answers", "decide", "test", "diff", "sync", "purge", "compact"];
+const LATER_COMMANDS: [&str; 12] =
+    ["repl", "setup", "token", "grant", "copy", "save-answers", "decide", "test", "diff", "sync", "purge", "compact"];
 
 pub fn run_command_line() -> ExitCode {
     logging::start();
@@ -54,6 +56,7 @@ fn built_in_commands() -> Result<Vec<(Toolsets, Tool)>> {
 /// `declared` are the names of the project's own commands.
 fn command_line(built_in: &[(Toolsets, Tool)], declared: &[String]) -> Command {
     let others = project_commands::commands().into_iter().chain(erasing::commands()).chain(team::commands());
+    let others = others.chain([repl::command(), setup::command()]);
     Command::new("hornbox")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -114,6 +117,8 @@ fn run() -> Result<u8> {
         "token" if !own.contains(&name) => team::token(open(&chosen)?.project(), matches),
         "grant" if !own.contains(&name) => team::grant(open(&chosen)?.project(), matches),
         "copy" if !own.contains(&name) => team::copy(open(&chosen)?.project(), matches),
+        "repl" if !own.contains(&name) => repl::run(&open(&chosen)?, matches),
+        "setup" if !own.contains(&name) => setup::run(matches),
         "import" => project_commands::import(matches),
         "completions" => Ok(project_commands::completions(command, matches)),
         "version" => Ok(project_commands::version()),

@@ -60,17 +60,32 @@ pub fn chosen_folder(matches: &ArgMatches) -> Option<PathBuf> {
 /// The project that the command line names, found before that line can be parsed.
 pub fn early_workspace() -> Result<Workspace> {
     let words: Vec<OsString> = std::env::args_os().collect();
-    let named = words.iter().enumerate().find_map(|(index, word)| match word.to_str()?.strip_prefix("--dir")? {
-        "" => words.get(index + 1).cloned(),
-        joined => joined.strip_prefix('=').map(OsString::from),
-    });
-    let folder = named.map(paths::with_home).or_else(|| paths::from_variable("HORNBOX_DIR"));
-    Workspace::open(Options::new(project(folder)?))
+    let value_of = |flag: &str| {
+        words.iter().enumerate().find_map(|(index, word)| match word.to_str()?.strip_prefix(flag)? {
+            "" => words.get(index + 1).cloned(),
+            joined => joined.strip_prefix('=').map(OsString::from),
+        })
+    };
+    let folder = value_of("--dir").map(paths::with_home).or_else(|| paths::from_variable("HORNBOX_DIR"));
+    let store = value_of("--store").or_else(|| std::env::var_os("HORNBOX_STORE"));
+    Workspace::open(Options::new(project(
+        folder,
+        store.is_some_and(|url| url.as_encoded_bytes().starts_with(b"postgres")),
+    )?))
 }
 
-fn project(chosen: Option<PathBuf>) -> Result<PathBuf> {
+/// Sources are named from the project's folder. So a shared store needs one that each replica has its own copy of.
+fn project(chosen: Option<PathBuf>, is_shared: bool) -> Result<PathBuf> {
+    let here = std::env::current_dir().unwrap_or_default();
+    let usual = || {
+        if is_shared {
+            Options::enclosing_project(&here).or(Some(here.clone()))
+        } else {
+            Options::nearest_project(&here)
+        }
+    };
     chosen
-        .or_else(|| Options::nearest_project(&std::env::current_dir().unwrap_or_default()))
+        .or_else(usual)
         .ok_or_else(|| Error::invalid("There is no project here and no per-user folder. Give --dir FOLDER."))
 }
 
@@ -87,13 +102,13 @@ pub fn toolsets(matches: &ArgMatches) -> Result<Toolsets> {
 }
 
 pub fn options(matches: &ArgMatches, toolsets: &Toolsets) -> Result<Options> {
-    let mut options = Options::new(project(chosen_folder(matches))?);
+    let word = |name| matches.get_one::<String>(name).filter(|word| !word.is_empty());
+    let mut options = Options::new(project(chosen_folder(matches), word("--store").is_some())?);
     options.working_directory = std::env::current_dir().ok();
     options.roots = matches.get_many("--root").unwrap_or_default().cloned().collect();
     if toolsets.has("swipl-mcp") {
         options.roots.extend(swipl_mcp_roots());
     }
-    let word = |name| matches.get_one::<String>(name).filter(|word| !word.is_empty());
     options.store = word("--store").map(|url| Address::parse(url)).transpose()?;
     options.author = word("--author").map(|name| check_label("--author", name).map(|()| name.clone())).transpose()?;
     options.private_files.extend(matches.try_get_one::<PathBuf>("audit").ok().flatten().cloned());

@@ -171,7 +171,7 @@ fn arguments(tool: &Tool, matches: &ArgMatches) -> Result<Map<String, Value>> {
 fn named_file(tool: &Tool, matches: &ArgMatches) -> Option<PathBuf> {
     let parameter = offered(tool).find(|parameter| parameter.on_command_line == OnCommandLine::File)?;
     let word = matches.get_one::<String>(&parameter.name).filter(|word| *word != "-")?;
-    std::fs::canonicalize(paths::with_home(word)).ok().filter(|path| path.is_file())
+    dunce::canonicalize(paths::with_home(word)).ok().filter(|path| path.is_file())
 }
 
 pub fn read_file(path: &str, most: u64) -> Result<String> {

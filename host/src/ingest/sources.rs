@@ -8,7 +8,7 @@ use super::members::Members;
 use super::order;
 use super::table::{TableLoad, TableOptions};
 use crate::images::{Caller, Draft, Images, Report, Tried};
-use crate::model::{Code, Error, ErrorKind, Group, Result, Warning};
+use crate::model::{Code, Error, ErrorKind, Group, Result, Warning, WarningCode};
 use crate::project::{Catalogue, PROLOG_FILES, Project, RootsTree, Seen, Tree, check_size, extension, tree_path};
 use crate::store::{Contents, Edit, FileTree, Reader, Scope, Source, Sources, StoredFile, Table};
 
@@ -50,6 +50,12 @@ impl Changing<'_> {
         let given = tree.path_of(&members.given);
         let label = if given == draft.sources.anchor { "." } else { draft.sources.label(&given) };
         let mut change = SourceChange { label: label.to_owned(), ..SourceChange::default() };
+        if self.project.home.shared().is_some() && !members.given.starts_with(&self.project.home.folder) {
+            change.warnings.push(WarningCode::Advice.saying(format!(
+                "{label} is outside the project, so the shared store knows it by its whole path. Loaded from another \
+                 path, it would be a second source."
+            )));
+        }
         let sources = self.new_sources(&members, options, &mut draft, &mut change)?;
 
         let is_deleted =

@@ -154,35 +154,28 @@ enum Signal {
     Interrupt,
 }
 
-struct Signals {
-    #[cfg(unix)]
-    streams: [tokio::signal::unix::Signal; 2],
-}
-
+/// Those that let running calls end, and those that do not.
 #[cfg(unix)]
+struct Signals(tokio::signal::unix::Signal, tokio::signal::unix::Signal);
+#[cfg(windows)]
+struct Signals(tokio::signal::windows::CtrlBreak, tokio::signal::windows::CtrlC);
+
 impl Signals {
+    #[cfg(unix)]
     fn listen() -> io::Result<Self> {
         use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self { streams: [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?] })
+        Ok(Self(signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?))
     }
 
-    async fn next(&mut self) -> Signal {
-        let [terminate, interrupt] = &mut self.streams;
-        tokio::select! {
-            _ = terminate.recv() => Signal::Terminate,
-            _ = interrupt.recv() => Signal::Interrupt,
-        }
-    }
-}
-
-#[cfg(not(unix))]
-impl Signals {
+    #[cfg(windows)]
     fn listen() -> io::Result<Self> {
-        Ok(Self {})
+        Ok(Self(tokio::signal::windows::ctrl_break()?, tokio::signal::windows::ctrl_c()?))
     }
 
     async fn next(&mut self) -> Signal {
-        drop(tokio::signal::ctrl_c().await);
-        Signal::Interrupt
+        tokio::select! {
+            _ = self.0.recv() => Signal::Terminate,
+            _ = self.1.recv() => Signal::Interrupt,
+        }
     }
 }

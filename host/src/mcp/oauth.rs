@@ -1,15 +1,16 @@
 //! Access tokens of an OAuth provider: JWTs, checked against the keys that it publishes.
 
 use std::collections::VecDeque;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use axum::http::Uri;
 use jsonwebtoken::jwk::{AlgorithmParameters, Jwk};
 use jsonwebtoken::{DecodingKey, Validation};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use ureq::tls::{RootCerts, TlsConfig};
-use url::{Host, Url};
 
 use crate::model::{Error, ErrorKind, Result};
 
@@ -28,7 +29,7 @@ pub struct Provider {
     pub issuer: String,
     pub audience: String,
     /// This server's URL, as clients reach it.
-    pub resource: Url,
+    pub resource: Uri,
     pub name_claim: String,
     pub grants_claim: String,
     pub admin_value: Option<String>,
@@ -53,14 +54,17 @@ pub struct OAuth {
 }
 
 /// Whoever could change a reply of the provider's could make their own tokens.
-fn is_safe(url: &Url) -> bool {
-    let is_local = match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    };
-    url.scheme() == "https" || url.scheme() == "http" && is_local
+fn is_safe(url: &str) -> bool {
+    let Ok(url) = url.parse::<Uri>() else { return false };
+    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+    let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+    url.scheme_str() == Some("https") || url.scheme_str() == Some("http") && is_local
+}
+
+/// With no slash at the end of either.
+fn origin_and_path(url: &Uri) -> (String, &str) {
+    let authority = url.authority().map(|authority| authority.as_str()).unwrap_or_default();
+    (format!("{}://{authority}", url.scheme_str().unwrap_or_default()), url.path().trim_end_matches('/'))
 }
 
 fn invalid(why: impl std::fmt::Display) -> Error {
@@ -69,7 +73,7 @@ fn invalid(why: impl std::fmt::Display) -> Error {
 
 impl OAuth {
     pub fn with(provider: Provider) -> Result<Self> {
-        if !Url::parse(&provider.issuer).is_ok_and(|url| is_safe(&url)) {
+        if !is_safe(&provider.issuer) {
             return Err(Error::invalid("--issuer must be an https URL, or an http one on loopback."));
         }
         let tls = TlsConfig::builder()
@@ -84,7 +88,7 @@ impl OAuth {
     pub fn metadata(&self) -> Value {
         let Provider { issuer, resource, scope, .. } = &self.provider;
         let mut metadata = json!({
-            "resource": resource.as_str().trim_end_matches('/'),
+            "resource": resource.to_string().trim_end_matches('/'),
             "authorization_servers": [issuer],
             "bearer_methods_supported": ["header"],
             "resource_name": "Hornbox",
@@ -95,8 +99,7 @@ impl OAuth {
 
     /// What a `WWW-Authenticate` header says of the provider.
     pub fn challenge(&self) -> Vec<String> {
-        let resource = &self.provider.resource;
-        let (origin, path) = (resource.origin().ascii_serialization(), resource.path().trim_end_matches('/'));
+        let (origin, path) = origin_and_path(&self.provider.resource);
         let scope = self.provider.scope.iter().map(|scope| format!("scope=\"{scope}\""));
         scope.chain([format!("resource_metadata=\"{origin}{METADATA_PATH}{path}\"")]).collect()
     }
@@ -166,15 +169,15 @@ impl OAuth {
 
     /// Through RFC 8414 or OpenID Connect Discovery, in the order that MCP gives them.
     fn fetch_keys(&self) -> Result<Vec<Jwk>, String> {
-        let issuer = Url::parse(&self.provider.issuer).expect("it was checked");
-        let (origin, path) = (issuer.origin().ascii_serialization(), issuer.path().trim_end_matches('/'));
+        let issuer = self.provider.issuer.parse().expect("it was checked");
+        let (origin, path) = origin_and_path(&issuer);
         let metadata = (self.fetch(&format!("{origin}/.well-known/oauth-authorization-server{path}")))
             .or_else(|_| self.fetch(&format!("{origin}/.well-known/openid-configuration{path}")))
             .or_else(|_| self.fetch(&format!("{origin}{path}/.well-known/openid-configuration")))?;
         if metadata["issuer"] != self.provider.issuer {
             return Err(format!("it calls itself {}, and --issuer must be exactly that", metadata["issuer"]));
         }
-        let url = metadata["jwks_uri"].as_str().filter(|url| Url::parse(url).is_ok_and(|url| is_safe(&url)));
+        let url = metadata["jwks_uri"].as_str().filter(|url| is_safe(url));
         let set = self.fetch(url.ok_or("its metadata has no https jwks_uri")?)?;
         let keys =
             set["keys"].as_array().into_iter().flatten().filter_map(|key| serde_json::from_value(key.clone()).ok());

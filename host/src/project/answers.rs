@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use super::Project;
-use super::folders::{cannot, is_real_folder};
+use super::folders::{cannot, is_real_folder, must_not_be_device};
 use crate::model::{Error, ErrorKind, Result};
 
 const FOLDER: &str = ".hornbox/answers";
@@ -29,7 +29,7 @@ impl Project {
                 "`name` is a plain file name with no folder, such as overdue.csv. It is saved in {FOLDER}."
             )));
         }
-        Ok(())
+        must_not_be_device(name)
     }
 
     /// Returns the file's whole path.
@@ -49,6 +49,9 @@ pub fn replace_file(path: &Path, content: &mut impl Read) -> Result<()> {
     let mut write = || {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let mut draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+        if let Some(old) = path.symlink_metadata().ok().filter(|old| old.is_file()) {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         io::copy(content, draft.as_file_mut())?;
         draft.as_file().sync_all()?;
         draft.persist(path).map(drop).map_err(|error| error.error)

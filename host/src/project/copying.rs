@@ -1,6 +1,6 @@
 //! Moving a project to another store, with its whole history.
 
-use super::{Home, KNOWLEDGE_FILE, Mounted, Project, answers::replace_file, folders::cannot, is_name};
+use super::{Home, Mounted, Project, answers::replace_file, folders::cannot, is_name};
 use crate::model::{Error, Result};
 use crate::store::{Mount, NewRevision, Reader, Scope, Writer};
 
@@ -42,25 +42,25 @@ impl Project {
         }
         for name in names {
             let mut revision = NewRevision::begin(writer, name)?;
-            if let Some(record) = self.own_memory(name).new_record(writer.reader(), &[])? {
+            if let Some(record) = self.own_memory(name).whole_record(writer.reader())? {
                 revision.set_knowledge(name, &record.files, &record.contents)?;
                 revision.changed = true;
-                revision.finish("knowledge", "knowledge.pl as it is now", &self.identity.name)?;
+                revision.finish("knowledge", "the memory's folder as it is now", &self.identity.name)?;
             }
-            if writer.reader().knowledge(name, u64::MAX)?.contains_key(KNOWLEDGE_FILE) {
+            if !writer.reader().knowledge(name, u64::MAX)?.is_empty() {
                 warnings.push(format!(
-                    "The knowledge.pl of {name} is copied as it is now, and cannot be edited in a shared store. To \
-                     keep rules editable, `load` them as a file instead, and copy again into an empty database."
+                    "The folder of {name}, with any knowledge.pl, is copied as it is now, and cannot be edited in a \
+                     shared store. To keep a file editable, `load` it instead, and copy again into an empty database."
                 ));
             }
         }
         Ok(())
     }
 
-    /// A SQLite store reads today's `knowledge.pl` from its folder, so it must be there.
+    /// A SQLite store reads today's files from a memory's folder, so they must be there.
     fn bring_knowledge(&self, reader: Reader, name: &str, target: &Home) -> Result<()> {
         let recorded = reader.knowledge(name, u64::MAX)?;
-        let record = self.own_memory(name).new_record(reader, &[])?;
+        let record = self.own_memory(name).whole_record(reader)?;
         let files = record.as_ref().map_or(&recorded, |record| &record.files);
         for (path, digest) in files.iter().filter_map(|(path, file)| Some((path, file.digest?))) {
             let is_plain = |part: &str| !matches!(part, "" | "." | "..") && !part.contains(['\\', ':']);

@@ -111,7 +111,9 @@ impl Home {
     pub(super) fn memory_folder(&self, name: &str) -> Result<Option<PathBuf>> {
         let folder = self.memories_folder().join(name);
         let exists = self.shared().is_none() && is_real_folder(&self.memories_folder())? && is_real_folder(&folder)?;
-        Ok(exists.then_some(folder))
+        // Where letter case does not count, the memories `myTeam` and `myteam` would share a folder.
+        let is_own = || cfg!(target_os = "linux") || self.folders_of_memories().any(|spelt| spelt == name);
+        Ok((exists && is_own()).then_some(folder))
     }
 
     pub fn create_memory_folder(&self, name: &str) -> Result<()> {
@@ -120,7 +122,14 @@ impl Home {
         }
         self.create()?;
         if self.memory_folder(name)?.is_none() {
+            must_not_be_device(name)?;
             let folder = self.memories_folder().join(name);
+            if folder.is_dir() && self.memory_folder(name)?.is_none() {
+                return Err(Error::invalid(format!(
+                    "{} is the folder of a memory in another letter case. Choose another name.",
+                    folder.display()
+                )));
+            }
             fs::create_dir_all(&folder).map_err(|error| cannot("create", &folder, &error))?;
         }
         Ok(())
@@ -140,12 +149,15 @@ impl Home {
     /// For one who might edit a file here, and expect that to count. `None` asks about every memory.
     pub fn notice_of_unread_knowledge(&self, memory: Option<&str>) -> Option<String> {
         self.shared()?;
-        let has_file = |name: &String| self.memories_folder().join(name).join("knowledge.pl").exists();
-        let name =
-            self.folders_of_memories().filter(|name| memory.is_none_or(|memory| memory == name)).find(has_file)?;
+        let mut names = self.folders_of_memories().filter(|name| memory.is_none_or(|memory| memory == name));
+        let (name, file) = names.find_map(|name| {
+            let files = fs::read_dir(self.memories_folder().join(&name)).ok()?.flatten();
+            let shown = files.filter_map(|file| file.file_name().into_string().ok()).filter(|it| !it.starts_with('.'));
+            Some((name, shown.max_by_key(|file| file == "knowledge.pl")?))
+        })?;
         Some(format!(
-            ".hornbox/memories/{name}/knowledge.pl is not read, since the store is shared and every replica must answer \
-             alike. `load` rules from a file to change them."
+            ".hornbox/memories/{name}/{file} is not read, since the store is shared and every replica must answer \
+             alike. `load` a file to store or change it."
         ))
     }
 }
@@ -153,9 +165,19 @@ impl Home {
 /// Like `canonicalize`, for a path whose last parts may not exist yet.
 pub fn resolved(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(path)?;
-    match (path.canonicalize(), path.parent(), path.file_name()) {
+    match (dunce::canonicalize(&path), path.parent(), path.file_name()) {
         (Err(_), Some(parent), Some(name)) => Ok(resolved(parent)?.join(name)),
         (outcome, ..) => outcome,
+    }
+}
+
+/// To Windows, `nul.csv` or `aux` in any folder is a device.
+pub(super) fn must_not_be_device(name: &str) -> Result<()> {
+    match std::path::absolute(name.split('.').next().unwrap_or_default().trim_end()) {
+        Ok(path) if path.to_string_lossy().starts_with(r"\\.\") => {
+            Err(Error::invalid(format!("On Windows, {name} is the name of a device. Choose another.")))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -65,6 +65,20 @@ impl Mounted {
         Ok(false)
     }
 
+    /// As `new_record`, for a copy. A goal may read any file of the folder, so none is left out.
+    pub(super) fn whole_record(&self, reader: Reader) -> Result<Option<Record>> {
+        let folder = self.own_folder();
+        let paths = Vec::from_iter(folder.paths(|_| true).take(MOST_ENTRIES + 1));
+        if paths.len() > MOST_ENTRIES {
+            let name = &self.name;
+            return Err(ErrorKind::SizeLimit.because(format!(
+                "The folder of the memory {name} has over {MOST_ENTRIES} files. Nothing was copied."
+            )));
+        }
+        paths.iter().try_for_each(|path| folder.seen(path).map(drop))?;
+        self.new_record(reader, &paths)
+    }
+
     /// `None` when the store has the files as they are. `read` is what loading the memory looked at,
     /// where the call has loaded it. Otherwise the folder's Prolog files stand in for that.
     pub fn new_record(&self, reader: Reader, read: &[String]) -> Result<Option<Record>> {
@@ -110,17 +124,22 @@ fn files_at(folder: &OwnFolder, paths: &BTreeSet<String>) -> Result<FileTree> {
 }
 
 fn prolog_files(folder: &OwnFolder) -> Result<Vec<String>> {
-    let (mut found, mut waiting, mut entries) = (Vec::new(), vec![String::new()], 0);
-    while let Some(parent) = waiting.pop().filter(|_| entries < MOST_ENTRIES) {
-        for name in folder.names(&parent).unwrap_or_default().into_iter().filter(|name| !name.starts_with('.')) {
-            let path = format!("{parent}/{name}");
-            entries += 1;
-            if PROLOG_FILES.contains(&&*extension(name.as_ref())) {
-                found.push(path);
-            } else if folder.metadata(&path).is_ok_and(|metadata| metadata.is_some_and(|metadata| metadata.is_dir())) {
-                waiting.push(path);
+    let paths = folder.paths(|name| !name.starts_with('.')).take(MOST_ENTRIES);
+    Ok(paths.filter(|path| PROLOG_FILES.contains(&&*extension(path.as_ref()))).collect())
+}
+
+impl OwnFolder {
+    /// Of the files and folders below this one, as far as their names are wanted.
+    pub(super) fn paths(&self, is_wanted: fn(&str) -> bool) -> impl Iterator<Item = String> {
+        let mut waiting = vec![String::new()];
+        let all = std::iter::from_fn(move || {
+            let path = waiting.pop()?;
+            if self.metadata(&path).is_ok_and(|metadata| metadata.is_some_and(|metadata| metadata.is_dir())) {
+                let names = self.names(&path).unwrap_or_default().into_iter().filter(|name| is_wanted(name));
+                waiting.extend(names.map(|name| format!("{path}/{name}")));
             }
-        }
+            Some(path)
+        });
+        all.skip(1)
     }
-    Ok(found)
 }

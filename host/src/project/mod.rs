@@ -25,7 +25,7 @@ pub use answers::replace_file;
 pub use catalogue::{Catalogue, Moment, Mounted, revision_named};
 pub use configuration::Configuration;
 pub use declared::{ArgumentType, DeclaredArgument, DeclaredTool};
-pub use folders::Home;
+pub use folders::{Home, resolved};
 pub use identity::{EVERY_MEMORY, Identity, denied};
 pub use knowledge::KNOWLEDGE_FILE;
 pub use limits::{LOADED_BYTES, Limits, check_call_text, check_label};
@@ -38,7 +38,7 @@ pub use trees::{FileContent, RootsTree, Seen, StoredTree, Tree, tree_path};
 pub use turns::Turn;
 
 use crate::model::Result;
-use crate::store::{Digest, Source};
+use crate::store::Digest;
 
 /// As one caller sees it.
 #[derive(Clone)]
@@ -89,12 +89,12 @@ impl Project {
         let (mut hidden, mut known) = (HashSet::from_iter(self.private_files.clone()), Vec::new());
         for home in [&self.home].into_iter().chain(&self.user) {
             for name in home.overview()?.memories.keys() {
-                let sources = home.read(|reader| reader.sources(name, u64::MAX))?;
-                let tree =
-                    RootsTree { roots: self.roots.clone(), anchor: sources.anchor, project: self.home.folder.clone() };
-                let files = sources.files.iter().filter(|(_, file)| file.digest.is_some()).map(|(path, _)| &**path);
-                let files = files.chain(sources.list.iter().map(Source::file)).map(|path| tree.file_at(path));
-                if self.identity.may_read(name) { known.extend(files) } else { hidden.extend(files) }
+                let [paths, anchors] = home.read(|reader| reader.paths_ever_loaded(name))?;
+                for anchor in anchors {
+                    let tree = RootsTree { roots: self.roots.clone(), anchor, project: self.home.folder.clone() };
+                    let files = paths.iter().map(|path| tree.file_at(path));
+                    if self.identity.may_read(name) { known.extend(files) } else { hidden.extend(files) }
+                }
             }
         }
         known.iter().for_each(|file| _ = hidden.remove(file));

@@ -54,8 +54,12 @@ impl Options {
 
     /// The nearest project at or above `folder`, or else the per-user one.
     pub(crate) fn nearest_project(folder: &Path) -> Option<PathBuf> {
+        Self::enclosing_project(folder).or_else(user_project)
+    }
+
+    pub(crate) fn enclosing_project(folder: &Path) -> Option<PathBuf> {
         let is_project = |at: &&Path| at.join(".hornbox").exists() || at.join("hornbox.toml").exists();
-        folder.ancestors().find(is_project).map(Path::to_owned).or_else(user_project)
+        folder.ancestors().find(is_project).map(Path::to_owned)
     }
 }
 

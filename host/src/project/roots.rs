@@ -47,6 +47,17 @@ impl Root {
         let (path, given) = both.map_err(|error| Error::invalid(format!("{}: {error}", given.display())))?;
         Ok(Self { path, given })
     }
+
+    /// `None` for a path outside. One in another letter case is inside only where the file system says so.
+    fn way_to<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let folded = |path: &Path| Vec::from_iter(path.iter().map(|name| name.to_string_lossy().to_lowercase()));
+        let is_respelt = |above: &&Path| {
+            [&self.path, &self.given].iter().any(|root| folded(above) == folded(root))
+                && resolved(above).is_ok_and(|real| real == self.path)
+        };
+        let exact = path.strip_prefix(&self.path).or_else(|_| path.strip_prefix(&self.given));
+        exact.ok().or_else(|| path.strip_prefix(path.ancestors().find(is_respelt)?).ok())
+    }
 }
 
 impl Roots {
@@ -111,6 +122,8 @@ impl Roots {
         self.within(path, |folder, root, relative| {
             let real = folder.canonicalize(relative)?;
             let path = without_dots(&root.join(&real));
+            // Where letter case does not count, a file must still have one name, or it would be two sources.
+            let path = resolved(&path).ok().filter(|spelt| spelt.starts_with(root)).unwrap_or(path);
             Ok(if folder.metadata(&real)?.is_dir() { Located::Folder(path) } else { Located::File(path) })
         })
     }
@@ -171,11 +184,8 @@ impl Roots {
 
     /// `work` gets the root that has the path, open and by name, and the path from there.
     fn within<T>(&self, path: &Path, work: impl FnOnce(&Dir, &Path, &Path) -> io::Result<T>) -> Result<T> {
-        let path = without_dots(path);
-        let inside = self.roots.iter().filter_map(|root| {
-            let relative = path.strip_prefix(&root.path).or_else(|_| path.strip_prefix(&root.given));
-            Some((root, relative.ok()?))
-        });
+        let path = without_dots(dunce::simplified(path));
+        let inside = self.roots.iter().filter_map(|root| Some((root, root.way_to(&path)?)));
         // The widest root gives a link the most room to stay inside.
         let (root, relative) =
             inside.min_by_key(|(root, _)| root.path.as_os_str().len()).ok_or_else(|| self.outside(&path))?;

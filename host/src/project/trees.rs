@@ -101,10 +101,20 @@ pub struct RootsTree {
     pub project: PathBuf,
 }
 
-/// Absolute, with `/` between its names.
+/// Absolute, with `/` between its names. On Windows it is `/C:/folder`, or `/UNC/server/share`.
 pub fn tree_path(path: &Path) -> String {
     let text = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-    if text.starts_with('/') { text } else { format!("/{text}") }
+    match text.strip_prefix("//").filter(|_| cfg!(windows)) {
+        Some(rest) => rest.strip_prefix("?/").map_or_else(|| format!("/UNC/{rest}"), |plain| format!("/{plain}")),
+        None if text.starts_with('/') => text,
+        None => format!("/{text}"),
+    }
+}
+
+fn windows_path(path: &str) -> PathBuf {
+    let path = path.trim_start_matches('/');
+    // `C:` alone would be that drive's working directory.
+    path.strip_prefix("UNC/").map_or_else(|| format!("{path}/"), |share| format!("//{share}")).into()
 }
 
 impl RootsTree {
@@ -123,7 +133,7 @@ impl RootsTree {
         let inside = path.strip_prefix(&self.anchor).filter(|rest| rest.is_empty() || rest.starts_with('/'));
         match inside.filter(|_| !self.anchor.is_empty()) {
             Some(inside) => self.project.join(inside.trim_start_matches('/')),
-            None if cfg!(windows) => path.trim_start_matches('/').into(),
+            None if cfg!(windows) => windows_path(path),
             None => format!("/{}", path.trim_start_matches('/')).into(),
         }
     }

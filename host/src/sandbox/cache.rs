@@ -61,7 +61,18 @@ impl<T: Write> Write for Summed<T> {
 }
 
 pub fn open(name: &str) -> Option<File> {
-    File::open(folder()?.join(name)).ok()
+    let path = folder()?.join(name);
+    // Windows wants to be told now that we may run the file's code, and set its time.
+    #[cfg(windows)]
+    {
+        use std::os::windows::fs::OpenOptionsExt;
+        use windows_sys::Win32::Foundation::{GENERIC_EXECUTE, GENERIC_READ};
+        const WRITE_ATTRIBUTES: u32 = 0x100;
+        if let Ok(file) = File::options().access_mode(GENERIC_READ | GENERIC_EXECUTE | WRITE_ATTRIBUTES).open(&path) {
+            return Some(file);
+        }
+    }
+    File::open(path).ok()
 }
 
 fn open_for_use(name: &str) -> Option<File> {
@@ -164,7 +175,7 @@ fn age(time: SystemTime) -> Duration {
 fn entries(folder: &Path) -> Vec<Entry> {
     let describe = |entry: fs::DirEntry| {
         let (name, metadata) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
-        let is_ours = [".code", ".image", ".index", ".search", ".search-journal", ".draft"]
+        let is_ours = [".code", ".image", ".index", ".search", ".search-journal", ".history", ".draft"]
             .iter()
             .any(|kind| name.ends_with(kind));
         is_ours.then_some(Entry { name, size: metadata.len(), age: age(metadata.modified().ok()?) })

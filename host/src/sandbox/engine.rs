@@ -9,7 +9,7 @@ use super::files::{self, RuntimeFolder};
 use super::instance::{Instance, Reach, State};
 use super::pages::Pages;
 use super::ticker::Ticker;
-use super::{Files, GUEST, Image, MOST_MEMORY, NoFiles, cache, pages};
+use super::{Files, GUEST, Image, MOST_MEMORY, NoFiles, cache, clock, pages};
 use crate::model::{Error, ErrorKind, Result};
 
 /// Recursion in the engine's C code uses this stack and the guest's own one together.
@@ -48,8 +48,8 @@ impl Sandbox {
         });
         let engine = Engine::new(&configuration())?;
         let mut linker = Linker::new(&engine);
-        wasmtime_wasi::p1::add_to_linker_sync(&mut linker, State::wasi)?;
-        files::add_to_linker(linker.allow_shadowing(true))?;
+        files::add_to_linker(&mut linker)?;
+        clock::add_to_linker(&mut linker)?;
         let guest = linker.instantiate_pre(&compiled_guest(&engine)?)?;
         let cached_first_image = reading.join().ok().flatten();
         Ok(Self { guest, ticker: Ticker::start(engine), cached_first_image, first_image: OnceLock::new() })
@@ -112,10 +112,11 @@ fn compiled_guest(engine: &Engine) -> wasmtime::Result<Module> {
     engine.precompile_compatibility_hash().hash(&mut settings);
     let name = format!("{}-{:x}.code", env!("HORNBOX_GUEST_ID"), settings.finish());
     let cached = || {
-        let file = cache::open_verified(&name)?;
         // SAFETY: the file is in this user's own cache, has the checksum that we gave our
         // compiler's output, and is only ever replaced by a rename, never changed.
-        unsafe { Module::deserialize_open_file(engine, file) }.ok()
+        let mapped = unsafe { Module::deserialize_open_file(engine, cache::open_verified(&name)?) };
+        // SAFETY: the same. No code can run from a file on a `noexec` mount, but it can from a copy.
+        mapped.ok().or_else(|| unsafe { Module::deserialize(engine, cache::map_verified(&name)?) }.ok())
     };
     if let Some(module) = cached() {
         return Ok(module);

@@ -15,6 +15,7 @@ use wasmtime::{Caller, Linker};
 
 use super::exchange;
 use super::instance::State;
+use super::wasi::{BAD_ADDRESS, Call, Fault, Outcome, WASI, answer};
 use crate::model::{Error, ErrorKind, Result};
 
 /// `/dev` has no files: looking for `/dev/step` or `/dev/directive` is how a load says that one begins.
@@ -124,42 +125,12 @@ impl OpenFiles {
     }
 }
 
-enum Fault {
-    /// One of WASI's error numbers.
-    Errno(u32),
-    Failed(Error),
-}
-
 const DENIED: Fault = Fault::Errno(2);
 const BAD_DESCRIPTOR: Fault = Fault::Errno(8);
-const BAD_ADDRESS: Fault = Fault::Errno(21);
 const TOO_MANY: Fault = Fault::Errno(33);
 const MISSING: Fault = Fault::Errno(44);
 
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
-/// One of the guest's calls. Every address in it is checked.
-struct Call<'a> {
-    memory: &'a mut [u8],
-    state: &'a mut State,
-}
-
-type Outcome<T = ()> = Result<T, Fault>;
-
 impl Call<'_> {
-    fn bytes(&mut self, address: u32, length: usize) -> Outcome<&mut [u8]> {
-        self.memory.get_mut(address as usize..).and_then(|tail| tail.get_mut(..length)).ok_or(BAD_ADDRESS)
-    }
-
-    fn put(&mut self, address: u32, bytes: &[u8]) -> Outcome {
-        self.bytes(address, bytes.len())?.copy_from_slice(bytes);
-        Ok(())
-    }
-
     fn top_folder(&self, descriptor: u32) -> Outcome<&'static str> {
         let folders = self.state.files.served.top_folders();
         folders.get(descriptor.wrapping_sub(FIRST_FOLDER) as usize).copied().ok_or(BAD_DESCRIPTOR)
@@ -265,23 +236,8 @@ impl Call<'_> {
     }
 }
 
-fn answer(mut caller: Caller<'_, State>, work: impl FnOnce(&mut Call) -> Outcome) -> wasmtime::Result<u32> {
-    let memory = caller.data().memory.ok_or_else(|| wasmtime::format_err!("the guest has no memory yet"))?;
-    let (memory, state) = memory.data_and_store_mut(&mut caller);
-    let mut call = Call { memory, state };
-    match work(&mut call) {
-        Ok(()) => Ok(0),
-        Err(Fault::Errno(errno)) => Ok(errno),
-        Err(Fault::Failed(error)) => {
-            call.state.files.failure = Some(error);
-            Err(wasmtime::format_err!("a file could not be read"))
-        }
-    }
-}
-
 pub(super) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     type From<'a> = Caller<'a, State>;
-    const WASI: &str = "wasi_snapshot_preview1";
     linker.func_wrap(WASI, "fd_prestat_get", |from: From, folder: u32, result: u32| {
         answer(from, |call| {
             let length = call.top_folder(folder)?.len() as u32;

@@ -28,6 +28,10 @@ impl Image {
         Instance::new(self.sandbox, Some(backing), reach)
     }
 
+    pub(super) fn pages(&self) -> &Pages {
+        &self.pages
+    }
+
     pub fn is_shared(&self) -> bool {
         Arc::strong_count(&self.pages) > 1
     }

@@ -4,8 +4,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use wasmtime::{Memory, Store, StoreContextMut, Trap, TypedFunc, UpdateDeadline};
-use wasmtime_wasi::WasiCtxBuilder;
-use wasmtime_wasi::p1::WasiP1Ctx;
 
 use super::budget::Growth;
 use super::engine::{HOST_STACK, NATIVE_STACK, cannot_start};
@@ -48,7 +46,6 @@ pub enum Ending {
 }
 
 pub(super) struct State {
-    wasi: WasiP1Ctx,
     pub(super) files: OpenFiles,
     pub(super) exchange: Exchange,
     pub(super) memory: Option<Memory>,
@@ -56,12 +53,6 @@ pub(super) struct State {
     pub(super) watch: Watch,
     interrupt: Option<TypedFunc<(), ()>>,
     stopped: Option<ErrorKind>,
-}
-
-impl State {
-    pub(super) fn wasi(&mut self) -> &mut WasiP1Ctx {
-        &mut self.wasi
-    }
 }
 
 pub struct Instance {
@@ -218,10 +209,8 @@ fn no_room(memory: usize) -> Error {
         .because(format!("The call needs more than the sandbox's {megabytes} MiB of memory. Nothing was lost."))
 }
 
-/// WASI starts with no arguments, environment, input, folders or network, and gives clocks and random numbers.
 fn new_store(sandbox: &Sandbox, reach: &Reach) -> Store<State> {
     let state = State {
-        wasi: WasiCtxBuilder::new().allow_blocking_current_thread(true).build_p1(),
         files: OpenFiles::of(reach.files.clone()),
         exchange: Exchange::default(),
         memory: None,

@@ -4,6 +4,8 @@
 
 mod budget;
 pub mod cache;
+mod clock;
+mod component;
 mod engine;
 mod exchange;
 mod files;
@@ -12,9 +14,11 @@ mod instance;
 mod pages;
 mod spill;
 mod ticker;
+mod wasi;
 mod watch;
 
 pub use budget::{memory_in_use, set_memory_budget};
+pub use component::booted_component;
 pub use engine::Sandbox;
 pub use exchange::Respondent;
 pub use files::{Content, Files, NoFiles, Node};
@@ -23,11 +27,8 @@ pub use instance::{Ending, Instance, Output, Reach, garbled};
 pub use spill::{Spill, unnamed_file};
 pub use watch::{Cancel, Watch};
 
-/// The WASI module that `guest/` builds.
-pub const GUEST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
-
-/// The same module, wrapped in the world of `wasm/hornbox.wit`.
-pub const COMPONENT: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.wasm"));
+/// The WASI module that `guest/` builds. A `const` would be copied into the binary for each use.
+pub static GUEST: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/guest.wasm"));
 
 /// All that a 32-bit guest can address.
 pub const MOST_MEMORY: usize = 2 << 30;

@@ -10,6 +10,7 @@ mod reply;
 mod toolsets;
 
 pub use arguments::Arguments;
+pub use core::query::{bindings, ended_line};
 pub use core::{
     addressed, asked, decided_reply, junit, printed_schema, question, saved_reply, tested_reply, written_reply,
 };

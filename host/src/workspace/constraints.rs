@@ -5,18 +5,17 @@
 
 use std::collections::BTreeSet;
 
+use super::Workspace;
 use super::explain::has_assumptions;
 use super::review::{Review, Sides};
-use super::{Query, Workspace};
-use crate::guest::{self, Change, Check, Dialect, Indicator, Reply, Request, Shape};
+use crate::guest::{self, Change, Check, Indicator, Reply, Request, Shape};
 use crate::images::{Opened, Preview};
 use crate::model::{Code, Error, ErrorKind, Group, Result, Violation, WarningCode};
-use crate::project::{Identity, Moment, Mounted, denied};
+use crate::project::{Moment, Mounted, denied};
 use crate::sandbox::Watch;
 use crate::store::{Access, Reader, Source, Sources};
 
-const INTEGRITY: &str = "integrity_violation";
-const ENFORCE: &str = "enforce(";
+pub(super) const INTEGRITY: &str = "integrity_violation";
 const DESCRIBED: usize = 3;
 
 /// The memories of a store that ever had a constraint among their clauses and sources.
@@ -61,52 +60,6 @@ impl Workspace {
             .or_else(|error| if error.kind == ErrorKind::Storage { Err(error) } else { Ok(Vec::new()) })
     }
 
-    /// For a memory that cannot be loaded, and so cannot say.
-    fn may_enforce(&self) -> Result<bool> {
-        let catalogue = self.catalogue(Moment::Now)?;
-        let (memory, mut is_declared) = (catalogue.addressed(), false);
-        memory.home.read(|reader| {
-            let revision = memory.head.revision;
-            reader.each_clause(&memory.name, Some(&Group::Declaration), &(0..=i64::MAX), revision, |_, text, _| {
-                is_declared |= text.contains(ENFORCE);
-                Ok::<_, Error>(())
-            })?;
-            for digest in reader.sources(&memory.name, revision)?.files.values().filter_map(|file| file.digest) {
-                is_declared |= memchr::memmem::find(&reader.content(&digest)?, ENFORCE.as_bytes()).is_some();
-            }
-            Ok(())
-        })?;
-        Ok(is_declared || memory.knowledge_has(&[ENFORCE])?)
-    }
-
-    /// For a memory that the writer may not read. Checking its rules would run the writer's own beside its
-    /// facts, and even a bare yes or no would give those away.
-    pub(super) fn must_not_guard(&self, previews: &[Preview], review: &mut Review) -> Result<()> {
-        let operator = self.used_by(Identity::operator(None));
-        let guards = match operator.enforces_over(previews, review) {
-            Err(error) if !matches!(error.kind, ErrorKind::Storage | ErrorKind::Cancelled) => operator.may_enforce(),
-            guards => guards,
-        };
-        if !guards? {
-            return Ok(());
-        }
-        let refusal = denied(Access::Read, &self.memory);
-        let message =
-            format!("Enforced integrity rules of another memory use this one, so nothing was changed. {refusal}");
-        Err(refusal.reworded(message))
-    }
-
-    fn enforces_over(&self, previews: &[Preview], review: &mut Review) -> Result<bool> {
-        let mut opened = self.open_before(&BTreeSet::new())?;
-        let rules = self.ask(&mut opened.view, &Request::Constraints)?;
-        if rules.is_enforced && rules.has_open_calls {
-            let every_way = Query::new(format!("{INTEGRITY}(_), fail"));
-            opened = self.page_from_memory(&every_way, &Dialect::default(), self.project().limits.time)?.0;
-        }
-        review.note_read(&opened);
-        Ok(rules.is_enforced && previews.iter().any(|preview| is_held(&opened, preview)))
-    }
-
     pub(super) fn check_constraints(&self, sides: &Sides, review: &mut Review) -> Result<()> {
         let guests = BTreeSet::new();
         let mut checking =
@@ -133,7 +86,10 @@ impl Workspace {
                 breach.listed()
             ),
             Err(error) if matches!(error.kind, ErrorKind::Storage | ErrorKind::Cancelled) => return Err(error),
-            Err(error) if is_enforced && error.code == Some(Code::Denied) => return Err(error),
+            Err(error) if is_enforced && error.code == Some(Code::Denied) => {
+                let message = format!("The integrity rules{whose} are enforced, and use another memory. {error}");
+                return Err(error.reworded(message));
+            }
             // The memory that is written must stay open to repair.
             Err(error) if if is_in_old_memory { !whose.is_empty() && self.may_enforce()? } else { is_enforced } => {
                 return Err(ErrorKind::Integrity.because(format!(
@@ -147,7 +103,7 @@ impl Workspace {
     }
 }
 
-fn is_held(opened: &Opened, preview: &Preview) -> bool {
+pub(super) fn is_held(opened: &Opened, preview: &Preview) -> bool {
     opened.held.parts.iter().any(|part| part.name == preview.memory)
 }
 
@@ -162,10 +118,14 @@ impl Checking<'_> {
         let mut before = self.open_before()?;
         let old = workspace.ask(&mut before.view, &Request::Constraints)?;
         let is_named = |memory: &&Mounted| before.held.parts.iter().any(|part| part.names.contains(&memory.name));
-        // Rules that cannot be seen may lead back to what is written.
-        if let Some(unseen) = before.catalogue.denied.iter().find(is_named).filter(|_| old.is_enforced) {
-            self.is_enforced = true;
-            return Err(denied(Access::Read, &unseen.name));
+        if let Some(unseen) = before.catalogue.denied.iter().find(is_named) {
+            if !workspace.may_lead_to(previews, self.review)? {
+                return Ok(None);
+            }
+            if old.is_enforced {
+                self.is_enforced = true;
+                return Err(denied(Access::Read, &unseen.name));
+            }
         }
         let is_held = |preview: &Preview| is_held(&before, preview);
         if old.has_open_calls && !previews.iter().all(is_held) {

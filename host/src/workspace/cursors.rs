@@ -170,8 +170,8 @@ pub fn not_a_cursor() -> Error {
 
 pub fn expired() -> Error {
     ErrorKind::NotFound.because(format!(
-        "This cursor has expired, or is another caller's: a server keeps the {MOST_SEARCHES} latest, for {} idle minutes, \
-         and none past a restart. Run the goal again; offset(N, Goal) skips what you have seen.",
+        "This cursor has expired, or is another caller's. Unless its store is shared, a server keeps the {MOST_SEARCHES} \
+         latest, for {} idle minutes, and none past a restart. Run the goal again; offset(N, Goal) skips what you have seen.",
         IDLE_TIME.as_secs() / 60
     ))
 }

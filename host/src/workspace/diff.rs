@@ -65,6 +65,8 @@ pub struct Diffs(Mutex<Vec<(u64, Option<String>, Pinned)>>);
 
 #[derive(Default)]
 struct Found {
+    /// Those that the goal used.
+    memories: Vec<String>,
     items: [Vec<Value>; 2],
     counts: [usize; 2],
     warnings: Vec<Warning>,
@@ -147,7 +149,7 @@ impl Workspace {
             is_of_answers,
             items: found.items,
             counts: found.counts,
-            authors: self.authors_between(pinned.catalogues[0].addressed(), pinned.catalogues[1].addressed())?,
+            authors: self.authors_between(&pinned.catalogues, &found.memories)?,
             cursor: has_more.then(|| cursors::cursor(id, start + shown)),
             warnings: messages(found.warnings),
             hints: first_hints(found.hints),
@@ -172,6 +174,7 @@ impl Workspace {
         let rows = [split_rows(&sides[0].rows)?, split_rows(&sides[1].rows)?];
         let (lost, gained) = rayon::join(|| only_in(&rows[0], &rows[1]), || only_in(&rows[1], &rows[0]));
         for (side, (collected, numbers)) in sides.iter_mut().zip([lost, gained]).enumerate() {
+            found.memories.extend(collected.opened.held.parts.iter().map(|part| part.name.clone()));
             let request = Request::ShowAnswers { numbers: on_page(&numbers, page) };
             let reply = self.ask(&mut collected.opened.view, &request)?;
             (found.counts[side], found.items[side]) =

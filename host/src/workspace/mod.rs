@@ -5,6 +5,7 @@ mod constraints;
 mod cursors;
 mod decide;
 mod diff;
+mod enforcing;
 mod explain;
 mod export;
 mod forget;

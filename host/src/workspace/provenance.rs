@@ -96,11 +96,15 @@ impl Workspace {
         Citation { sources, assumptions, authors, text: text.clone() }
     }
 
-    /// Who wrote the revisions between two moments of a memory.
-    pub(super) fn authors_between(&self, one: &Mounted, other: &Mounted) -> Result<Vec<String>> {
-        let (one, other, memory) = (one.head.revision, other.head.revision, other);
-        let mut authors = self
-            .told_authors(&memory.home.read(|reader| reader.authors(&memory.name, (one.min(other), one.max(other))))?);
+    /// Who wrote the revisions between two moments, to the addressed memory or to one of `others`.
+    pub(super) fn authors_between(&self, moments: &[Catalogue; 2], others: &[String]) -> Result<Vec<String>> {
+        let is_used = |memory: &&Mounted| memory.name == moments[1].addressed().name || others.contains(&memory.name);
+        let mut all = Vec::new();
+        for memory in moments[1].memories.iter().filter(is_used) {
+            let (one, other) = (moments[0].find(&memory.name).map_or(0, |it| it.head.revision), memory.head.revision);
+            all.extend(memory.home.read(|reader| reader.authors(&memory.name, (one.min(other), one.max(other))))?);
+        }
+        let mut authors = self.told_authors(&all);
         cut_list(&mut authors);
         Ok(authors)
     }

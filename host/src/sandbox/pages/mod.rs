@@ -1,17 +1,18 @@
 //! The bytes of an image, in a file with no name, and how an instance gets them as its memory.
 
-#[cfg(not(all(unix, not(hornbox_copy_images))))]
-#[path = "copied.rs"]
+mod memory;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
 mod platform;
-#[cfg(all(unix, not(hornbox_copy_images)))]
-#[path = "mapped.rs"]
-mod platform;
+#[cfg(unix)]
+mod reuse;
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
+pub use memory::{configure, instantiate_on};
 use parking_lot::Mutex;
-pub use platform::{configure, instantiate_on, write_back};
+pub use platform::write_back;
 
 use super::MOST_MEMORY;
 
@@ -30,8 +31,8 @@ pub enum Sharing {
 pub struct Pages {
     file: Mutex<File>,
     length: Mutex<usize>,
-    #[allow(dead_code, reason = "only mapped images have any")]
-    spares: platform::Spares,
+    /// The mappings of views that have ended.
+    spares: Mutex<Vec<platform::Mapping>>,
 }
 
 impl Pages {
@@ -40,9 +41,9 @@ impl Pages {
             return Err(io::ErrorKind::InvalidData.into());
         }
         Ok(Self {
-            file: Mutex::new(platform::nameless_file()?),
+            file: Mutex::new(platform::nameless_file(length)?),
             length: Mutex::new(length),
-            spares: platform::Spares::default(),
+            spares: Mutex::default(),
         })
     }
 

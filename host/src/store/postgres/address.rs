@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslMode, TargetSessionAttrs};
-use url::form_urlencoded;
 
 use crate::model::{Error, Result};
 

@@ -191,10 +191,10 @@ impl Writer<'_> {
             "INSERT INTO moments SELECT revision FROM snapshots WHERE revision < ?1 UNION SELECT ?1",
             &[&before],
         )?;
-        // A revision becomes part of its memory's last one before the next moment that is kept.
+        // A revision becomes part of its author's last one in that memory, before the next moment that is kept.
         self.execute(
-            "INSERT INTO merged SELECT id, (SELECT max(id) FROM revisions WHERE memory = old.memory
-                 AND id <= (SELECT min(revision) FROM moments WHERE revision >= old.id))
+            "INSERT INTO merged SELECT id, max(id) OVER (PARTITION BY memory, author,
+                 (SELECT min(revision) FROM moments WHERE revision >= old.id))
              FROM revisions AS old WHERE id <= ?",
             &[&before],
         )?;
@@ -203,19 +203,17 @@ impl Writer<'_> {
                 "removed <= ? AND NOT EXISTS (SELECT 1 FROM moments WHERE revision >= added AND revision < removed)";
             self.execute(&format!("DELETE FROM {table} WHERE {sql}"), &[&before])?;
         }
-        // A revision that stands for those of several people has no one author.
         self.execute_all(&[
-            "UPDATE revisions SET action = 'compact', detail = 'stands for the revisions before it', added = 0, removed = 0,
-                 author = CASE WHEN is_one_author THEN author END
-             FROM (SELECT new, count(author) = count(*) AND count(DISTINCT author) = 1 AS is_one_author
-                   FROM merged CROSS JOIN revisions ON id = old GROUP BY new HAVING count(*) > 1) AS kept
-             WHERE id = new",
+            "UPDATE revisions SET action = 'compact', detail = 'stands for the revisions before it', added = 0, removed = 0
+             WHERE id IN (SELECT new FROM merged WHERE old != new)",
         ])?;
         let dropped =
             self.execute("DELETE FROM revisions WHERE id IN (SELECT old FROM merged WHERE old != new)", &[])?;
         self.execute_all(&[
             "UPDATE supports SET added = new FROM merged WHERE added = old AND old != new",
             "UPDATE supports SET removed = new FROM merged WHERE removed = old AND old != new",
+            "UPDATE sources SET added = new FROM merged WHERE added = old AND old != new",
+            "UPDATE files SET added = new FROM merged WHERE added = old AND old != new",
             "DROP TABLE moments",
             "DROP TABLE merged",
         ])?;

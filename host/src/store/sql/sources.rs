@@ -56,6 +56,17 @@ impl Reader<'_> {
         })
     }
 
+    /// The path of each file that the memory ever loaded, and each anchor that such a path had.
+    pub fn paths_ever_loaded(&self, memory: &str) -> Result<[Vec<String>; 2]> {
+        let sql = "SELECT path, layout FROM sources WHERE memory = ?1
+                   UNION SELECT path, NULL FROM files WHERE memory = ?1 AND tree = 'loaded' AND digest IS NOT NULL";
+        let memory = self.memory_id(memory)?;
+        let paths = self.rows(sql, &[&memory], |row| {
+            Ok(Source { path: row.get(0)?, table: row.get(1)?, loaded: String::new(), place: 0 }.file().to_owned())
+        })?;
+        Ok([paths, self.column("SELECT DISTINCT anchor FROM sources WHERE memory = ?", &[&memory])?])
+    }
+
     /// The revisions after this one that changed the memory's sources, in order.
     pub fn source_revisions(&self, memory: &str, after: u64) -> Result<Vec<u64>> {
         self.column(

@@ -36,7 +36,7 @@ impl Sqlite {
         let copy = Connection::open(&draft)?;
         copy.execute_batch(&format!("PRAGMA journal_mode = DELETE; PRAGMA application_id = {BACKUP_ID};"))?;
         copy.close().map_err(|(_, error)| error)?;
-        File::options().append(true).open(&draft).and_then(|file| file.sync_all()).map_err(|error| failed(&error))?;
+        File::options().write(true).open(&draft).and_then(|file| file.sync_all()).map_err(|error| failed(&error))?;
         draft.persist(target).map_err(|error| failed(&error))?;
         #[cfg(unix)]
         File::open(folder).and_then(|folder| folder.sync_all()).map_err(|error| failed(&error))?;

@@ -143,7 +143,9 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
 /// A name that opens the file alone, with no log and no lock.
 pub fn frozen(path: &Path) -> PathBuf {
     let escaped = path.to_string_lossy().replace('%', "%25").replace('?', "%3f").replace('#', "%23");
-    format!("file:{escaped}?immutable=1").into()
+    // An empty host comes first, so that the server of a Windows share is not taken for one.
+    let start = if escaped.starts_with(r"\\") { "file://" } else { "file:" };
+    format!("{start}{}?immutable=1", escaped.replace(std::path::MAIN_SEPARATOR, "/")).into()
 }
 
 /// Through SQLite, since closing a descriptor of our own would drop this process's locks on the file.
@@ -165,7 +167,7 @@ fn cannot_create(path: &Path, error: io::Error) -> Error {
 /// Of the processes that start a store together, only one may clear the way for it.
 fn wait_for_turn(path: &Path) -> io::Result<File> {
     let folder = cap_std::fs::Dir::open_ambient_dir(path.with_file_name(""), cap_std::ambient_authority())?;
-    let lock = folder.open_with("store.db.lock", cap_std::fs::OpenOptions::new().create(true).append(true))?.into_std();
+    let lock = folder.open_with("store.db.lock", cap_std::fs::OpenOptions::new().create(true).write(true))?.into_std();
     lock.lock().map(|()| lock)
 }
 

@@ -1,11 +1,7 @@
-//! Linear memory as a mapping of the image's file: a view costs only the pages that it touches.
+//! An image's file under `mmap`. Linux has three short cuts, and any other Unix does without them.
 
 #![allow(unsafe_code)]
 
-#[path = "reuse.rs"]
-mod reuse;
-
-use std::cell::RefCell;
 use std::ffi::c_void;
 use std::fs::File;
 use std::io;
@@ -13,56 +9,31 @@ use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 
 use rustix::mm::{self, MapFlags, MprotectFlags, ProtFlags};
-use wasmtime::{Config, LinearMemory, Memory, MemoryCreator, MemoryType, Store};
 
-use super::{CHUNK, MOST_MEMORY, Pages, Sharing};
+use super::{MOST_MEMORY, Pages, Sharing, reuse};
 
-thread_local! {
-    /// Wasmtime gives a `MemoryCreator` no way to tell one instantiation from another.
-    static NEXT_BACKING: RefCell<Option<(Arc<Pages>, Sharing)>> = const { RefCell::new(None) };
-}
-
-const MOST_SPARES: usize = 2;
 /// Every call touches the engine and our runtime, which lie below this. It touches little of the facts
 /// above, so those are mapped afresh and not searched for changed pages.
 const BUSY_PART: usize = 40 << 20;
-/// A view that grew by more than this is not kept, since its memory should go back at once.
-const MOST_SPARE_GROWTH: usize = 4 << 20;
 
-/// The mappings of views that have ended.
-pub type Spares = parking_lot::Mutex<Vec<Mapping>>;
-
-pub fn configure(config: &mut Config) {
-    config.with_host_memory(Arc::new(Mapper));
+/// HORNBOX_PLAIN_UNIX makes a debug build on Linux run the code that macOS does.
+fn is_linux() -> bool {
+    cfg!(target_os = "linux") && !(cfg!(debug_assertions) && std::env::var_os("HORNBOX_PLAIN_UNIX").is_some())
 }
 
-pub fn nameless_file() -> io::Result<File> {
-    #[cfg(target_os = "linux")]
-    let file = File::from(rustix::fs::memfd_create("hornbox-image", rustix::fs::MemfdFlags::CLOEXEC)?);
-    #[cfg(not(target_os = "linux"))]
-    let file = tempfile::tempfile()?;
+pub fn can_restore() -> bool {
+    is_linux()
+}
+
+pub fn nameless_file(_length: usize) -> io::Result<File> {
+    let file = match is_linux() {
+        #[cfg(target_os = "linux")]
+        true => File::from(rustix::fs::memfd_create("hornbox-image", rustix::fs::MemfdFlags::CLOEXEC)?),
+        _ => tempfile::tempfile()?,
+    };
     // Sparse, and as long as a memory can get, so that growing in place needs no resizing.
     file.set_len(MOST_MEMORY as u64)?;
     Ok(file)
-}
-
-/// `instantiate` makes an instance and returns its memory, which then holds `pages`.
-pub fn instantiate_on<T>(
-    store: &mut Store<T>,
-    pages: &Arc<Pages>,
-    sharing: Sharing,
-    instantiate: impl FnOnce(&mut Store<T>) -> wasmtime::Result<Memory>,
-) -> wasmtime::Result<Memory> {
-    if sharing == Sharing::InPlace {
-        pages.spares.lock().clear();
-    }
-    NEXT_BACKING.set(Some((pages.clone(), sharing)));
-    let memory = instantiate(store);
-    NEXT_BACKING.set(None);
-    let memory = memory?;
-    let missing = pages.length().saturating_sub(memory.data_size(&*store));
-    memory.grow(store, (missing / CHUNK) as u64)?;
-    Ok(memory)
 }
 
 /// The mapping was shared, so the bytes are there already.
@@ -71,67 +42,18 @@ pub fn write_back(pages: &Pages, memory: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
-struct Mapper;
-
-// SAFETY: each memory has a mapping to itself, followed by the guard region that Wasmtime
-// asked for. It starts as zeros or as an image, and the guest has no active data segments that
-// would rely on zeros.
-unsafe impl MemoryCreator for Mapper {
-    fn new_memory(
-        &self,
-        ty: MemoryType,
-        minimum: usize,
-        _maximum: Option<usize>,
-        reserved: Option<usize>,
-        guard: usize,
-    ) -> Result<Box<dyn LinearMemory>, String> {
-        // The heap for exceptions comes through here too, and starts empty.
-        let backing = if ty.minimum() > 0 { NEXT_BACKING.take() } else { None };
-        let create = || {
-            let spare = backing.as_ref().and_then(|(pages, _)| {
-                let spare = pages.spares.lock().pop()?;
-                spare.restored(pages)
-            });
-            let mut mapping = match spare {
-                Some(spare) => spare,
-                None => Mapping::new(reserved.unwrap_or(MOST_MEMORY), guard, backing.as_ref())?,
-            };
-            mapping.resize(minimum)?;
-            io::Result::Ok(mapping)
-        };
-        let mapping = create().map_err(|error| format!("cannot map the guest's memory: {error}"))?;
-        let view_of = backing.filter(|(_, sharing)| *sharing == Sharing::View).map(|(pages, _)| pages);
-        Ok(Box::new(GuestMemory { mapping, view_of }))
-    }
-}
-
-struct GuestMemory {
-    mapping: Mapping,
-    view_of: Option<Arc<Pages>>,
-}
-
-impl Drop for GuestMemory {
-    fn drop(&mut self) {
-        let Some(pages) = &self.view_of else { return };
-        let mut spares = pages.spares.lock();
-        if spares.len() < MOST_SPARES && self.mapping.size <= pages.length() + MOST_SPARE_GROWTH {
-            spares.push(std::mem::take(&mut self.mapping));
-        }
-    }
-}
-
 #[derive(Default)]
 pub struct Mapping {
-    address: usize,
-    size: usize,
-    capacity: usize,
+    pub address: usize,
+    pub size: usize,
+    pub capacity: usize,
     guard: usize,
     /// A short goal would spend longer clearing one huge page than running.
     small_pages_until: usize,
 }
 
 impl Mapping {
-    fn new(capacity: usize, guard: usize, backing: Option<&(Arc<Pages>, Sharing)>) -> io::Result<Self> {
+    pub fn new(capacity: usize, guard: usize, backing: Option<&(Arc<Pages>, Sharing)>) -> io::Result<Self> {
         let (anywhere, flags) = (std::ptr::null_mut(), MapFlags::PRIVATE);
         // SAFETY: the kernel picks an unused address.
         let start = unsafe { mm::mmap_anonymous(anywhere, capacity + guard, ProtFlags::empty(), flags)? };
@@ -162,7 +84,7 @@ impl Mapping {
     }
 
     /// A view's mapping with every byte as in the image again, and nothing beyond it.
-    fn restored(mut self, pages: &Pages) -> Option<Self> {
+    pub fn restored(mut self, pages: &Pages) -> Option<Self> {
         let length = Some(pages.length()).filter(|&length| length <= self.size)?;
         if self.size > length {
             let (grown, flags) = (self.size - length, MapFlags::PRIVATE | MapFlags::FIXED);
@@ -186,7 +108,7 @@ impl Mapping {
         Some(self)
     }
 
-    fn resize(&mut self, size: usize) -> io::Result<()> {
+    pub fn resize(&mut self, size: usize) -> io::Result<()> {
         if size > self.capacity {
             return Err(io::ErrorKind::OutOfMemory.into());
         }
@@ -195,7 +117,7 @@ impl Mapping {
             // SAFETY: the range lies in our reservation, as checked above.
             unsafe { mm::mprotect(self.at(self.size), size - self.size, access)? };
             #[cfg(target_os = "linux")]
-            if self.size > self.small_pages_until {
+            if self.size > self.small_pages_until && is_linux() {
                 // Faults dominate a goal that fills memory. This is only advice, so it may fail.
                 // SAFETY: the same range, and its content does not change.
                 let _ = unsafe { mm::madvise(self.at(self.size), size - self.size, mm::Advice::LinuxHugepage) };
@@ -203,26 +125,6 @@ impl Mapping {
             self.size = size;
         }
         Ok(())
-    }
-}
-
-// SAFETY: the first `size` bytes are accessible, the rest of the reservation faults, and the
-// address never changes.
-unsafe impl LinearMemory for GuestMemory {
-    fn byte_size(&self) -> usize {
-        self.mapping.size
-    }
-
-    fn byte_capacity(&self) -> usize {
-        self.mapping.capacity
-    }
-
-    fn grow_to(&mut self, size: usize) -> wasmtime::Result<()> {
-        Ok(self.mapping.resize(size)?)
-    }
-
-    fn as_ptr(&self) -> *mut u8 {
-        self.mapping.at(0).cast()
     }
 }
 
