@@ -4,5 +4,5 @@ import globals from "globals";
 export default [
   { ignores: ["target/", "**/node_modules/", "wasm/demo/dist/"] },
   js.configs.recommended,
-  { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { languageOptions: { globals: { ...globals.node, ...globals.browser, EXAMPLES: "readonly", GUEST_BYTES: "readonly" } } },
 ];

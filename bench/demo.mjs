@@ -1,14 +1,14 @@
-// The demo's download and its time to the first answer, beside upstream's swipl-bundle.js.
+// The playground's download and its time to the first answer, beside upstream's swipl-bundle.js.
 // Usage: node demo.mjs PACKAGE, the folder of the unpacked swipl-wasm.
 import { readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { browser, close, origin } from "../wasm/demo/browser.mjs";
-import { dist } from "../wasm/demo/site.mjs";
+import { dist, examples } from "../wasm/demo/site.mjs";
 
 const RUNS = 9;
 const ours = readdirSync(dist).map((name) => readFileSync(join(dist, name)));
-const { program, goal } = JSON.parse(readFileSync(join(dist, "examples.json"), "utf8")).outage;
+const { program, goal } = examples().outage;
 const upstream = {
   "upstream.js": readFileSync(join(process.argv[2], "dist/swipl/swipl-bundle.js")),
   "upstream.html": Buffer.from(`<body><script src="upstream.js"></script><script>
@@ -40,7 +40,7 @@ async function report(name, files, path) {
 }
 
 console.log("| | Download | With gzip | First answer |\n|---|---|---|---|");
-await report("The demo, with its editor", ours, "");
+await report("The playground, with its editor", ours, "");
 for (const [name, bytes] of Object.entries(upstream)) writeFileSync(join(dist, name), bytes);
 await report("`swipl-bundle.js` alone", Object.values(upstream), "upstream.html");
 for (const name of Object.keys(upstream)) rmSync(join(dist, name));

@@ -3,6 +3,7 @@
 mod support;
 
 mod answers;
+mod apps;
 mod cache;
 mod clients;
 mod command_line;

@@ -61,7 +61,8 @@ settled(Outcome, Goal, Bindings, [outcome-Outcome, answers-Answers, reasons-Part
     ( Outcome == yes -> Truth = true, certain_answers(Goal, Bindings, Answers) ; Truth-Answers = false-[] ),
     findall(Found, reasons(Goal, Truth, Found), [Reasons]),
     bounded(reasons, reason_part, Reasons, 9000, Parts),
-    forall(noted(is_cut(reasons), _), warn("Not every reason was followed to its end. `explain` opens any one goal.", [])),
+    tool_advice("`explain`", "Asking why", Explain),
+    forall(noted(is_cut(reasons), _), warn("Not every reason was followed to its end. ~w opens any one goal.", [Explain])),
     forall(noted(is_by_cases, _), warn("The grounds depend on how open questions are answered, and those shown are one case.", [])),
     findall(as_it_is(Json), ( Outcome == no, smallest_changes(Goal, All), member(Edits, All), edits_json(Edits, Json) ), Changes).
 
@@ -161,7 +162,8 @@ unfollowed(Goal, Doubt, Met, Parts) :-
     plain_outcome(Goal, Outcome),
     (   memberchk(Outcome, [yes, no])
     ->  Doubt = doubt(_, Why, _),
-        warn("The goal met no open question. There are no reasons, since a step cannot be followed: ~w. `explain` gives them.", [Why]),
+        tool_advice("`explain`", "Asking why", Explain),
+        warn("The goal met no open question. There are no reasons, since a step cannot be followed: ~w. ~w gives them.", [Why, Explain]),
         Parts = [outcome-Outcome]
     ;   ( Met == [] -> findall(Question, Outcome = open(Question), Questions) ; Questions = Met ),
         warn("The goal was followed only as far as `unsure` says, so other questions may matter too.", []),

@@ -174,7 +174,7 @@ modes_of(columns(Named), Owner, Name/Arity, Modes) :-
     (   predicate_columns(Owner, Name/Arity, Columns),
         forall(member(Column-_, Named), memberchk(Column-_, Columns))
     ->  findall(Mode, ( nth1(_, Columns, Column-_), ( memberchk(Column-Mode, Named) -> true ; Mode = other ) ), Modes)
-    ;   refuse(invalid_argument, "The `askable` of ~q names a column that ~q does not have. `schema` lists its columns.",
+    ;   refuse(invalid_argument, "The `askable` of ~q names a column that ~q does not have.",
                [Name, Name/Arity])
     ).
 

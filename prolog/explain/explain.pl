@@ -8,6 +8,9 @@
             when_cited/1,               % :Goal
             finish_with_citations/1     % +Request
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../hints/hints', [give_last_hints/1]).
 :- use_module('../hints/outcomes', [outcome_hint/2]).
@@ -15,7 +18,8 @@
 :- use_module('../solve/question', [lay_over_memory/2, request_goal/4]).
 :- use_module('../solve/solve', [generations/1, solution/3]).
 :- use_module(citations, [emit_questions/0, take_answers/1]).
-:- use_module(formats, [outline_json/2, outline_text/3]).
+:- use_module(folds, [segments/2]).
+:- use_module(formats, [folded_step/3, outline_json/2, outline_text/3]).
 :- use_module(outline, [goal_text/4, outline/3]).
 :- use_module(proof, [prove/4]).
 :- use_module(why_not, [why_not/4]).
@@ -35,9 +39,15 @@ explain(Request) :-
     ->  true
     ;   Format = text
     ),
-    room(Format, Room),
-    proof_options(Request, 12, Room, Options),
-    get_dict(recorded, Options, Recorded),
+    field(Request, depth, 12, Depth),
+    field(Request, open, "", Reference),
+    segments(Reference, Segments),
+    % The steps are made as they were when the first fold was shown, and recorded far enough to open each.
+    ( Segments = [segment(_, FirstDepth, _)|_] -> true ; FirstDepth = Depth ),
+    aggregate_all(sum(Levels + 1), ( member(segment(_, Levels, _), Segments) ; Levels = Depth ), Needed),
+    layout(Request, "", Format, Depth, Options),
+    get_dict(recorded, Options, Usual),
+    Recorded is max(Usual, Needed),
     statistics(inferences, Before),
     generations(Untouched),
     (   field(Request, known_false, true)
@@ -54,17 +64,73 @@ explain(Request) :-
             warn("The goal asserts or retracts, so a step may have failed on other facts than those shown.", [])
         ),
         Budget is 2 * (After - Before) + 5_000,
-        get_dict(depth, Options, Depth),
-        quietly(why_not(Module:Goal, Depth, Budget, Steps))
+        quietly(why_not(Module:Goal, FirstDepth, Budget, Steps))
     ;   Steps = Proof
     ),
-    quietly(outline(Steps, Options, Nodes)),
-    ( Format == words, Nodes \= [_] -> Root = node(goal, Status, "the goal", none, "", Nodes, []) ; rooted(Module:Goal, Status, Nodes, Root) ),
-    when_cited(( emit_outline(Format, Root), give_last_hints(outcome_hint(Status)) )).
+    quietly(opened(Segments, Request, ""-Steps, Outer-Shown)),
+    ( field(Request, view, true) -> Formats = [Format, view] ; Formats = [Format] ),
+    ( Segments == [] -> Whole = whole(Module:Goal, Status) ; Whole = step ),
+    quietly(maplist(laid_out(Request, Outer, Whole, Shown), Formats, Roots)),
+    when_cited(( maplist(emit_outline, Formats, Roots), give_last_hints(outcome_hint(Status)) )).
 
-%   JSON and Mermaid spend more characters on each node.
+%   Outer is the reference of the fold that the steps lie in.
+layout(Request, Outer, Format, Depth, Options) :-
+    room(Format, Room),
+    atom_string(Format, Named),
+    put_dict(_{format: Named, depth: Depth}, Request, Laid),
+    proof_options(Laid, Depth, Room, Usual),
+    ( Format == view -> WithWords = true ; WithWords = false ),
+    put_dict(_{within: within(Outer, Format, Depth), with_words: WithWords}, Usual, Options).
+
+laid_out(Request, Outer, Whole, Steps, Format, Root) :-
+    field(Request, depth, 12, Depth),
+    layout(Request, Outer, Format, Depth, Options),
+    outline(Steps, Options, Nodes),
+    (   Whole = whole(Goal, Status)
+    ->  ( Format == words, Nodes \= [_] -> Root = node(goal, Status, "the goal", none, "", Nodes, []) ; rooted(Goal, Status, Nodes, Root) )
+    ;   Nodes = [Root]
+    ).
+
+opened([], _, Opened, Opened).
+opened([segment(Format, Depth, Text)|Later], Request, Outer-Steps, Opened) :-
+    layout(Request, Outer, Format, Depth, Options),
+    outline(Steps, Options, Nodes),
+    ( Outer == "" -> Reference = Text ; atomics_to_string([Outer, ".", Text], Reference) ),
+    (   member(Node, Nodes),
+        folded_step(Node, Reference, Folded)
+    ->  ( Later = [segment(_, Next, _)|_] -> true ; field(Request, depth, 12, Next) ),
+        unfolded(Folded, Next, Step),
+        opened(Later, Request, Reference-[Step], Opened)
+    ;   refuse(conflict, "This explanation has no folded step ~w now. The goal, the program or the facts have changed \c
+                          since it was shown, so explain the goal again.", [Text])
+    ).
+
+%   A step that has no record runs again, by itself. If it then turns out otherwise, its first outcome stands.
+unfolded(named(Module, Row, Folded), Depth, Step) =>
+    unfolded(Folded, Depth, Inner),
+    Step = named(Module, Row, Inner).
+unfolded(unopened(Module, Goal), Depth, Step) =>
+    statistics(inferences, Before),
+    (   catch(\+ Module:Goal, error(_, _), fail),
+        statistics(inferences, After),
+        Budget is 2 * (After - Before) + 5_000,
+        why_not(Module:Goal, Depth, Budget, [Failure])
+    ->  Step = Failure
+    ;   Step = failed(Module, Goal, "it failed here, but does not when it is run by itself", [])
+    ).
+unfolded(Folded, Depth, Step), memberchk(Folded, [fold(Module, Goal), held(Module, Goal)]) =>
+    copy_term(Goal, Again),
+    Recorded is Depth + 1,
+    (   catch(( prove(Module:Again, Recorded, Steps, []), subsumes_term(Again, Goal) ), error(_, _), fail)
+    ->  ( Steps = [Step] -> true ; Step = through(Module, Again, Steps, 0) )
+    ;   Step = unrepeatable(Module, Goal)
+    ).
+unfolded(Recorded, _, Step) =>
+    Step = Recorded.
+
+%   JSON and Mermaid spend more characters on each node. So does the view, but no model reads that.
 room(Format, Room) :-
-    (   memberchk(Format, [text, tree, words])
+    (   memberchk(Format, [text, tree, words, view])
     ->  Room = 13_000
     ;   Room = 8_000
     ).
@@ -134,6 +200,9 @@ finish_with_citations(Request) :-
     nb_getval(hornbox_when_cited, Goal),
     call(Goal).
 
+emit_outline(view, Root) =>
+    outline_json(Root, Json),
+    emit(view, Json).
 emit_outline(json, Root) =>
     outline_json(Root, Json),
     emit(tree, Json).

@@ -3,6 +3,7 @@
 :- module(hornbox_formats,
           [ outline_text/3,             % +Format, +Node, -Text
             outline_json/2,             % +Node, -Json
+            folded_step/3,              % +Node, ?Reference, -Step
             mermaid_label/2             % +Text, -Label
           ]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
@@ -50,7 +51,7 @@ node_text(node(Kind, _, Plain, Citation, _, _, _), Text) :-
     ).
 
 node_line(Node, Line) :-
-    Node = node(Kind, Holds, _, Citation, Note, _, _),
+    Node = node(Kind, Holds, _, Citation, Note, _, Hidden),
     node_text(Node, Text),
     mark(Kind, Holds, Mark),
     own_assumptions(Citation, Assumed),
@@ -68,7 +69,8 @@ node_line(Node, Line) :-
     ;   format(string(Remark), "(~w)", [Said])
     ),
     string_concat(Mark, Text, Marked),
-    exclude(==(""), [Marked, Cited, Remark], Parts),
+    ( memberchk(extra(open, Reference), Hidden) -> string_concat("open: ", Reference, Opening) ; Opening = "" ),
+    exclude(==(""), [Marked, Cited, Remark, Opening], Parts),
     atomic_list_concat(Parts, '  ', Line).
 
 mark(nearest, _, "nearest: ") :- !.
@@ -88,10 +90,18 @@ write_legend(Node) :-
     ;   atomic_list_concat(Assumptions, ', ', Listed),
         format("Rests on the assumptions: ~w.~n", [Listed])
     ),
-    (   descendant(Node, node(folded, _, _, _, _, _, _))
+    (   folded_step(Node, _, _)
+    ->  format("To open a folded step, ask the same again with its `open`.~n")
+    ;   descendant(Node, node(folded, _, _, _, _, _, _))
     ->  format("To open a folded goal, explain it.~n")
     ;   true
     ).
+
+%!  folded_step(+Node, ?Reference, -Step) is nondet.
+folded_step(Node, Reference, Step) :-
+    descendant(Node, node(folded, _, _, _, _, _, Hidden)),
+    memberchk(extra(open, Reference), Hidden),
+    memberchk(extra(step, Step), Hidden).
 
 descendant(Node, Node).
 descendant(node(_, _, _, _, _, Children, _), Descendant) :-
@@ -118,13 +128,14 @@ rests_on(Node, Assumptions) :-
 
 %!  outline_json(+Node, -Json) is det.
 outline_json(Node, object([goal-Text, status-Holds, kind-Kind|Pairs])) :-
-    Node = node(Kind, Holds, _, Citation, Note, Children, _),
+    Node = node(Kind, Holds, _, Citation, Note, Children, Hidden),
     node_text(Node, Text),
     citation_sources(Citation, Sources),
     citation_authors(Citation, Authors),
     rests_on(Node, Assumptions),
     maplist(outline_json, Children, Subtrees),
-    exclude(is_empty, [note-Note, sources-Sources, authors-Authors, assumptions-Assumptions, children-Subtrees], Pairs).
+    findall(Key-Value, ( member(extra(Key, Value), Hidden), Key \== step ), Extras, [children-Subtrees]),
+    exclude(is_empty, [note-Note, sources-Sources, authors-Authors, assumptions-Assumptions|Extras], Pairs).
 
 is_empty(_-Value) :-
     ( Value == "" ; Value == [] ),

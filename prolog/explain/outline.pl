@@ -1,7 +1,8 @@
 /** <module> From steps to a tree that fits in a reply
 
 A node is node(Kind, Holds, Text, Citation, Note, Children, Hidden), where Hidden cites the clauses
-of a proof that is not shown, for the assumptions that it rests on.
+of a proof that is not shown, for the assumptions that it rests on. It may also have extra(Key, Value):
+the reference and the step of a fold, and the words of the proof view.
 */
 
 :- module(hornbox_outline,
@@ -23,6 +24,7 @@ of a proof that is not shown, for the assumptions that it rests on.
 :- use_module('../tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
 :- use_module('../tables/rows', [as_written/2]).
 :- use_module(citations, [cite/3]).
+:- use_module(folds, [fold_reference/4, step_goal/2]).
 :- use_module(proof, [justify/3, traced_owner/3]).
 :- use_module(why_not, [why_not/4]).
 :- use_module('../decide/words', [goal_words/3]).
@@ -59,15 +61,32 @@ nodes(Steps, Depth, Layout, Nodes) :-
     maplist(fitting_node(Depth, Layout), Listed, Nodes).
 
 fitting_node(Depth, Layout, Step, Node) :-
-    once(node(Step, Depth, Layout, Node)),
-    Node = node(_, _, Text, _, Note, _, _),
+    once(node(Step, Depth, Layout, node(Kind, Holds, Text, Citation, Note, Children, Hidden))),
+    Layout = layout(Options, _, Left),
+    (   Kind == folded,
+        fold_reference(Step, Text, Options, Reference)
+    ->  Folded = [extra(open, Reference), extra(step, Step)|Hidden]
+    ;   Folded = Hidden
+    ),
+    findall(Extra, ( get_dict(with_words, Options, true), in_words(Step, Holds, Extra) ), Worded, Folded),
+    Node = node(Kind, Holds, Text, Citation, Note, Children, Worded),
     string_length(Text, TextLength),
     string_length(Note, NoteLength),
-    Layout = layout(_, _, Left),
     Left = room(Room0),
     Room is Room0 - TextLength - NoteLength - 50,
     Room >= 0,
     nb_setarg(1, Left, Room).
+
+in_words(Step, Holds, extra(words, Words)) :-
+    (   Step = attempt(_, _, _, _)
+    ->  Words = "a rule"
+    ;   step_goal(Step, Goal),
+        ( Holds == false -> Truth = false ; Truth = true ),
+        goal_words(Goal, Truth, Words)
+    ).
+in_words(Step, _, extra(comment, Comment)) :-
+    memberchk(Step, [attempt(Module, Clause, _, _), rule(Module, _, Clause, [_|_])]),
+    once(clause_comment(Module, Clause, Comment)).
 
 node(fact(Module, Goal), _, Layout, Node) =>
     fact_citation(Module, Goal, Citation),
@@ -103,6 +122,8 @@ node(through(Module, Goal, Steps, Unlisted), Depth, Layout, Node) =>
     proof_node(built_in, Module:Goal, none, Listed, Depth, Layout, Node).
 node(fold(Module, Goal), _, Layout, Node) =>
     plain_node(folded, true, Module:Goal, none, "", Layout, Node).
+node(unrepeatable(Module, Goal), _, Layout, Node) =>
+    plain_node(rule, true, Module:Goal, none, "it held here, but does not when it is run by itself", Layout, Node).
 node(leaf(Module, Goal), _, Layout, Node) =>
     plain_node(built_in, true, Module:Goal, none, "", Layout, Node).
 node(absent(Module, Goal), Depth, Layout, Node), Depth > 0, refutation(Module:Goal, Depth, Layout, Steps) =>

@@ -12,6 +12,7 @@
 :- use_module('../solve/unknown', [near_predicates/3]).
 :- use_module(flow, [conjunction/2, conjuncts/2, has_only_facts/2]).
 :- use_module(written, [written_module/2, written_parts/3]).
+:- use_module('../protocol/host', [has_tools/0]).
 
 %!  unknown_finding(+Module, +Indicator, +Written, +Part, -Finding) is nondet.
 %   Part is the goal of Written that calls Indicator in Module.
@@ -30,6 +31,7 @@ unknown_finding(Called, Name/Arity, Written, Part, Finding) :-
         Finding = found(misspelled_predicate, Part, "There is no ~w, but there is ~w.", [Name/Arity, Example], Fix)
     ;   written_parts(Written, [], _),
         written_module(Written, Module),
+        has_tools,
         \+ nb_current(hornbox_program, _),
         \+ memory_predicate(Module, _, Name/Arity),
         functor(Head, Name, Arity),

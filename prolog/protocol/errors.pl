@@ -44,6 +44,7 @@ describe_error(Exception, not_found, Message, [hints-[hint(unknown_library, here
     !,
     format(string(Message), "There is no library(~q). Did you mean library(~q)?", [Name, Meant]),
     format(string(Fix), ":- use_module(library(~q)).", [Meant]).
+:- use_module(host, [has_tools/0]).
 describe_error(Exception, Kind, Message, []) :-
     (   thrown_from(Callers)
     ->  Sentences = [Text, Callers]
@@ -104,6 +105,9 @@ unqualified(Module, Qualifier:Term, Term) :-
 
 advice(existence_error(source_sink, library(_)), not_found,
        "That library is not part of this build, which has no threads, sockets, processes or packs.").
+advice(existence_error(Type, _), not_found, "There are no files here.") :-
+    \+ has_tools,
+    memberchk(Type, [source_sink, file, directory]).
 advice(existence_error(Type, _), not_found,
        "A goal can read only the folders of mounted memories, as /memories/NAME; \c
         the `load` tool reads the project's files.") :-

@@ -17,6 +17,8 @@ can read even when the goal is stopped halfway. docs/guest.md describes them.
             warn/3,                     % +Code, +Format, +Arguments
             begin_warnings/1,           % +Request
             is_coded/0,
+            has_tools/0,
+            tool_advice/3,              % +WithTools, +Without, -Advice
             forget_warnings/0,
             restart_clock/0,
             start_directive_clock/0,
@@ -126,7 +128,18 @@ emit_warning(Code, Message) :-
 begin_warnings(Request) :-
     field(Request, coded, false, Coded),
     nb_setval(hornbox_coded, Coded),
+    field(Request, tools, true, HasTools),
+    nb_setval(hornbox_has_tools, HasTools),
     forget_warnings.
+
+%!  has_tools is semidet.
+%   Advice may name the server's tools and their arguments. A page that has none sends `"tools": false`.
+has_tools :-
+    \+ nb_current(hornbox_has_tools, false).
+
+%!  tool_advice(+WithTools, +Without, -Advice) is det.
+tool_advice(WithTools, Without, Advice) :-
+    ( has_tools -> Advice = WithTools ; Advice = Without ).
 
 %!  is_coded is semidet.
 %   The host is of this release, and so knows the events that the first one did not have.

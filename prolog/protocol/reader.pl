@@ -21,7 +21,7 @@ the request, with its line and a caret.
 :- use_module(library(apply), [convlist/3]).
 :- use_module(library(lists), [last/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
-:- use_module(host, [refuse/3, warn/2]).
+:- use_module(host, [refuse/3, tool_advice/3, warn/2]).
 :- use_module(syntax_errors, [refuse_syntax/5, refuse_at/4]).
 
 % A source is source(Label, Stream, LastStop), where LastStop is `added` or `required`.
@@ -178,9 +178,8 @@ goal_of_term((?- Prompted), Goal) =>
 goal_of_term((:- Directive), Goal) =>
     Goal = Directive.
 goal_of_term(Term, _), ( subsumes_term((_ :- _), Term) ; subsumes_term((_ --> _), Term) ) =>
-    refuse(invalid_argument,
-           "This is a rule, not a goal. Put it in `program` (or `remember` it), and ask for its head.",
-           []).
+    tool_advice("`program` (or `remember` it)", "the program", Place),
+    refuse(invalid_argument, "This is a rule, not a goal. Put it in ~w, and ask for its head.", [Place]).
 goal_of_term(Term, Goal) =>
     Goal = Term.
 

@@ -135,8 +135,8 @@ close_page(Page) :-
     (   Now == Before
     ->  true
     ;   nb_setarg(4, Page, Now),
-        warn("What the goal asserted or retracted ends with this call. \c
-              `remember` and `forget` make lasting changes.", [])
+        tool_advice("`remember` and `forget` make lasting changes", "Edit the program to make a lasting change", Advice),
+        warn("What the goal asserted or retracted ends with this call. ~w.", [Advice])
     ),
     warn_of_stray_modules,
     report_new_indexes(Began),

@@ -8,7 +8,7 @@ A name that is written out is sealed before the goal runs. One that is computed 
           [ note_settled_modules/0,
             warn_of_stray_modules/0
           ]).
-:- use_module('../protocol/host', [warn/3]).
+:- use_module('../protocol/host', [tool_advice/3, warn/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../memory/reach', [alias/2]).
 
@@ -33,8 +33,10 @@ new_module(Module) :-
 warn_of_stray_modules :-
     forall(( new_module(Module), answered_for_memory(Module) ),
            ( assertz(settled(Module)),
-             warn(skipped, "No memory or module is named ~q, so ~q:Goal ran in the addressed memory. The `memories` \c
-                            tool lists and mounts them.", [Module, Module])
+             tool_advice("No memory or module is named ~q, so ~q:Goal ran in the addressed memory. The `memories` \c
+                          tool lists and mounts them.",
+                         "No module is named ~q, so ~q:Goal ran in the program's own.", Format),
+             warn(skipped, Format, [Module, Module])
            )).
 
 answered_for_memory(Module) :-

@@ -13,6 +13,7 @@
 :- use_module('../memory/memories', [addressed_module/1, memory_module/2, module_home/2]).
 :- use_module('../memory/predicates', [emptied_predicate/2, memory_predicate/3, own_predicate/2]).
 :- use_module('../memory/reach', [alias_home/2, is_mounted/1]).
+:- use_module('../protocol/host', [tool_advice/3]).
 
 %!  unknown_message(+Module, +Indicator, -Message:string) is det.
 unknown_message(Called, Indicator, Message) :-
@@ -42,17 +43,16 @@ advice(Module, _, Advice) :-
     \+ library_module(Module),
     \+ memberchk(Module, [user, system]),
     \+ module_property(Module, file(_)),
-    format(string(Advice), "No memory named ~q is mounted; the `memories` tool lists and mounts them.",
-           [Module]).
+    tool_advice("No memory named ~q is mounted; the `memories` tool lists and mounts them.", "There is no module ~q.", Format),
+    format(string(Advice), Format, [Module]).
 advice(Module, Indicator, Advice) :-
     findall(Sentence, suggestion(Module, Indicator, Sentence), Sentences),
     Sentences \== [],
     atomic_list_concat(Sentences, ' ', Advice).
 advice(_, Indicator, Advice) :-
-    format(string(Advice),
-           "Give it clauses: `remember` keeps them, and a `program` lasts for one call. \c
-            Or declare `:- dynamic ~q.` if having none should mean false.",
-           [Indicator]).
+    tool_advice(": `remember` keeps them, and a `program` lasts for one call", " in the program", Where),
+    format(string(Advice), "Give it clauses~w. Or declare `:- dynamic ~q.` if having none should mean false.",
+           [Where, Indicator]).
 
 suggestion(Module, Indicator, Sentence) :-
     near_predicates(Module, Indicator, Near),

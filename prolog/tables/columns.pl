@@ -24,7 +24,7 @@ outlives a reload that moves them.
 :- use_module(library(apply), [foldl/4, include/3, maplist/2, maplist/3]).
 :- use_module(library(lists), [list_to_set/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
-:- use_module('../protocol/host', [refuse/3, warn/2, warn/3]).
+:- use_module('../protocol/host', [refuse/3, tool_advice/3, warn/2, warn/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../memory/predicates', [defining_module/3, own_predicate/2]).
 :- use_module('../memory/reach', [alias_home/2, must_reach/1]).
@@ -268,7 +268,8 @@ refuse_keys(Name, Pairs, Layouts) :-
         ->  brief_list(Known, Listed),
             refuse(invalid_argument, "~q has no column ~q. Its columns are: ~w.", [Name, Key, Listed])
         ;   brief_list(Near, Listed),
-            refuse(invalid_argument, "~q has no column ~q. Those with a near name are: ~w. `schema` lists all.", [Name, Key, Listed])
+            tool_advice(" `schema` lists all.", "", Advice),
+            refuse(invalid_argument, "~q has no column ~q. Those with a near name are: ~w.~w", [Name, Key, Listed, Advice])
         )
     ;   pairs_keys(Pairs, Keys),
         refuse(invalid_argument, "No one file of ~q has all of the columns ~q.", [Name, Keys])

@@ -27,6 +27,7 @@ fn the_manuals_outputs_are_real() {
         "reviewing",
         "erasing",
         "git",
+        "guide",
     ]
     .map(|name| format!("docs/{name}.md"));
     for page in pages.iter().map(String::as_str).chain(["README.md"]) {
@@ -36,12 +37,19 @@ fn the_manuals_outputs_are_real() {
             project.write(&name, fs::read(&file).unwrap());
         }
         let text = fs::read_to_string(repository(page)).unwrap();
-        let blocks = text.split("```console\n").skip(1).map(|block| block.split_once("```").unwrap().0);
-        for session in blocks.flat_map(|block| block.split("$ hornbox ").skip(1)) {
-            let (command, shown) = session.split_once('\n').unwrap();
-            let finished = project.run(&words(command));
-            assert_eq!(finished.stdout + &finished.stderr, shown, "{page}: {command}");
-            checked += 1;
+        for block in text.split("```").skip(1).step_by(2) {
+            for session in block.strip_prefix("console").into_iter().flat_map(|block| block.split("$ hornbox ").skip(1))
+            {
+                let (command, shown) = session.split_once('\n').unwrap();
+                let finished = project.run(&words(command));
+                assert_eq!(finished.stdout + &finished.stderr, shown, "{page}: {command}");
+                checked += 1;
+            }
+            for exchange in block.split("\n→ ").skip(1) {
+                let (sent, shown) = exchange.split_once("\n← ").unwrap();
+                let result = project.serve().request("tools/call", sent.parse().unwrap());
+                assert_eq!(result["structuredContent"], shown.parse::<serde_json::Value>().unwrap(), "{page}: {sent}");
+            }
         }
     }
     assert!(checked >= 10);

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod check;
+mod folds;
 mod manual;
 
 use serde_json::json;

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Arg, ArgGroup, ArgMatches, Command, value_parser};
+use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command, value_parser};
 
 use super::print;
 use crate::model::text::for_terminal;
 use crate::model::{ErrorKind, Result};
-use crate::sandbox::{GUEST, booted_component, cache};
+use crate::sandbox::{GUEST, booted_component, booted_module, cache};
 use crate::workspace::{Query, Workspace};
 
 pub fn commands() -> [Command; 2] {
@@ -20,6 +20,9 @@ pub fn commands() -> [Command; 2] {
             .about("Write out the sandboxed SWI-Prolog, for other WebAssembly hosts")
             .arg(file("module", "Write it as a WASI module"))
             .arg(file("component", "Write it as a WASI component that exports query, explain, decide and check"))
+            .arg(
+                Arg::new("booted").long("booted").action(ArgAction::SetTrue).help("The module needs no call of boot()"),
+            )
             .group(ArgGroup::new("form").args(["module", "component"]).required(true).multiple(true)),
     ]
 }
@@ -49,7 +52,12 @@ pub fn doctor(workspace: &Workspace) -> Result<u8> {
 pub fn write_guest(matches: &ArgMatches) -> Result<u8> {
     for form in ["module", "component"] {
         let Some(path) = matches.get_one::<PathBuf>(form) else { continue };
-        std::fs::write(path, if form == "module" { GUEST.to_vec() } else { booted_component()? })
+        let bytes = match form {
+            "component" => booted_component()?,
+            _ if matches.get_flag("booted") => booted_module()?,
+            _ => GUEST.to_vec(),
+        };
+        std::fs::write(path, bytes)
             .map_err(|error| ErrorKind::Storage.because(format!("Cannot write {}: {error}.", path.display())))?;
     }
     Ok(0)

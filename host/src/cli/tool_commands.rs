@@ -105,6 +105,7 @@ pub fn run(tool: &Tool, workspace: &Workspace, matches: &ArgMatches) -> Result<u
         workspace: workspace.observed(Cancel::default(), progress),
         on_command_line: true,
         for_terminal: !as_json,
+        has_view: false,
         file: named_file(tool, matches),
     };
     let reply = match arguments(tool, matches) {

@@ -31,6 +31,7 @@ pub(super) enum Event {
 
     Explanation(String),
     Tree(Value),
+    View(Value),
     Spoiled(bool),
     Decision(Box<Decision>),
     Cite(Vec<(String, String)>),

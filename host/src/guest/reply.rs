@@ -47,6 +47,7 @@ pub struct Reply {
 
     pub explanation: Option<String>,
     pub tree: Option<Value>,
+    pub view: Option<Value>,
     pub decision: Option<Box<Decision>>,
     /// A false goal changed the facts, so this view cannot tell why it failed.
     pub spoiled: bool,
@@ -174,6 +175,7 @@ impl Reply {
             Event::SharedTable(table) => self.shared_tables.push(table),
             Event::Variables(names) => self.variables = Some(names),
             Event::Explanation(text) => self.explanation = Some(text),
+            Event::View(tree) => self.view = Some(tree),
             Event::Tree(tree) => self.tree = Some(tree),
             Event::Decision(decision) => self.decision = Some(decision),
             Event::Spoiled(spoiled) => self.spoiled = spoiled,

@@ -355,6 +355,10 @@ pub struct Explaining {
     pub depth: Option<u64>,
     /// `functional` writes goals without operators.
     pub notation: Option<&'static str>,
+    /// The reference of a folded step, to show in place of the whole.
+    pub open: Option<String>,
+    /// A second tree, with words, is wanted for the proof view.
+    pub view: bool,
 }
 
 #[derive(Default, Serialize)]

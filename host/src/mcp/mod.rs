@@ -1,5 +1,6 @@
 //! The MCP server.
 
+mod app;
 mod calls;
 mod door;
 mod guidance;

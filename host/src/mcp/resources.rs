@@ -1,5 +1,6 @@
 //! The manual, and each mounted memory's schema and clauses, as MCP resources.
 
+use super::app;
 use crate::model::{ErrorKind, Result};
 use crate::tools::compat::swipl_mcp;
 use crate::tools::manual::{LICENSE, PAGES};
@@ -25,6 +26,7 @@ pub fn all(workspace: &Workspace, with_memories: bool, with_swipl_mcp: bool) -> 
     let mut all: Vec<Resource> = PAGES.iter().map(|(name, _)| page(format!("hornbox://docs/{name}"), name)).collect();
     all.extend([page("swipl://docs/features", "query"), page("swipl://docs/installation", "readme")]);
     all.push(resource("reference://license", "text/plain", || Ok(LICENSE.to_owned())));
+    all.push(resource(app::URI, app::MEDIA_TYPE, || Ok(app::page())));
     if with_swipl_mcp {
         let (first, second) = (workspace.clone(), workspace.clone());
         all.extend([

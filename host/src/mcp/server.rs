@@ -10,11 +10,11 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::records::{Entry, Records};
-use super::{guidance, resources};
+use super::{app, guidance, resources};
 use crate::model::{Error, ErrorKind};
 use crate::tools::manual::PROMPTS;
 use crate::tools::{Call, Effect, Reply, Tool};
@@ -106,7 +106,8 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         self.workspace_for(&context).map_err(|error| ErrorData::internal_error(error.message, None))?;
-        Ok(ListToolsResult::with_all_items(self.tools.iter().map(describe).collect()))
+        let has_apps = app::is_shown_by(&context);
+        Ok(ListToolsResult::with_all_items(self.tools.iter().map(|tool| describe(tool, has_apps)).collect()))
     }
 
     async fn call_tool(
@@ -121,12 +122,19 @@ impl ServerHandler for Server {
             let message = format!("This server has no tool `{:.60}`. It has: {}.", request.name, names.join(", "));
             return Err(ErrorData::invalid_params(message, None));
         };
-        let arguments = request.arguments.unwrap_or_default();
+        let (arguments, has_view) = (request.arguments.unwrap_or_default(), app::is_shown_by(&context));
+        let echoed = (has_view && tools[index].has_view).then(|| app::echoed(&arguments));
         let reply = self.on_record(&context, Entry::of(&request.name, &arguments), move |workspace| {
-            let call = Call { workspace: workspace.clone(), on_command_line: false, for_terminal: false, file: None };
+            let call = Call {
+                workspace: workspace.clone(),
+                on_command_line: false,
+                for_terminal: false,
+                has_view,
+                file: None,
+            };
             tools[index].call(&call, arguments)
         });
-        Ok(tool_result(reply.await?).into())
+        Ok(tool_result(reply.await?, echoed).into())
     }
 
     async fn list_prompts(
@@ -162,7 +170,9 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListResourcesResult, ErrorData> {
-        let listed = self.with_resources(&context, Entry::of("resources/list", &Default::default()), |all| {
+        let has_apps = app::is_shown_by(&context);
+        let listed = self.with_resources(&context, Entry::of("resources/list", &Default::default()), move |mut all| {
+            all.retain(|found| has_apps || found.uri != app::URI);
             let describe = |found: resources::Resource| {
                 let name = found.uri.split_once("://").unwrap_or_default().1.to_owned();
                 Resource::new(found.uri, name).with_mime_type(found.media_type)
@@ -189,23 +199,26 @@ impl ServerHandler for Server {
     }
 }
 
-fn describe(tool: &Tool) -> rmcp::model::Tool {
+fn describe(tool: &Tool, has_apps: bool) -> rmcp::model::Tool {
     let annotations = ToolAnnotations::new().open_world(false);
     let annotations = match tool.effect {
         Effect::Reads => annotations.read_only(true),
         Effect::Adds => annotations.read_only(false).destructive(false),
         Effect::Removes | Effect::WritesFile => annotations.read_only(false).destructive(true),
     };
-    rmcp::model::Tool::new(tool.name.clone(), tool.description.clone(), tool.input_schema())
-        .with_annotations(annotations)
+    let mut described = rmcp::model::Tool::new(tool.name.clone(), tool.description.clone(), tool.input_schema());
+    described.meta = (has_apps && tool.has_view).then(app::tool_meta);
+    described.with_annotations(annotations)
 }
 
-fn tool_result(reply: Reply) -> CallToolResult {
+/// `echoed` is for a client that shows the result in the proof view.
+fn tool_result(reply: Reply, echoed: Option<Value>) -> CallToolResult {
     let content = [reply.text].into_iter().chain(reply.notes).map(ContentBlock::text).collect();
     let mut result = match reply.is_error {
         true => CallToolResult::error(content),
         false => CallToolResult::success(content),
     };
     result.structured_content = reply.structured;
+    result.meta = echoed.map(|arguments| app::result_meta(arguments, reply.view));
     result
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use cap_std::fs::{Dir, Metadata};
 use parking_lot::Mutex;
@@ -103,6 +103,8 @@ impl Tree for OwnFolder {
 /// A file system's clock moves in steps, so a file that has just changed may change again unseen.
 #[cfg(unix)]
 fn settled_stamp(metadata: &Metadata) -> Option<Stamp> {
+    use std::time::Duration;
+
     use cap_std::fs::MetadataExt;
     let changed = SystemTime::UNIX_EPOCH + Duration::new(metadata.ctime() as u64, metadata.ctime_nsec() as u32);
     let step = Duration::from_millis(if metadata.ctime_nsec() == 0 { 2000 } else { 50 });

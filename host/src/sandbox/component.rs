@@ -1,4 +1,4 @@
-//! The guest as a WASI component that has booted already, for hosts that make an instance for each call.
+//! The guest as a module or a WASI component that has booted already, for hosts that make an instance for each call.
 
 use wasm_encoder::{ConstExpr, DataCountSection, DataSection, Encode, MemorySection, MemoryType, Module, RawSection};
 use wasmtime::wasmparser::{Parser, Payload};
@@ -12,10 +12,13 @@ static BEFORE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.befor
 static AFTER: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/component.after"));
 
 pub fn booted_component() -> Result<Vec<u8>> {
-    let module = starting_from(&Sandbox::shared()?.first_image()?).map_err(cannot_start)?;
     let mut component = BEFORE.to_vec();
-    module.as_slice().encode(&mut component);
+    booted_module()?.as_slice().encode(&mut component);
     Ok([&component, AFTER].concat())
+}
+
+pub fn booted_module() -> Result<Vec<u8>> {
+    starting_from(&Sandbox::shared()?.first_image()?).map(Module::finish).map_err(cannot_start)
 }
 
 /// The guest, with the image as the first content of its memory.

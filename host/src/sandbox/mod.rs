@@ -18,7 +18,7 @@ mod wasi;
 mod watch;
 
 pub use budget::{memory_in_use, set_memory_budget};
-pub use component::booted_component;
+pub use component::{booted_component, booted_module};
 pub use engine::Sandbox;
 pub use exchange::Respondent;
 pub use files::{Content, Files, NoFiles, Node};

@@ -130,6 +130,8 @@ pub struct Call {
     pub on_command_line: bool,
     /// The reply is for a person to read.
     pub for_terminal: bool,
+    /// The client shows MCP Apps.
+    pub has_view: bool,
     /// The file whose text a command gave as an argument.
     pub file: Option<std::path::PathBuf>,
 }
@@ -141,6 +143,8 @@ pub struct Tool {
     pub description: String,
     pub effect: Effect,
     pub parameters: Vec<Parameter>,
+    /// A client with MCP Apps shows its result in the proof view.
+    pub has_view: bool,
     alias: Option<(&'static str, &'static str)>,
     run: Run,
     refuse: fn(Error) -> Reply,
@@ -159,10 +163,15 @@ impl Tool {
             description: description.to_owned(),
             effect,
             parameters: parameters.into_iter().collect(),
+            has_view: false,
             alias: None,
             run: Box::new(run),
             refuse: Reply::from_error,
         }
+    }
+
+    pub fn shown_in_view(self) -> Self {
+        Self { has_view: true, ..self }
     }
 
     /// For a toolset whose errors have the shape of the tool that it replaces.

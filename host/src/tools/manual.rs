@@ -9,6 +9,11 @@ macro_rules! pages {
 }
 
 pub const PAGES: &[(&str, &str)] = &pages!(
+    "guide",
+    "glossary",
+    "troubleshooting",
+    "install",
+    "proof-view",
     "query",
     "hints",
     "memories",

@@ -11,6 +11,8 @@ pub struct Reply {
     pub structured: Option<Value>,
     /// Further text blocks, for warnings that the result's fixed shape has no room for.
     pub notes: Vec<String>,
+    /// For the proof view alone, so no model has to read it.
+    pub view: Option<Value>,
     pub is_error: bool,
     /// For a person, where `text` will not do.
     pub printed: Option<String>,
@@ -41,6 +43,7 @@ impl Reply {
             text: text.to_owned(),
             structured: None,
             notes: Vec::new(),
+            view: None,
             is_error: false,
             printed: None,
             remarks: Vec::new(),

@@ -36,6 +36,11 @@ pub struct Explain {
     pub(crate) depth: Option<u64>,
     /// `functional` writes goals without operators.
     pub(crate) notation: Option<&'static str>,
+    /// The reference of a folded step.
+    #[serde(skip)]
+    pub(crate) open: Option<String>,
+    #[serde(skip)]
+    pub(crate) with_view: bool,
 }
 
 impl Explain {
@@ -60,6 +65,9 @@ pub struct Explanation {
     pub explanation: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<Value>,
+    /// The tree for the proof view.
+    #[serde(skip)]
+    pub(crate) view: Option<Value>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -94,7 +102,7 @@ impl Workspace {
     pub fn explain(&self, query: &Query, how: &Explain) -> Result<Explanation> {
         if how.depth.is_some_and(|depth| depth > DEEPEST_EXPLANATION) {
             return Err(Error::invalid(format!(
-                "depth can be at most {DEEPEST_EXPLANATION}. To see further, explain a folded goal."
+                "depth can be at most {DEEPEST_EXPLANATION}. To see further, `open` a folded step."
             )));
         }
         let format = match how.format {
@@ -104,7 +112,9 @@ impl Workspace {
             Format::Mermaid => "mermaid",
             Format::Words => "words",
         };
-        let how = &Explaining { format, depth: how.depth, notation: how.notation };
+        // An opened step would be folded again at once.
+        let depth = how.depth.map(|depth| depth.max(how.open.is_some().into()));
+        let how = &Explaining { format, depth, notation: how.notation, open: how.open.clone(), view: how.with_view };
         let ask = |known_false| {
             self.ask_with_citations(query, &|question, assumptions, ask| {
                 ask(&Request::Explain { question, how, assumptions, known_false })
@@ -117,12 +127,13 @@ impl Workspace {
             (first.output, first.warnings) = (output, warnings);
         }
         let reply = last.as_mut().unwrap_or(&mut first);
-        let (explanation, tree, hints) =
-            (reply.explanation.take(), reply.tree.take(), std::mem::take(&mut reply.hints));
+        let (explanation, tree, view, hints) =
+            (reply.explanation.take(), reply.tree.take(), reply.view.take(), std::mem::take(&mut reply.hints));
         Ok(Explanation {
             status: first.status()?,
             explanation,
             tree,
+            view,
             output: first.output,
             warnings: messages(first.warnings),
             hints: first_hints(first.hints.into_iter().chain(hints)),

@@ -2,6 +2,7 @@
 import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { StreamLanguage, bracketMatching, syntaxHighlighting } from "@codemirror/language";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
+import { EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 
@@ -27,35 +28,46 @@ export class Editor {
    */
   constructor(parent, { onChange, onRun }) {
     const run = { key: "Mod-Enter", run: () => (onRun(), true) };
-    this.view = new EditorView({
-      parent,
-      extensions: [
-        [lintGutter(), lineNumbers(), history(), bracketMatching(), EditorView.lineWrapping],
-        [prolog, syntaxHighlighting(classHighlighter), keymap.of([run, ...defaultKeymap, ...historyKeymap])],
-        EditorView.contentAttributes.of({ "aria-label": "Program" }),
-        EditorView.updateListener.of((update) => update.docChanged && onChange()),
-      ],
-    });
+    this.extensions = [
+      [lintGutter(), lineNumbers(), history(), bracketMatching(), EditorView.lineWrapping],
+      [prolog, syntaxHighlighting(classHighlighter), keymap.of([run, ...defaultKeymap, ...historyKeymap])],
+      EditorView.contentAttributes.of({ "aria-label": "Program", tabindex: "0" }),
+      EditorView.updateListener.of((update) => update.docChanged && onChange()),
+      // The page takes a dropped file as a table.
+      EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
+    ];
+    this.view = new EditorView({ parent });
   }
 
   get text() {
     return this.view.state.doc.toString();
   }
 
-  set text(insert) {
-    this.view.dispatch({ changes: { from: 0, to: this.view.state.doc.length, insert } });
+  /**
+   * This is no edit, so Undo cannot go back past it.
+   * @param {string} doc
+   */
+  open(doc) {
+    this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
   }
 
-  /** @param {import("./guest.js").Reply} reply */
-  markProblems({ error, warnings }) {
+  /** @type {(from: number, to: number, insert: string) => void} */
+  replace(from, to, insert) {
+    this.view.dispatch({ changes: { from, to, insert }, effects: EditorView.scrollIntoView(from, { y: "nearest" }) });
+  }
+
+  /** @param {import("../../../view/types.js").Reply} reply */
+  markProblems({ error, warnings = [] }) {
     const { doc } = this.view.state;
     const diagnostics = [...(error ? [error.message] : []), ...warnings].flatMap((message) => {
       const [, number] = message.match(/\bprogram(?::|, line )(\d+)/) ?? [];
       if (!number) return [];
-      const { from, to } = doc.line(Math.min(Number(number), doc.lines));
+      const { from, to } = doc.line(Math.max(1, Math.min(Number(number), doc.lines)));
       const severity = message === error?.message ? /** @type {const} */ ("error") : /** @type {const} */ ("warning");
       return [{ from, to, severity, message: message.split("\n")[0] }];
     });
-    this.view.dispatch(setDiagnostics(this.view.state, diagnostics));
+    const first = diagnostics.find(({ severity }) => severity === "error");
+    const effects = first ? [EditorView.scrollIntoView(first.from, { y: "nearest", yMargin: 40 })] : [];
+    this.view.dispatch(setDiagnostics(this.view.state, diagnostics), { effects });
   }
 }

@@ -1,48 +1,54 @@
-// The page's side of the worker: one request at a time, and a way to stop it.
+// The page's side of a worker: one request at a time, and a way to stop it.
+import { guestModule } from "./download.js";
 
-/** @typedef {import("./guest.js").Reply} Reply */
+/** @typedef {import("../../../view/types.js").Reply} Reply */
 
-const compiled = fetch("guest.wasm").then(async (response) => WebAssembly.compile(await response.arrayBuffer()));
-/** @type {Worker | undefined} */
-let worker;
-/** @type {((reply: Reply) => void) | undefined} */
-let settle;
+/** @type {(status: string, message: string) => Reply} */
+const ended = (status, message) => ({ status, error: { kind: status, message } });
 
-/**
- * @param {string} kind
- * @param {string} message
- * @returns {Reply}
- */
-function ended(kind, message) {
-  return { status: "stopped", answers: [], more: false, output: "", warnings: [], error: { kind, message } };
-}
+export class Engine {
+  /** @type {Worker | undefined} */
+  #worker;
+  /** @type {((reply: Reply) => void) | undefined} */
+  #settle;
 
-/**
- * A request with no `op` continues the last query that had more answers.
- * @param {object} request
- * @returns {Promise<Reply>}
- */
-export async function ask(request) {
-  const module = await compiled.catch((/** @type {Error} */ error) => error);
-  if (module instanceof Error) {
-    return ended("exception", `Prolog could not start. It needs a browser with WebAssembly exceptions. ${module}`);
+  /**
+   * Stops the request before it. Gives the last of up to `parts` replies, after `onPart` has had the others.
+   * @param {object} request
+   * @param {number} parts
+   * @param {(reply: Reply) => void} onPart
+   * @returns {Promise<Reply>}
+   */
+  ask(request, parts = 1, onPart = () => {}) {
+    this.stop();
+    const worker = (this.#worker ??= new Worker("worker.js", { type: "module" }));
+    return new Promise((resolve) => {
+      const isCurrent = () => this.#settle === settle;
+      /** @param {Reply} reply */
+      const settle = (reply) => {
+        if (isCurrent()) this.#settle = undefined;
+        resolve(reply);
+      };
+      /** @param {string} message */
+      const fail = (message) => isCurrent() && this.#end(ended("error", message));
+      this.#settle = settle;
+      worker.onmessage = ({ data: { reply, isLast } }) => isCurrent() && (isLast ? settle(reply) : onPart(reply));
+      worker.onerror = (event) => fail(event.message ?? "A part of this page could not be downloaded. Ask again to retry.");
+      guestModule().then(
+        (module) => isCurrent() && worker.postMessage({ module, request, parts }),
+        (error) => fail(error.message),
+      );
+    });
   }
-  stop();
-  const running = (worker ??= new Worker("worker.js", { type: "module" }));
-  return new Promise((resolve) => {
-    settle = (reply) => {
-      settle = undefined;
-      resolve(reply);
-    };
-    running.onmessage = ({ data }) => settle?.(data);
-    running.onerror = (event) => settle?.(ended("exception", event.message));
-    running.postMessage({ module, request });
-  });
-}
 
-export function stop() {
-  if (!settle) return;
-  worker?.terminate();
-  worker = undefined;
-  settle(ended("cancelled", "Stopped. Your program is unchanged."));
+  stop() {
+    if (this.#settle) this.#end(ended("stopped", "Stopped. Your program is unchanged."));
+  }
+
+  /** @param {Reply} reply */
+  #end(reply) {
+    this.#worker?.terminate();
+    this.#worker = undefined;
+    this.#settle?.(reply);
+  }
 }

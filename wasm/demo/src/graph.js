@@ -1,22 +1,22 @@
 // A program's depends/2 and error/2 as a picture, with the root causes that the diagnose pack finds.
-import { element } from "./dom.js";
+import dagre from "@dagrejs/dagre";
+import { SCROLLING, element } from "../../../view/dom.js";
+import { Engine } from "./engine.js";
 
-const [WIDTH, HEIGHT, COLUMN, ROW] = [124, 44, 164, 82];
+/** More would take the layout many seconds. */
+const MOST_ROWS = 600;
+const [LETTER, MARGIN, HEIGHT] = [8, 24, 44];
+const GOAL = `current_predicate(depends/2),
+  ( known_service(Name), Kind = service
+  ; depends(Name, Other), Kind = edge
+  ; current_predicate(error/2), error(Name, Other), Kind = symptom
+  ; current_predicate(error/2), known_service(Name), once(root_cause(Name, _, [Name])), Kind = cause )`;
+/** Its own, so that it never comes between a goal and its further answers. */
+const engine = new Engine();
 
-export const GRAPH_QUERY = {
-  op: "query",
-  packs: ["diagnose"],
-  limit: 40,
-  values: "json",
-  goal: `known_service(Name), findall(_D, depends(Name, _D), Needs), findall(_S, error(Name, _S), Symptoms),
-         findall(yes, root_cause(Name, _, [Name]), Root)`,
-};
+/** @typedef {Record<"Kind" | "Name" | "Other", string>} Row */
 
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {...(Node | string)} children
- */
+/** @type {(tag: string, attributes: Record<string, string | number>, ...children: (Node | string)[]) => SVGElement} */
 function shape(tag, attributes, ...children) {
   const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, `${value}`);
@@ -24,62 +24,66 @@ function shape(tag, attributes, ...children) {
   return made;
 }
 
-/**
- * Each service goes one row below the lowest that needs it. An edge that closes a cycle is passed over.
- * @param {import("./guest.js").Answer[]} services
- */
-function rowsOf(services) {
-  /** @type {Map<string, number>} */
-  const depths = new Map();
-  /** @type {(name: string, path: string[]) => void} */
-  const descend = (name, path) => {
-    if (path.includes(name) || (depths.get(name) ?? -1) >= path.length) return;
-    depths.set(name, path.length);
-    services.find((service) => service.Name === name)?.Needs.forEach((/** @type {string} */ next) => descend(next, [...path, name]));
-  };
-  services.forEach((service) => descend(service.Name, []));
-  const levels = [...new Set(services.map((service) => depths.get(service.Name) ?? 0))].sort((a, b) => a - b);
-  return levels.map((level) => services.filter((service) => depths.get(service.Name) === level));
+/** @param {string} text */
+function widthOf(text) {
+  const ruler = new OffscreenCanvas(1, 1).getContext("2d");
+  if (ruler) ruler.font = getComputedStyle(document.querySelector("#ask label") ?? document.body).font;
+  return Math.max(ruler?.measureText(text).width ?? 0, text.length * LETTER);
 }
 
-/** @param {import("./guest.js").Answer[]} services */
-export function dependencyGraph(services) {
-  const rows = rowsOf(services);
-  const [width, height] = [Math.max(...rows.map((row) => row.length)) * COLUMN + COLUMN, rows.length * ROW - ROW + HEIGHT + 4];
-  const across = (/** @type {number} */ level, /** @type {number} */ index) =>
-    width / 2 + (index - (rows[level].length - 1) / 2) * COLUMN;
-  const places = new Map(
-    rows.flatMap((row, level) => row.map(({ Name }, index) => [Name, { level, x: across(level, index), y: level * ROW + 2 }])),
+/** @param {Row[]} rows */
+function picture(rows) {
+  const names = [...new Set(rows.flatMap(({ Kind, Name, Other }) => (Kind === "edge" ? [Name, Other] : [Name])))];
+  const services = names.map((name) => {
+    const own = (/** @type {string} */ kind) => rows.filter(({ Kind, Name }) => Kind === kind && Name === name);
+    return { name, symptoms: own("symptom").map(({ Other }) => Other).join(", "), isCause: own("cause").length > 0 };
+  });
+  const graph = new dagre.graphlib.Graph().setGraph({ nodesep: 24, ranksep: 36, marginx: 4, marginy: 4 });
+  // By number, since the library would take a name such as `constructor` for its own.
+  services.forEach(({ name, symptoms }, index) =>
+    graph.setNode(`${index}`, { width: Math.max(widthOf(name), widthOf(symptoms)) + MARGIN, height: HEIGHT }),
   );
-  const edges = services.flatMap(({ Name, Needs }) =>
-    Needs.flatMap((/** @type {string} */ needed) => {
-      const [from, to] = [places.get(Name), places.get(needed)];
-      if (!from || !to) return [];
-      // A long edge passes each row between through the nearest gap, and not behind a service.
-      const bends = rows.flatMap((_, level) => {
-        if (level <= from.level || level >= to.level) return [];
-        const gap = across(level, Math.round(((from.x + to.x) / 2 - across(level, 0)) / COLUMN - 0.5) + 0.5);
-        return [gap, level * ROW, gap, level * ROW + HEIGHT + 4];
-      });
-      const points = [from.x, from.y + HEIGHT, ...bends, to.x, to.y].join(" ");
-      return shape("polyline", { points, "marker-end": "url(#arrow)" });
-    }),
-  );
-  const boxes = services.map(({ Name, Symptoms, Root }) => {
-    const { x, y } = places.get(Name) ?? { x: 0, y: 0 };
+  for (const { Kind, Name, Other } of rows) {
+    if (Kind === "edge") graph.setEdge(`${names.indexOf(Name)}`, `${names.indexOf(Other)}`, {});
+  }
+  dagre.layout(graph);
+
+  const edges = graph.edges().map((/** @type {{v: string, w: string}} */ edge) => {
+    const points = graph.edge(edge).points.map((/** @type {DOMPoint} */ { x, y }) => `${x},${y}`);
+    return shape("polyline", { points: points.join(" "), "marker-end": "url(#arrow)" });
+  });
+  const boxes = services.map(({ name, symptoms, isCause }, index) => {
+    const { x, y, width } = graph.node(`${index}`);
     return shape(
       "g",
-      { class: Root.length > 0 ? "cause" : Symptoms.length > 0 ? "failing" : "", transform: `translate(${x} ${y})` },
-      shape("rect", { x: -WIDTH / 2, width: WIDTH, height: HEIGHT, rx: 7 }),
-      shape("text", { y: Symptoms.length > 0 ? 18 : 26 }, `${Name}`),
-      shape("text", { y: 34, class: "symptom" }, Symptoms.join(", ")),
+      { class: isCause ? "cause" : symptoms ? "failing" : "", transform: `translate(${x} ${y})` },
+      shape("rect", { x: -width / 2, y: -HEIGHT / 2, width, height: HEIGHT, rx: 7 }),
+      shape("text", { y: symptoms ? -4 : 4 }, name),
+      shape("text", { y: 13, class: "symptom" }, symptoms),
     );
   });
   const size = { markerWidth: 9, markerHeight: 8, refX: 9, refY: 4 };
   const arrow = shape("marker", { id: "arrow", orient: "auto", ...size }, shape("path", { d: "M0 0L9 4L0 8z" }));
-  const described = { role: "img", "aria-label": "The services and what they depend on" };
-  return [
-    element("figcaption", {}, "Dependencies. Failing services are outlined, and root causes are filled."),
-    shape("svg", { viewBox: `0 0 ${width} ${height}`, width, ...described }, arrow, ...edges, ...boxes),
-  ];
+  const { width = 0, height = 0 } = graph.graph();
+  return shape("svg", { width, height, role: "img", "aria-label": "The services and what they depend on" }, arrow, ...edges, ...boxes);
+}
+
+/**
+ * Nothing, for a program that has no such facts or cannot be loaded.
+ * @param {string} program
+ */
+export async function dependencyGraph(program) {
+  const rows = /** @type {Row[]} */ ([]);
+  /** @param {import("../../../view/types.js").Reply} reply */
+  const keep = ({ answers = [] }) => rows.push(.../** @type {Row[]} */ (answers));
+  const request = { op: "query", goal: GOAL, program, packs: ["diagnose"], limit: MOST_ROWS / 10, hints: false };
+  // Nobody can press Stop for this, and the program may loop.
+  const timer = setTimeout(() => engine.stop(), 10_000);
+  const last = await engine.ask(request, 11, keep);
+  clearTimeout(timer);
+  keep(last);
+  if (last.error || rows.length === 0) return [];
+  if (last.more) return [element("figcaption", {}, `The graph is not drawn: it has over ${MOST_ROWS} services, edges and symptoms.`)];
+  const caption = "Dependencies. Failing services are outlined, and root causes are filled.";
+  return [element("figcaption", {}, caption), element("div", SCROLLING, picture(rows))];
 }

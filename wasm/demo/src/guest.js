@@ -1,18 +1,11 @@
 // The guest on a WASI shim. docs/guest.md describes the protocol.
 import { WASI } from "@bjorn3/browser_wasi_shim";
 
-/**
- * @typedef {{kind: string, message: string, line?: number, column?: number}} Failure
- * @typedef {{goal: string, status: string, kind: string, note?: string, sources?: string[], children?: Step[]}} Step
- * @typedef {{code: string, place: string, cause: string, fix: string}} Hint
- * @typedef {Record<string, any>} Answer
- * @typedef {{status: string, answers: Answer[], more: boolean, output: string, warnings: string[],
- *            hints?: Hint[], error?: Failure, tree?: Step}} Reply
- */
+/** @typedef {import("../../../view/types.js").Reply} Reply */
 
-const PAGE = 65536;
 const STOPS = ["memory_limit", "depth_limit"];
 
+/** A new instance of the booted module, for one request and its further answers. */
 export class Guest {
   /** @param {WebAssembly.Module} module */
   constructor(module) {
@@ -24,41 +17,27 @@ export class Guest {
   }
 
   /**
-   * Returns a way to make views: instances that start from a copy of the booted memory.
-   * @param {WebAssembly.Module} module
-   */
-  static boot(module) {
-    const first = new Guest(module);
-    first.exports.boot();
-    const image = new Uint8Array(first.memory.buffer);
-    return () => {
-      const view = new Guest(module);
-      view.memory.grow((image.length - view.memory.buffer.byteLength) / PAGE);
-      new Uint8Array(view.memory.buffer).set(image);
-      return view;
-    };
-  }
-
-  /**
    * @param {object} request
    * @returns {Reply}
    */
   ask(request) {
-    const { events, output, more } = this.#run({ ...request, hints: true });
+    const { events, output, more } = this.#run({ hints: true, tools: false, ...request });
     /** @param {string} name */
     const all = (name) => events.filter((event) => name in event).map((event) => event[name]);
+    const warnings = this.exports.output_was_cut() ? ["The output is cut after 16 KB."] : [];
     // There is no store here, so nothing is known about where a clause came from.
-    if (all("cite").length > 0) events.push(...this.#run({ op: "cited", citations: [], hints: true }).events);
+    if (all("cite").length > 0) events.push(...this.#run({ op: "cited", citations: [], hints: true, tools: false }).events);
+    warnings.push(...all("warning"));
 
     // After `complete` come only hints, and a limit there takes nothing from the result.
     const [stopped] = all("complete").length > 0 ? [] : all("stopped");
     const place = all("position").at(-1)?.text ?? "";
     const limit = stopped === "depth_limit" ? "A term is nested too deeply." : "The goal ran out of memory.";
     const error = stopped ? { kind: stopped, message: `${limit} ${place}`.trim() } : all("error")[0];
-    const status = error ? (STOPS.includes(error.kind) ? "stopped" : "error") : all("status").at(-1);
-    const warnings = all("warning").concat(this.exports.output_was_cut() ? ["The output is cut after 16 KB."] : []);
+    const status = error ? (STOPS.includes(error.kind) ? "stopped" : "error") : (all("status").at(-1) ?? "ok");
     const hints = all("hint").concat(stopped ? (all("limit_hints").at(-1) ?? []) : []).slice(0, 3);
-    return { status, answers: all("answer"), more, output, warnings, hints, error, tree: all("tree")[0] };
+    const result = error ? {} : { tree: all("view")[0], ...all("decision")[0] };
+    return { status, answers: all("answer"), more: more && !error, output, warnings, hints, error, ...result };
   }
 
   /** @param {object} request */

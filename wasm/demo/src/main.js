@@ -1,118 +1,131 @@
-import { byId, element } from "./dom.js";
-import { Editor } from "./editor.js";
-import { ask, stop } from "./engine.js";
-import { GRAPH_QUERY, dependencyGraph } from "./graph.js";
-import { answerTable, hintNote, proofTree } from "./results.js";
+// The right half of the page: asking, and showing the result. A result belongs to the program that it was asked of.
+import { element } from "../../../view/dom.js";
+import { answerTable, notes, outputNote } from "../../../view/notes.js";
+import { replyView } from "../../../view/view.js";
+import { downloading, guestModule } from "./download.js";
+import { Engine } from "./engine.js";
+import { Shelf, byId } from "./shelf.js";
 
-/** @type {Record<string, {program: string, goal: string}>} */
-const examples = await (await fetch("examples.json")).json();
-const [goal, status, result, graph] = ["goal", "status", "result", "graph"].map(byId);
-const editor = new Editor(byId("editor"), { onChange: save, onRun: run });
-/** Replies to all but the latest request are dropped. */
-let latest = 0;
+/** @typedef {import("../../../view/types.js").Reply} Reply */
+/** @typedef {{goal: string, program: string}} Question */
 
-function work() {
-  return new URLSearchParams({ program: editor.text, goal: goal.value }).toString();
-}
+const ANSWERS_A_PAGE = 20;
+const [status, result, graph, stop] = ["status", "result", "graph", "stop"].map(byId);
+const engine = new Engine();
+const shelf = new Shelf({ onOpen: clear, onEdit: noteEdit, onRun: run });
+/** What the result is of. A reply to anything else is dropped. @type {Question | undefined} */
+let shown;
+let running = 0;
 
-function save() {
-  localStorage.setItem("hornbox", work());
-}
-
-/** @param {{program: string, goal: string}} opened */
-function open(opened) {
-  goal.value = opened.goal;
-  editor.text = opened.program;
+function clear() {
+  shown = undefined;
+  engine.stop();
+  status.replaceChildren();
   result.replaceChildren();
-  status.textContent = "";
+  noteEdit();
+}
+
+function noteEdit() {
+  byId("outdated").hidden = !shown || shown.program === shelf.editor.text;
   graph.hidden = true;
 }
 
-/**
- * @param {object} request
- * @param {(reply: import("./guest.js").Reply) => (Node | string)[]} show
- */
-async function perform(request, show) {
-  const mine = ++latest;
+function begin() {
+  clear();
+  return (shown = { goal: byId("goal").value, program: shelf.editor.text });
+}
+
+/** @type {Engine["ask"]} */
+async function ask(...request) {
+  running++;
+  stop.disabled = false;
   status.textContent = "Running…";
-  byId("stop").disabled = false;
-  const reply = await ask(request);
-  if (mine !== latest) return;
-  const block = (/** @type {string} */ className, /** @type {string | undefined} */ text) =>
-    text ? [element("pre", { className }, text)] : [];
-  status.replaceChildren(element("strong", { className: reply.status }, reply.status));
-  result.replaceChildren(
-    ...block("output", reply.output),
-    ...show(reply),
-    ...block("error", reply.error?.message),
-    ...(reply.hints ?? []).map(hintNote),
-    ...block("warning", reply.warnings.join("\n")),
-  );
-  editor.markProblems(reply);
-  if (!reply.error && "op" in request) await drawGraph();
-  if (mine === latest) byId("stop").disabled = true;
+  const reply = await engine.ask(...request);
+  if (--running > 0) return reply;
+  if (document.activeElement === stop) byId("run").focus();
+  stop.disabled = true;
+  status.replaceChildren();
+  return reply;
 }
 
-async function drawGraph() {
-  const hasGraph = /^depends\(/m.test(editor.text);
-  const { answers, more } = hasGraph ? await ask({ ...GRAPH_QUERY, program: editor.text }) : { answers: [], more: false };
-  graph.hidden = answers.length === 0 || more;
-  graph.replaceChildren(...(graph.hidden ? [] : dependencyGraph(answers)));
+/** @type {(question: Question, reply: Reply) => Promise<void>} */
+async function conclude(question, reply) {
+  const isCurrent = () => question === shown && question.program === shelf.editor.text;
+  if (!isCurrent()) return;
+  shelf.editor.markProblems(reply);
+  if (!graph.hidden || reply.status === "stopped" || !question.program.includes("depends")) return;
+  const parts = await (await import("./graph.js")).dependencyGraph(question.program);
+  if (!isCurrent()) return;
+  graph.replaceChildren(...parts);
+  graph.hidden = parts.length === 0;
 }
 
-/**
- * @param {object} request
- * @param {import("./guest.js").Answer[]} earlier
- */
-function page(request, earlier) {
-  return perform(request, (reply) => {
-    const answers = [...earlier, ...reply.answers];
-    if (answers.length > 0) status.append(` · ${answers.length} ${answers.length === 1 ? "answer" : "answers"}`);
-    const more = element("button", { id: "more", onclick: () => page({}, answers).then(() => byId("more")?.focus()) }, "More");
-    return [answerTable(answers), ...(reply.more ? [more] : [])];
-  });
+/** @type {(all: Reply, part: Reply) => Reply} */
+function joined(all, part) {
+  const answers = [...(all.answers ?? []), ...(part.answers ?? [])];
+  const truth = answers.some((answer) => !("_truth" in answer)) ? "true" : answers.length > 0 ? "undefined" : part.status;
+  const warnings = [...new Set([...(all.warnings ?? []), ...(part.warnings ?? [])])];
+  const [hints, output] = [all.hints?.length ? all.hints : part.hints, (all.output ?? "") + (part.output ?? "")];
+  return { ...part, status: part.error ? part.status : truth, answers, warnings, hints, output };
+}
+
+/** @type {(question: Question, request: object, earlier: Reply) => Promise<void>} */
+async function page(question, request, earlier) {
+  let all = earlier;
+  /** @type {(part: Reply) => void} */
+  const show = (part) => {
+    all = joined(all, part);
+    const parts = [outputNote(all.output), answerTable(all.answers ?? []), ...notes(all)];
+    if (question === shown) result.replaceChildren(...parts.flatMap((part) => part || []));
+  };
+  const asked = ask(request, ANSWERS_A_PAGE, show);
+  // While a page is found there is no More to press, and its focus waits on Stop.
+  if (byId("more") === document.activeElement) stop.focus();
+  byId("more")?.remove();
+  show(await asked);
+  if (question !== shown) return;
+  const count = all.answers?.length ?? 0;
+  const counted = count > 0 ? ` · ${count} ${count === 1 ? "answer" : "answers"}${all.more || all.error ? " so far" : ""}` : "";
+  status.replaceChildren(element("strong", { className: all.status }, all.status), counted);
+  if (all.more) result.append(element("button", { id: "more", onclick: () => page(question, { limit: 1 }, all) }, "More"));
+  if (!("op" in request) && document.activeElement === byId("run")) byId("more")?.focus();
+  await conclude(question, all);
 }
 
 function run() {
-  page({ op: "query", goal: goal.value, program: editor.text }, []);
+  const question = begin();
+  page(question, { op: "query", ...question, limit: 1 }, { status: "" });
 }
 
-function explain(text = goal.value) {
-  perform({ op: "explain", goal: text, program: editor.text, format: "json" }, ({ tree }) =>
-    tree ? [element("div", { className: "proof" }, proofTree(tree, explain))] : [],
-  );
+/** @param {"explain" | "decide"} op */
+async function reason(op) {
+  const question = begin();
+  /** @type {import("../../../view/types.js").Again} */
+  const again = ({ open, answers = [] }) => {
+    const typed = answers.flatMap((goal, index) => (index % 2 ? [] : [[goal, answers[index + 1]]]));
+    return ask({ op, ...question, format: "view", open, typed });
+  };
+  const reply = await again({});
+  if (question !== shown) return;
+  result.replaceChildren(replyView({ goal: question.goal, reply, again, notation: op === "decide" ? "words" : "prolog" }));
+  status.replaceChildren(element("span", { className: "unseen" }, reply.outcome ?? reply.status));
+  await conclude(question, reply);
 }
 
-/** A link's program replaces the saved one, which Undo brings back. It is not run until asked. */
-function openLink() {
-  const linked = new URLSearchParams(location.hash.slice(1));
-  if (!linked.has("program")) return;
-  open({ program: linked.get("program") ?? "", goal: linked.get("goal") ?? "" });
-  history.replaceState(null, "", location.pathname);
-}
-
+downloading.addEventListener("progress", (event) => {
+  const percent = /** @type {CustomEvent<number>} */ (event).detail;
+  if (running > 0) status.textContent = percent < 100 ? `Downloading Prolog… ${percent}%` : "Running…";
+});
 byId("ask").onsubmit = (event) => (event.preventDefault(), run());
-byId("explain").onclick = () => explain();
-byId("stop").onclick = stop;
-goal.oninput = save;
-goal.addEventListener("keydown", (event) => event.key === "Enter" && event.shiftKey && (event.preventDefault(), explain()));
-addEventListener("keydown", (event) => event.key === "Escape" && stop());
-addEventListener("hashchange", openLink);
-byId("share").onclick = async () => {
-  history.replaceState(null, "", `#${work()}`);
-  await navigator.clipboard?.writeText(location.href).catch(() => {});
-  status.textContent = "The link to this program is in the address bar, and copied where the browser allows it.";
-};
-const chooser = byId("examples");
-chooser.append(...Object.keys(examples).map((name) => element("option", {}, name)));
-chooser.onchange = () => {
-  open(examples[chooser.value]);
-  chooser.value = "";
-  run();
-};
+byId("explain").onclick = () => reason("explain");
+byId("decide").onclick = () => reason("decide");
+stop.onclick = () => engine.stop();
+byId("goal").addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.shiftKey) return;
+  event.preventDefault();
+  reason("explain");
+});
+addEventListener("keydown", (event) => event.key === "Escape" && engine.stop());
 
-const saved = new URLSearchParams(localStorage.getItem("hornbox") ?? examples.outage);
-const isFirstVisit = !localStorage.getItem("hornbox") && !location.hash;
-open({ program: saved.get("program") ?? "", goal: saved.get("goal") ?? "" });
-openLink();
-if (isFirstVisit) explain();
+guestModule();
+if (shelf.start()) reason("explain");

@@ -145,7 +145,13 @@ impl Toplevel {
         }
         let tool = self.tools.iter().find(|known| known.name == tool).expect("it is of the core");
         let arguments = Map::from_iter((!text.is_empty()).then(|| (argument.to_owned(), text.into())));
-        let call = Call { workspace: self.stoppable(), on_command_line: true, for_terminal: true, file: None };
+        let call = Call {
+            workspace: self.stoppable(),
+            on_command_line: true,
+            for_terminal: true,
+            has_view: false,
+            file: None,
+        };
         show(&match &*tool.name {
             "decide" => tool.call_with(&call, arguments, |call, arguments| {
                 interview::ask_with(call, arguments, |question| self.lines.answer_to(question))

@@ -5,16 +5,26 @@ use serde_json::{Value, json};
 use super::query::bindings;
 use super::{addressed, question, what_if};
 use crate::guest::{Decision, Edits, Outcome, Remark};
-use crate::tools::{Effect, Parameter, Reply, Tool};
+use crate::model::Error;
+use crate::tools::{Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
 use crate::workspace::Decided;
 
 pub fn tool() -> Tool {
     let goal = Parameter::text("goal", "The goal to decide").positional();
     let description = "Decide a goal while askable facts are missing: yes, no or open. Gives the questions to ask, \
         every reason in words, and the smallest changes.";
-    Tool::new("decide", Effect::Reads, description, [goal].into_iter().chain(what_if()), |call, arguments| {
-        Ok(decided_reply(&addressed(call, arguments).decide(&question(call, arguments), &[])?))
+    let answers =
+        Parameter::new("answers", Kind::Texts, "For this call only: a question's goal, its answer, and so on");
+    let parameters = [goal].into_iter().chain(what_if()).chain([answers.on_command_line(OnCommandLine::Absent)]);
+    Tool::new("decide", Effect::Reads, description, parameters, |call, arguments| {
+        let answers = arguments.texts("answers");
+        let (pairs, []) = answers.as_chunks() else {
+            return Err(Error::invalid(r#"`answers` has each goal and then its answer: ["age(al, _)", "19"]."#));
+        };
+        let typed = Vec::from_iter(pairs.iter().map(|&[goal, answer]| (goal.to_owned(), answer.to_owned())));
+        Ok(decided_reply(&addressed(call, arguments).decide(&question(call, arguments), &typed)?))
     })
+    .shown_in_view()
 }
 
 pub fn decided_reply(decided: &Decided) -> Reply {

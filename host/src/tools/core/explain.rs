@@ -12,6 +12,7 @@ pub fn explain() -> Tool {
     let layout = [
         Parameter::new("depth", Kind::Count, "Levels shown before folding (default 12)"),
         Parameter::new("format", Kind::OneOf(&["text", "words", "json", "mermaid"]), "Default: text"),
+        Parameter::text("open", "A folded step's reference: shows that step of the same call"),
     ];
     let parameters = [goal].into_iter().chain(what_if()).chain(layout);
     let description = "Say why a goal is true, with a proof down to facts and their sources, or why not, \
@@ -19,6 +20,8 @@ pub fn explain() -> Tool {
     Tool::new("explain", Effect::Reads, description, parameters, |call, arguments| {
         let how = Explain {
             depth: arguments.count("depth"),
+            open: arguments.owned("open"),
+            with_view: call.has_view,
             ..Explain::new(match arguments.text("format") {
                 Some("words") => Format::Words,
                 Some("json") => Format::Json,
@@ -29,8 +32,10 @@ pub fn explain() -> Tool {
         };
         let found = addressed(call, arguments).explain(&question(call, arguments), &how)?;
         let shown = found.explanation.clone().unwrap_or_else(|| format!("{:#}", json!(found.tree)));
-        Ok(Reply::structured(&found).printed(ended_line(&found.output) + &shown).exit_code(exit_code(found.status)))
+        let reply = Reply::structured(&found).printed(ended_line(&found.output) + &shown);
+        Ok(Reply { view: found.view, ..reply.exit_code(exit_code(found.status)) })
     })
+    .shown_in_view()
 }
 
 pub fn check() -> Tool {
