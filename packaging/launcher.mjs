@@ -21,13 +21,12 @@ function findBinary() {
 }
 
 const binary = findBinary();
-const words = process.argv.slice(2);
-// A newer Node can become the binary.
-if (!isWindows && "execve" in process && typeof process.execve === "function") {
-  process.execve(binary, [binary, ...words], process.env);
+const child = spawn(binary, process.argv.slice(2), { stdio: "inherit" });
+// npx starts us through a shell, which on Debian dies of a signal without passing it on.
+if (process.env.npm_command && !isWindows) {
+  const parent = process.ppid;
+  const watching = setInterval(() => process.ppid !== parent && child.kill("SIGTERM") && clearInterval(watching), 200);
 }
-
-const child = spawn(binary, words, { stdio: "inherit" });
 for (const signal of /** @type {const} */ (["SIGINT", "SIGTERM", "SIGHUP"])) {
   // A terminal sends Ctrl-C to the binary itself, and on Windows passing it on would kill that.
   process.on(signal, () => (signal === "SIGINT" && isWindows) || child.kill(signal));

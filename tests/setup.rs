@@ -38,10 +38,14 @@ fn setting_up_again_keeps_what_the_user_added_to_the_entry() {
     let project = Project::local();
     let entry =
         |command, args| json!({"mcpServers": {"hornbox": {"command": command, "args": args, "env": {"A": "1"}}}});
-    project.write(".cursor/mcp.json", entry("npx", json!(["-y", "hornbox", "serve", "--read-only"])).to_string());
+    project.write(".cursor/mcp.json", entry("npx", json!(["-y", "hornbox", "--read-only", "serve"])).to_string());
     project.output(&["setup", "cursor", "--command", "/opt/hornbox"]);
     let changed: Value = serde_json::from_str(&read(&project, ".cursor/mcp.json")).unwrap();
-    assert_eq!(changed, entry("/opt/hornbox", json!(["serve", "--read-only"])));
+    assert_eq!(changed, entry("/opt/hornbox", json!(["--read-only", "serve"])));
+    project.write(".cursor/mcp.json", entry("docker", json!(["run", "image", "serve"])).to_string());
+    assert_has(project.run(&["setup", "cursor"]).stderr, &["in another way"]);
+    let shown = project.output(&["--read-only", "setup", "vscode", "--tools", "all", "--print"]);
+    assert_has(shown, &[r#""--read-only", "--tools", "all"]"#]);
 }
 
 #[test]

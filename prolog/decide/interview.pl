@@ -4,13 +4,13 @@
           [ take_typed_answers/3        % +Request, +Module, -Edits
           ]).
 :- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
-:- use_module(library(lists), [append/3, member/2, nth1/3, select/3, select/4]).
+:- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2, select/3, select/4, subtract/3]).
 :- use_module('../tables/columns', [exact/1]).
-:- use_module(edits, [apply_edits/1]).
+:- use_module(edits, [apply_edits/1, fact_text/2]).
 :- use_module('../protocol/host', [field/4, refuse/3]).
 :- use_module('../constraints/misfits', [has_type/2]).
 :- use_module('../explain/proof', [traced_owner/3]).
-:- use_module(questions, [column_type/4, is_empty_cell/3, subject/3, has_whole_key/2, unbound_positions/2]).
+:- use_module(questions, [column_type/4, is_empty_cell/3, subject/3, has_whole_key/2, unbound_positions/2, with_arguments/4]).
 :- use_module('../protocol/reader', [read_goal/4, read_terms/4]).
 :- use_module(vocabulary, [askable_modes/3, is_allowed/2]).
 
@@ -35,11 +35,48 @@ take_answer(Module, [Text, Typed], Edits0, Edits) :-
         functor(Row, Name, Arity),
         askable_modes(Owner, Name/Arity, Modes)
     ->  normalize_space(atom(Answer), Typed),
-        answer_edit(Owner:Row, Modes, Answer, Edit),
-        apply_edits([Edit]),
-        joined(Edit, Edits0, Edits)
+        as_it_is_now(Owner:Row, Edits0, Current),
+        answer_edit(Owner:Current, Modes, Answer, Edit),
+        (   Edit = add(Fact),
+            clause(Fact, true)
+        ->  Edits = Edits0
+        ;   must_be_open(Edit, Module, Modes),
+            apply_edits([Edit]),
+            joined(Edit, Edits0, Edits)
+        )
     ;   refuse(invalid_argument, "~w is not askable.", [Text])
     ).
+
+%   An earlier answer may have filled another cell of the row that a question is about.
+as_it_is_now(Owner:Row, Edits, Current) :-
+    (   member(change(Owner:Old, New), Edits),
+        subsumes_term(Row, Old)
+    ->  unbound_positions(Row, Positions),
+        same_length(Positions, Open),
+        with_arguments(New, Positions, Open, Current)
+    ;   Current = Row
+    ).
+
+%   The fact would still decide, whatever the answer said.
+must_be_open(Edit, Module, Modes) :-
+    (   contradicted(Edit, Module, Modes, Fact)
+    ->  fact_text(Fact, Text),
+        refuse(invalid_argument, "That question is not open, since ~w is known. To suppose otherwise, take that fact \c
+                                  away first, with \"-\" in `answers`.", [Text])
+    ;   true
+    ).
+
+contradicted(Edit, _, Modes, Owner:Known) :-
+    memberchk(Edit, [add(Owner:Row), deny(Owner:Row)]),
+    subject(Row, Modes, Known),
+    has_whole_key(Known, Modes),
+    clause(Owner:Known, true),
+    \+ ( nth1(Position, Modes, answer(_)), is_empty_cell(Known, Modes, Position) ).
+contradicted(add(_:Row), Module, _, Module:known_false(Row)) :-
+    ground(Row),
+    current_predicate(Module:known_false/1),
+    clause(Module:known_false(Denied), true),
+    Denied == Row.
 
 signed_edit(Sign, Module, Written, Edit) :-
     strip_module(Module:Written, Owner, Fact),
@@ -108,6 +145,15 @@ fill(Owner:Row, Modes, Position, Text) :-
     ;   refuse(invalid_argument, "~w is not a possible answer. Write a number as 1200.50, and a date as 2026-01-31.", [Text])
     ).
 
+typed_value(Atom, _, _, Value) :-
+    sub_atom(Atom, 0, 1, _, Quote),
+    memberchk(Quote, ['\'', '"']),
+    catch(term_to_atom(Value, Atom), error(syntax_error(_), _), fail),
+    atomic(Value).
+typed_value(Atom, any, any, _) :-
+    is_ambiguous(Atom),
+    refuse(invalid_argument, "~w can be read in two ways. Write a number as 1200.50, a text in quotes as '~w', and none \c
+                              where there is no value.", [Atom, Atom]).
 typed_value(Atom, Type, _, Value) :-
     atom_number(Atom, Number),
     ( Type == decimal -> exact(Number-Value) ; Value = Number ).
@@ -120,3 +166,17 @@ typed_value(Atom, boolean, _, Value) :-
     downcase_atom(Atom, Word),
     memberchk(Word-Value, [yes-true, y-true, no-false, n-false]).
 typed_value(Atom, _, _, Atom).
+
+%   Where no type says what is meant: `no`, a number with a zero in front, or one with commas or a currency.
+is_ambiguous(Atom) :-
+    downcase_atom(Atom, no).
+is_ambiguous(Atom) :-
+    atom_chars(Atom, Characters),
+    subtract(Characters, [',', '.', '$', '£', '€'], [First|Rest]),
+    forall(member(Digit, [First|Rest]), char_type(Digit, digit)),
+    (   atom_number(Atom, _)
+    ->  Characters = ['0', Second|_],
+        Second \== '.'
+    ;   member(Mark, [',', '$', '£', '€']),
+        memberchk(Mark, Characters)
+    ).

@@ -135,6 +135,8 @@ node(absent(Module, Goal), _, Layout, Node) =>
     plain_node(negation, true, Module:(\+ Goal), none, "", Layout, Node).
 node(held(_, Goal), Depth, Layout, Node), row_goal(Goal, Module, Row), row_head(Module, Row, Owner:Head, _), once(Owner:Head) =>
     node(named(Module, Row, held(Owner, Head)), Depth, Layout, Node).
+node(held(_, Qualifier:Goal), Depth, Layout, Node), atom(Qualifier), callable(Goal), traced_owner(Qualifier, Goal, _) =>
+    node(held(Qualifier, Goal), Depth, Layout, Node).
 node(held(Module, Goal), _, Layout, Node) =>
     (   traced_owner(Module, Goal, Owner)
     ->  fact_citation(Owner, Goal, Citation),

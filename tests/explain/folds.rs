@@ -63,3 +63,11 @@ fn a_step_that_cannot_run_by_itself_keeps_its_outcome() {
     let opened = open_to_the_end(&mut Project::new().serve(), json!({"goal": "g", "program": program}));
     assert_has(&opened[0], &["fresh(1)", "it held here"]);
 }
+
+#[test]
+fn a_step_that_held_in_another_memory_opens_too() {
+    let mut server = Project::new().serve();
+    server.call("memories", json!({"action": "create", "name": "hr"}));
+    server.call("remember", json!({"memory": "hr", "clauses": "a(X) :- b(X). b(1)."}));
+    assert_has(&open_to_the_end(&mut server, json!({"goal": "hr:a(X), X > 4"}))[0], &["hr:b(1)"]);
+}

@@ -85,8 +85,12 @@ fn a_purge_under_a_running_server_leaves_no_trace_and_takes_nothing_else() {
     for name in ["bank.pl", "iban.csv"] {
         fs::remove_file(project.path(name)).unwrap();
     }
-    assert_eq!(files_with_secret(&project.path("..")), [] as [PathBuf; 0]);
     assert_eq!(server.remember("iban(e46, new).")["added"], 1);
+    // There, a temporary file keeps its name until its process ends.
+    if crate::support::is_windows() {
+        server.close_input_and_wait();
+    }
+    assert_eq!(files_with_secret(&project.path("..")), [] as [PathBuf; 0]);
 }
 
 #[test]

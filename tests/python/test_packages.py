@@ -44,7 +44,7 @@ class Packages(unittest.TestCase):
 
     def start(self, command: list[str]) -> subprocess.Popen[str]:
         pipe = subprocess.PIPE
-        process = subprocess.Popen(command, stdin=pipe, stderr=pipe, text=True, env=self.env, cwd=self.folder)
+        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env=self.env, cwd=self.folder)
         return self.enterContext(process)
 
     def test_each_launcher_answers_a_client(self) -> None:
@@ -66,7 +66,7 @@ class Packages(unittest.TestCase):
             self.assertTrue(any(line.startswith("Serving") for line in process.stderr))
             process.send_signal(signal.SIGTERM)
             # This returns only once the server too has let go of the pipe.
-            process.communicate(timeout=60)
+            process.communicate(timeout=30)
             self.assertIn(process.returncode, [0, -signal.SIGTERM], launcher)
 
     def test_the_bundle_starts_the_server_in_the_chosen_folder(self) -> None:

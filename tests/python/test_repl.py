@@ -87,7 +87,10 @@ class Repl(unittest.TestCase):
         self.press(UP * 9 + "\r", "\n")
         self.assertEqual(self.terminal.expect_exact(["true.", "added"]), 0)
 
+    def test_lines_that_are_typed_ahead_all_count(self) -> None:
+        self.press(":remember k(1).\r:remember k(2).\r", "Revision 1", "Revision 2")
+
     def test_goals_can_come_from_a_pipe(self) -> None:
-        script = ":remember n(1). n(2).\nn(X),\n  X > 0.\nn(3)."
+        script = "% Two facts.\n:remember n(1). n(2).\nn(X), % see 2.\n  X > 0.\nn('3%')"
         done = subprocess.run([HORNBOX, "repl"], cwd=self.project, input=script, capture_output=True, text=True)
         self.assertEqual(done.stdout.splitlines()[1:], ["X = 1 ;", "X = 2.", "false."])

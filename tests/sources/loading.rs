@@ -121,7 +121,7 @@ fn a_long_load_reports_progress_and_its_cached_image_is_never_stale() {
         assert_eq!(server.values("edge(X, m59999)"), ["n59999"]);
     }
     server.close_input_and_wait();
-    let folder = project.path("").canonicalize().unwrap();
+    let folder = dunce::canonicalize(project.path("")).unwrap();
     let mark = format!("-project-{:08x}-", crc32fast::hash(folder.as_os_str().as_encoded_bytes()));
     let mut cached = std::fs::read_dir(shared_cache()).unwrap().flatten();
     assert!(cached.any(|entry| entry.file_name().to_string_lossy().contains(&mark)), "no image was cached");

@@ -23,7 +23,8 @@ pub fn needed(variable: &str) -> Option<String> {
     let value = env::var(variable).ok();
     if value.is_none() {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "skipped on PostgreSQL: {test}. `.ci/with-postgres cargo test` runs it.").unwrap();
+        let notice = format!("skipped on PostgreSQL: {test}. `.ci/with-postgres cargo test` runs it.\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     value
 }

@@ -1,7 +1,7 @@
 //! `.hornbox/answers`, the one folder that a tool may write a file into.
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Project;
 use super::folders::{cannot, is_real_folder, must_not_be_device};
@@ -35,7 +35,7 @@ impl Project {
     /// Returns the file's whole path.
     pub fn keep_answers(&self, name: &str, table: &mut impl Read) -> Result<String> {
         self.home.create()?;
-        let folder = self.home.folder.join(FOLDER);
+        let folder = self.home.folder.join(PathBuf::from_iter(FOLDER.split('/')));
         if !is_real_folder(&folder)? {
             std::fs::create_dir_all(&folder).map_err(|error| cannot("create", &folder, &error))?;
         }

@@ -81,7 +81,7 @@ impl Catalogue {
         self.memories.iter().find(|memory| memory.name == name)
     }
 
-    pub fn as_read_by(mut self, identity: &Identity) -> Result<Self> {
+    pub fn readable_by(mut self, identity: &Identity) -> Result<Self> {
         if !identity.may_read(&self.addressed().name) {
             return Err(denied(Access::Read, &self.addressed().name));
         }
@@ -141,7 +141,7 @@ impl Project {
             own_mounts.for_each(|mount| catalogue.add((home, mount), &overview, past.as_ref(), moment));
         }
         catalogue.memories.sort_by_key(|memory| memory.name != addressed);
-        catalogue.as_read_by(&self.identity)
+        catalogue.readable_by(&self.identity)
     }
 }
 

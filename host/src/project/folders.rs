@@ -11,7 +11,7 @@ use super::own_folder::Digests;
 use crate::model::{Error, ErrorKind, Result};
 use crate::store::{Address, Digest, Overview, Postgres, Reader, Sqlite, Store, Writer};
 
-const STORE_FILE: &str = ".hornbox/store.db";
+const STORE_FILE: &str = if cfg!(windows) { r".hornbox\store.db" } else { ".hornbox/store.db" };
 
 pub struct Home {
     /// The project folder, with links resolved.

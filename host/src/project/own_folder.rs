@@ -10,7 +10,7 @@ use std::time::SystemTime;
 use cap_std::fs::{Dir, Metadata};
 use parking_lot::Mutex;
 
-use super::roots::is_refusal;
+use super::roots::{is_missing, is_refusal};
 use super::{FileContent, Home, LOADED_BYTES, Seen, Tree, check_size};
 use crate::model::{ErrorKind, Result};
 use crate::store::Digest;
@@ -37,7 +37,7 @@ impl OwnFolder {
         let outcome = Dir::open_ambient_dir(folder, cap_std::ambient_authority());
         match outcome.and_then(|folder| work(&folder, &format!(".{path}"))) {
             Ok(found) => Ok(Some(found)),
-            Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+            Err(error) if is_missing(&error) => Ok(None),
             Err(error) => {
                 let kind = if is_refusal(&error) { ErrorKind::Permission } else { ErrorKind::Storage };
                 let name = &self.memory;

@@ -50,7 +50,6 @@ impl Root {
 
     /// `None` for a path outside. One in another letter case is inside only where the file system says so.
     fn way_to<'a>(&self, path: &'a Path) -> Option<&'a Path> {
-        let folded = |path: &Path| Vec::from_iter(path.iter().map(|name| name.to_string_lossy().to_lowercase()));
         let is_respelt = |above: &&Path| {
             [&self.path, &self.given].iter().any(|root| folded(above) == folded(root))
                 && resolved(above).is_ok_and(|real| real == self.path)
@@ -193,8 +192,8 @@ impl Roots {
         let folder = Dir::open_ambient_dir(&root.path, cap_std::ambient_authority());
         folder.and_then(|folder| work(&folder, &root.path, &Path::new(".").join(relative))).map_err(|error| {
             let label = self.label(&root.path.join(relative));
-            match error.kind() {
-                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => ErrorKind::NotFound
+            match error {
+                _ if is_missing(&error) => ErrorKind::NotFound
                     .because(format!("There is no file {label:.300}. Paths start from: {}.", self.listed())),
                 _ if is_refusal(&error) => ErrorKind::Permission.because(format!(
                     "Cannot read {label:.300}: {error}. A link may not lead out of: {}.",
@@ -234,6 +233,12 @@ impl Roots {
     }
 }
 
+/// On Windows no file can have a name such as `*.csv`.
+pub(super) fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+        || cfg!(windows) && error.kind() == io::ErrorKind::InvalidFilename
+}
+
 /// The path itself is at fault. Other errors, such as having no descriptor left, say nothing about the file.
 pub(super) fn is_refusal(error: &io::Error) -> bool {
     #[cfg(unix)]
@@ -244,6 +249,10 @@ pub(super) fn is_refusal(error: &io::Error) -> bool {
         error.kind(),
         io::ErrorKind::PermissionDenied | io::ErrorKind::InvalidFilename | io::ErrorKind::InvalidInput
     )
+}
+
+pub(super) fn folded(path: &Path) -> Vec<String> {
+    path.iter().map(|name| name.to_string_lossy().to_lowercase()).collect()
 }
 
 pub fn extension(path: &Path) -> String {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::roots::folded;
 use super::{Home, Located, Roots, extension};
 use crate::model::{ErrorKind, Result};
 use crate::store::{Contents, Digest, FileTree};
@@ -149,6 +150,12 @@ impl Tree for RootsTree {
             Ok(Located::Folder(_)) => Ok(Seen::Folder),
             // The engine would take a compiled file in place of its source.
             Ok(Located::File(_)) if extension(&file) == "qlf" => Ok(Seen::Missing),
+            // The engine would take it for a second file, and load its clauses twice.
+            Ok(Located::File(real)) if real != file && folded(&real) == folded(&file) => Err(ErrorKind::Permission
+                .because(format!(
+                    "Write the name as {}: letter case counts in a program's paths.",
+                    self.roots.label(&real)
+                ))),
             Ok(Located::File(_)) => Ok(Seen::File(self.read(path)?.digest)),
             Err(error) if error.kind == ErrorKind::NotFound => Ok(Seen::Missing),
             Err(error) => Err(error),

@@ -119,7 +119,7 @@ impl Workspace {
         let mut pinned = found.ok_or_else(|| ErrorKind::NotFound.because(expired))?;
         pinned.catalogues[0].must_be_unerased()?;
         for catalogue in &mut pinned.catalogues {
-            *catalogue = catalogue.clone().as_read_by(self.identity())?;
+            *catalogue = catalogue.clone().readable_by(self.identity())?;
         }
         self.memory(&pinned.catalogues[0].addressed().name).diff_page(id, &pinned, start)
     }

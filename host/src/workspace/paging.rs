@@ -74,7 +74,7 @@ impl Workspace {
     /// A view and its pages may have what the caller can no longer read, or what has been erased.
     fn apply_rights_of_now(&self, search: &mut Search) -> Result<()> {
         let Some(catalogue) = &mut search.catalogue else { return Ok(()) };
-        let allowed = catalogue.must_be_unerased().and_then(|()| catalogue.clone().as_read_by(self.identity()));
+        let allowed = catalogue.must_be_unerased().and_then(|()| catalogue.clone().readable_by(self.identity()));
         let is_gone = |error: &Error| error.kind != ErrorKind::Storage;
         if allowed.as_ref().map_or_else(is_gone, |now| catalogue.memories.iter().any(|it| now.find(&it.name).is_none()))
         {

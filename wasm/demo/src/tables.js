@@ -62,6 +62,11 @@ export function tableEdit(file, bytes, program) {
     `${isReload ? "Replaced the table by" : "Added"} ${rows.length} rows. Ask ${table}{${columns[0]}: X}.`,
     doubtful.length > 0 && `Kept as text: ${doubtful.join(", ")}. Write a number as 1200.50, and a date as 2026-01-31.`,
   ];
-  const place = isReload ? { from, to: end + last.length, insert: text } : { from: program.length, to: program.length, insert: `\n${text}` };
+  // What the user wrote among the old rows stays.
+  const generated = new RegExp(`^(${table}\\(('(\\\\.|[^'\\\\])*'|[-\\d., \\\\])*\\)\\.|:- columns\\(${table}\\(.*)$`);
+  const own = program.slice(from + first.length, end).split("\n").filter((line) => line.trim() && !generated.test(line));
+  const place = isReload
+    ? { from, to: end + last.length, insert: text + own.map((line) => `${line}\n`).join("") }
+    : { from: program.length, to: program.length, insert: `\n${text}` };
   return { ...place, summary: summary.filter(Boolean).join(" ") };
 }

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { goals, hostReply, program } from "../../../tests/differential/cases.mjs";
 import { browser, origin } from "../browser.mjs";
 import { examples } from "../site.mjs";
-import { ask, cells, linkTo, visit } from "./visit.mjs";
+import { ask, cells, linkTo, programIn, visit } from "./visit.mjs";
 
 test("a first visit explains the outage, and asks no other origin for anything", async (t) => {
   const page = await visit(t, "about:blank");
@@ -103,8 +103,9 @@ test("a dropped file becomes a table, however it was saved, and again replaces i
     await page.waitForSelector(`#notice:has-text("${said}")`);
   };
   await drop("Id,Amount\n007,10.5\n008,1\n009,2\n", "Added 3 rows");
+  await page.fill(".cm-content", (await programIn(page)).replace("% The end", "mine.\n% The end"));
   await drop("\ufeffClaims;;\r\n\r\nID;Amount;Who\r\n007;10.5;\"O'Neil; \\ ).\"\r\n;;\r\n008;3;b\r\n", "Replaced the table by 2 rows");
-  await ask(page, "my_claims{id: Id, amount: _A, who: _W}, _A > 2, atom_length(_W, Length)");
+  await ask(page, "mine, my_claims{id: Id, amount: _A, who: _W}, _A > 2, atom_length(_W, Length)");
   assert.deepEqual(await cells(page), ["'007'", "12", "'008'", "1"]);
   await drop("id;amount\na;10,5\n", "Kept as text: amount");
   await drop("a,b\n1,2,3\n", "has 3 cells");

@@ -1,6 +1,7 @@
 //! Reading the toplevel's input: several lines, history and completion.
 
 use std::collections::BTreeSet;
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use rustyline::completion::{Completer, FilenameCompleter, Pair};
@@ -42,12 +43,15 @@ impl Lines {
 
     /// `None` at the end of the input.
     pub fn next_input(&mut self, workspace: &Workspace) -> Result<Option<String>> {
+        if !std::io::stdin().is_terminal() {
+            return next_piped();
+        }
         let memory = Some(workspace.memory_name()).filter(|name| *name != DEFAULT_MEMORY);
         let prompt = memory.map_or("?- ".to_owned(), |name| format!("{name} ?- "));
         self.editor.set_helper(Some(Typing(workspace.clone())));
         loop {
             match self.editor.readline(&prompt) {
-                Ok(input) if input.trim().is_empty() => {}
+                Ok(input) if is_blank(&input) => {}
                 Ok(input) => {
                     // A purge has deleted the file, and what it held must not be written again.
                     if self.history.as_ref().is_some_and(|file| !file.exists()) {
@@ -86,19 +90,52 @@ impl Hinter for Typing {
 }
 
 impl Validator for Typing {
-    /// Only Prolog can tell where a term ends. So a full stop or an empty line sends the text, and Prolog says the rest.
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
-        let input = context.input();
-        let last_line = input.rsplit('\n').next().unwrap_or_default().trim();
-        let ends = |text: &str| text.trim_end().ends_with('.') && !text.trim_end().ends_with("=..");
-        let is_whole = match command_in(input) {
-            Some((name, _)) if name != "remember" && !last_line.ends_with(',') => true,
-            _ => {
-                last_line.is_empty() || ends(last_line) || last_line.split_once('%').is_some_and(|(code, _)| ends(code))
-            }
-        };
-        Ok(if is_whole { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
+        Ok(if is_whole(context.input()) { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
     }
+}
+
+fn without_comment(line: &str) -> &str {
+    let mut quote = None;
+    let starts_comment = |character| {
+        match (quote, character) {
+            (None, '\'' | '"' | '`') => quote = Some(character),
+            (Some(open), _) if open == character => quote = None,
+            _ => {}
+        }
+        quote.is_none() && character == '%'
+    };
+    line[..line.find(starts_comment).unwrap_or(line.len())].trim()
+}
+
+/// Only Prolog can tell where a term ends. So a full stop or an empty line sends the text, and Prolog says the rest.
+fn is_whole(input: &str) -> bool {
+    let last_line = input.rsplit('\n').next().unwrap_or_default();
+    let code = without_comment(last_line);
+    match command_in(input) {
+        Some((name, _)) if name != "remember" && !code.ends_with(',') => true,
+        _ => last_line.trim().is_empty() || is_blank(input) || code.ends_with('.') && !code.ends_with("=.."),
+    }
+}
+
+fn is_blank(input: &str) -> bool {
+    input.lines().all(|line| without_comment(line).is_empty())
+}
+
+/// The editor would drop an input that the end of a pipe cuts short.
+fn next_piped() -> Result<Option<String>> {
+    let mut input = String::new();
+    for line in std::io::stdin().lines() {
+        input += &line.map_err(|error| unreadable(error.into()))?;
+        if is_blank(&input) {
+            input.clear();
+        } else if is_whole(&input) {
+            break;
+        } else {
+            input.push('\n');
+        }
+    }
+    Ok(Some(input).filter(|input| !input.is_empty()))
 }
 
 fn word_at_end(text: &str) -> &str {

@@ -5,6 +5,7 @@ mod settings;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use settings::{Entry, Format, Settings};
 
@@ -60,7 +61,9 @@ impl Client {
                 *folder == self.folder
                     || resolved(&project.join(paths::with_home(folder))).is_ok_and(|it| it == project)
             };
-            name.starts_with(NAME) && entry.serving().is_some() && folder.map_or(self.is_in_project, is_here)
+            name.starts_with(NAME)
+                && entry.args.iter().any(|word| word == "serve")
+                && folder.map_or(self.is_in_project, is_here)
         };
         let entries = settings.entries();
         if let Some((name, entry)) = entries.iter().find(|entry| is_ours(entry)) {
@@ -88,6 +91,20 @@ fn launcher(matches: &ArgMatches) -> Result<Vec<String>> {
     Ok(vec![dunce::simplified(&own).display().to_string()])
 }
 
+/// Those of this command line that say how to open the project are meant for its server.
+fn given_flags(matches: &ArgMatches) -> Vec<String> {
+    let is_given = |flag: &&str| matches.value_source(flag) == Some(ValueSource::CommandLine);
+    let mut words = Vec::from_iter(Some("--read-only").filter(is_given).map(str::to_owned));
+    for flag in ["--tools", "--author", "--root", "--max-timeout-ms", "--memory-limit-mb"].into_iter().filter(is_given)
+    {
+        for value in matches.get_raw(flag).unwrap_or_default() {
+            let folder = (flag == "--root").then(|| resolved(&paths::with_home(value)).ok()).flatten();
+            words.extend([flag.to_owned(), folder.as_deref().map_or(value, Path::as_os_str).display().to_string()]);
+        }
+    }
+    words
+}
+
 pub fn run(matches: &ArgMatches) -> Result<u8> {
     let here = env::current_dir().unwrap_or_default();
     let project = opening::chosen_folder(matches).or_else(|| Options::enclosing_project(&here)).unwrap_or(here);
@@ -112,9 +129,19 @@ pub fn run(matches: &ArgMatches) -> Result<u8> {
     };
     let mut settings = Settings::parse(client.format, &text).map_err(|why| problem(&why))?;
     let (key, old) = client.place_in(&settings, &project);
+    let flags = given_flags(matches);
+    let usual = [&["serve", "--dir", &client.folder].map(str::to_owned)[..], &flags].concat();
+    let words = match &old {
+        None => &usual[..],
+        Some(_) if !flags.is_empty() => {
+            return Err(problem(&format!("it has this project as {key}; add the flags there")));
+        }
+        Some(old) => {
+            old.own_words().ok_or_else(|| problem(&format!("it starts this project's {key} in another way")))?
+        }
+    };
     let command = launcher.remove(0);
-    let usual = ["serve", "--dir", &client.folder].map(str::to_owned);
-    launcher.extend_from_slice(old.as_ref().and_then(Entry::serving).unwrap_or(&usual));
+    launcher.extend_from_slice(words);
     settings.set(&key, old.as_ref(), &Entry { command, args: launcher });
 
     let (changed, place) = (settings.to_text(), client.file.display());

@@ -23,9 +23,17 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// The arguments from `serve` on, which the user may have added to.
-    pub fn serving(&self) -> Option<&[String]> {
-        self.args.iter().position(|word| word == "serve").map(|start| &self.args[start..])
+    /// Hornbox's own arguments, which the user may have added to. `None` where another program starts it.
+    pub fn own_words(&self) -> Option<&[String]> {
+        let program = self.command.rsplit(['/', '\\']).next()?;
+        match program.split('.').next()? {
+            "npx" | "uvx" => self
+                .args
+                .iter()
+                .position(|word| word.split('@').next() == Some("hornbox"))
+                .map(|end| &self.args[end + 1..]),
+            name => name.starts_with("hornbox").then_some(&self.args),
+        }
     }
 }
 
