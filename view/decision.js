@@ -20,7 +20,7 @@ function reasonItem(reason) {
 function field(question) {
   const wantsValue = /[(\s]_\w*[,)]/.test(question.goal.replace(/(['"])(\\.|(?!\1).)*\1/g, "''"));
   const choices = ["", "yes", "no"].map((value) => element("option", { value }, value || "not known"));
-  const input = wantsValue ? Object.assign(element("input", {}), { autocomplete: "off" }) : element("select", {}, ...choices);
+  const input = wantsValue ? element("input", { autocomplete: "off" }) : element("select", {}, ...choices);
   const asked = element("span", {}, ...wordsOrProlog(question.goal, question.words), remarks([question.allowed ?? question.type]));
   return { input, shown: element("div", { className: "field" }, element("label", {}, asked, input), citation(question)) };
 }

@@ -8,7 +8,8 @@
  * @param {...(Node | string | false | undefined)} children
  */
 export function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+  const made = document.createElement(tag);
+  Object.assign(made, properties);
   made.append(...children.flatMap((child) => child || []));
   return made;
 }

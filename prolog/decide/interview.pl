@@ -142,8 +142,18 @@ fill(Owner:Row, Modes, Position, Text) :-
         has_type(Type, Value),
         is_allowed(Allowed, Value)
     ->  arg(Position, Row, Value)
-    ;   refuse(invalid_argument, "~w is not a possible answer. Write a number as 1200.50, and a date as 2026-01-31.", [Text])
+    ;   possible_answers(Allowed, Possible),
+        refuse(invalid_argument, "~w is not a possible answer. ~wWrite a number as 1200.50, and a date as 2026-01-31.",
+               [Text, Possible])
     ).
+
+possible_answers(any, Words) =>
+    Words = "".
+possible_answers(between(Least, Most), Words) =>
+    ( integer(Least), \+ float(Most) -> Kind = "a whole number " ; Kind = "" ),
+    format(string(Words), "It must be ~wfrom ~w to ~w. ", [Kind, Least, Most]).
+possible_answers(Values, Words) =>
+    format(string(Words), "It must be one of ~W. ", [Values, [quoted(true), max_depth(20), spacing(next_argument)]]).
 
 typed_value(Atom, _, _, Value) :-
     sub_atom(Atom, 0, 1, _, Quote),
@@ -167,9 +177,12 @@ typed_value(Atom, boolean, _, Value) :-
     memberchk(Word-Value, [yes-true, y-true, no-false, n-false]).
 typed_value(Atom, _, _, Atom).
 
-%   Where no type says what is meant: `no`, a number with a zero in front, or one with commas or a currency.
+%   Where no type says what is meant: `no`, a word such as `e` that arithmetic would take for a number, a number
+%   with a zero in front, or one with commas or a currency.
 is_ambiguous(Atom) :-
     downcase_atom(Atom, no).
+is_ambiguous(Atom) :-
+    current_arithmetic_function(Atom).
 is_ambiguous(Atom) :-
     atom_chars(Atom, Characters),
     subtract(Characters, [',', '.', '$', '£', '€'], [First|Rest]),

@@ -44,7 +44,9 @@ class Packages(unittest.TestCase):
 
     def start(self, command: list[str]) -> subprocess.Popen[str]:
         pipe = subprocess.PIPE
-        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env=self.env, cwd=self.folder)
+        process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, text=True, env=self.env, cwd=self.folder
+        )
         return self.enterContext(process)
 
     def test_each_launcher_answers_a_client(self) -> None:

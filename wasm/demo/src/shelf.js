@@ -2,6 +2,7 @@
 import { element } from "../../../view/dom.js";
 import * as documents from "./documents.js";
 import { Editor } from "./editor.js";
+import { linkTo, takeLink } from "./links.js";
 
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
@@ -27,7 +28,7 @@ export class Shelf {
       event.preventDefault();
       this.#addTables(event.dataTransfer.files);
     });
-    addEventListener("hashchange", () => this.#openLink());
+    addEventListener("hashchange", () => this.#openLink(takeLink()));
     addEventListener("storage", () => this.#followOtherTab());
     addEventListener("beforeunload", (event) => this.#isUnsaved && event.preventDefault());
   }
@@ -36,9 +37,10 @@ export class Shelf {
   start() {
     this.#store(documents.takeOverSingle);
     const last = documents.lastOpen();
-    if (this.#openLink()) return false;
-    this.#open(last ?? documents.saved()[0] ?? documents.find("outage"));
-    return !last;
+    const link = takeLink();
+    if (!link?.isWhole) this.#open(last ?? documents.saved()[0] ?? documents.find("outage"));
+    this.#openLink(link);
+    return !last && !link;
   }
 
   get #isUnsaved() {
@@ -117,20 +119,20 @@ export class Shelf {
     byId("documents").focus();
   }
 
-  /** The address never keeps a program, which a reload would put back. A link's goal is not run until asked. */
-  #openLink() {
-    const linked = new URLSearchParams(location.hash.slice(1));
-    if (!linked.has("program")) return false;
-    history.replaceState(null, "", location.pathname + location.search);
-    this.#openNew((linked.get("program") ?? "").replace(/\r\n?/g, "\n"), linked.get("goal") ?? "");
-    return true;
+  /**
+   * Its goal is not run until asked.
+   * @param {ReturnType<typeof takeLink>} link
+   */
+  #openLink(link) {
+    const cut = "That link was cut short, so its program was not opened. Ask for the whole link.";
+    if (link?.isWhole) this.#openNew(link.program, link.goal);
+    else if (link) this.#say(element("strong", { className: "error" }, cut));
   }
 
   async #share() {
-    const link = new URL(location.href);
-    link.hash = `${new URLSearchParams({ program: this.editor.text, goal: byId("goal").value })}`;
-    const isCopied = await navigator.clipboard?.writeText(link.href).then(() => true, () => false);
-    const shown = element("input", { id: "link", readOnly: true, value: link.href, ariaLabel: "Link" });
+    const link = linkTo(this.editor.text, byId("goal").value);
+    const isCopied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
+    const shown = element("input", { id: "link", readOnly: true, value: link, ariaLabel: "Link" });
     this.#say(isCopied ? "Copied. The link holds the program as it is now:" : "Copy this link:", shown);
     if (!isCopied) shown.select();
   }

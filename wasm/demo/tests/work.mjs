@@ -19,6 +19,14 @@ test("edits after Copy link survive a reload, and Undo cannot empty the editor",
   assert.deepEqual([await programIn(other), await other.inputValue("#goal")], ["n(é).", "n(X)"]);
 });
 
+test("a link that was cut short does not open as a shorter program", async (t) => {
+  const page = await visit(t, linkTo("mine. banned(al)."));
+  await page.click("#share");
+  const other = await visit(t, (await page.inputValue("#link")).replace(/banned.*/, ""));
+  await other.waitForSelector("#notice:has-text('cut short')");
+  assert.deepEqual(await titles(other), []);
+});
+
 test("a link or an example opens beside the user's program", async (t) => {
   const page = await visit(t, linkTo("mine."));
   const other = await page.context().newPage();
