@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::support::{Client, Project, assert_has, finish};
+#[cfg(unix)]
+use crate::support::finish;
+use crate::support::{Client, Project, assert_has};
 
 fn call_with_id_last(goal: &[u8], id: u64) -> Vec<u8> {
     let start = br#"{"jsonrpc":"2.0","method":"tools/call","params":{"name":"query","arguments":{"goal":""#;

@@ -1,24 +1,23 @@
 //! What was acknowledged is on disk, whatever happens next; what failed is an error.
 
 use std::collections::BTreeSet;
-use std::process::Command;
 use std::time::Duration;
 use std::{env, fs, thread};
 
 use serde_json::json;
 
-use crate::support::{Client, Project, assert_has};
+use crate::support::{Client, Project, assert_has, kill};
 
 const WRITERS: u64 = 3;
 const PARTS: usize = 20;
 
 /// Writes batches until the server dies. Returns those that were acknowledged.
 fn write_until_killed(mut server: Client, prefix: &str, after: Duration) -> Vec<String> {
-    let victim = server.process_id().to_string();
+    let victim = server.process_id();
     thread::scope(|scope| {
         scope.spawn(|| {
             thread::sleep(after);
-            assert!(Command::new("kill").args(["-KILL", &victim]).status().unwrap().success());
+            kill(victim);
         });
         let batches = (0..).map(|number| format!("{prefix}_{number}"));
         let acknowledged = batches.take_while(|batch| {
@@ -33,7 +32,6 @@ fn write_until_killed(mut server: Client, prefix: &str, after: Duration) -> Vec<
 }
 
 /// HORNBOX_CRASH_ROUNDS=100 makes it 300 kills.
-#[cfg(unix)]
 #[test]
 fn sigkill_loses_no_acknowledged_write_and_leaves_none_half_done() {
     let rounds = env::var("HORNBOX_CRASH_ROUNDS").map_or(4, |rounds| rounds.parse().unwrap());

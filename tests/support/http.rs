@@ -91,6 +91,7 @@ impl HttpServer {
         Some(session)
     }
 
+    #[cfg(unix)]
     pub fn terminate(&self) {
         assert!(Command::new("kill").arg(self.process.id().to_string()).status().unwrap().success());
     }

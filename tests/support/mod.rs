@@ -157,3 +157,9 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(50));
     }
 }
+
+/// Ends a process with no chance to clean up, while another thread still talks to it.
+pub fn kill(process_id: u32) {
+    let (program, flags) = if cfg!(windows) { ("taskkill", &["/F", "/PID"][..]) } else { ("kill", &["-KILL"][..]) };
+    assert!(Command::new(program).args(flags).arg(process_id.to_string()).status().unwrap().success());
+}

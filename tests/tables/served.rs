@@ -1,6 +1,5 @@
 //! A table that the host serves is, to every goal and tool, the same as one that is asserted.
 
-use std::process::Command;
 use std::time::Duration;
 
 use fastrand::Rng;
@@ -8,7 +7,7 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 
 use super::{load_as_t, serving_all};
-use crate::support::{Client, Project, assert_has};
+use crate::support::{Client, Project, assert_has, kill};
 
 const COLUMNS: [&str; 6] = ["k", "i", "f", "d", "s", "m"];
 const CONSTANTS: [&str; 16] = [
@@ -230,7 +229,6 @@ fn a_row_may_be_wide_and_a_cell_long() {
     assert_eq!(reply, json!({"status": "true", "answers": [{"X": "400000"}], "more": false}));
 }
 
-#[cfg(unix)]
 #[test]
 fn a_kill_during_a_load_leaves_the_old_table_or_the_new_one() {
     let project = Project::new();
@@ -240,7 +238,7 @@ fn a_kill_during_a_load_leaves_the_old_table_or_the_new_one() {
         let mut server = project.serve();
         let load = server.begin("load", super::arguments("t.csv", json!({})));
         std::thread::sleep(Duration::from_millis(wait));
-        Command::new("kill").args(["-KILL", &server.process_id().to_string()]).status().unwrap();
+        kill(server.process_id());
         let is_acknowledged = server.response(load).is_some();
         let count = project.serve().values("aggregate_all(count, ( t(_, _Code), _Code >= 0 ), X)").concat();
         assert!(count == "149999" || count == "1" && !is_acknowledged, "{count}");

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::member;
-use crate::support::http::{HttpServer, reply, values_in};
+use crate::support::http::HttpServer;
+#[cfg(unix)]
+use crate::support::http::{reply, values_in};
 use crate::support::{Project, assert_has, eventually};
 
 #[test]
