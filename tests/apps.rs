@@ -51,30 +51,3 @@ fn answers_and_changes_count_for_one_decision() {
         assert_has(server.refused("decide", call("eligible(dara)", answers)).message, &[cause]);
     }
 }
-
-#[test]
-fn an_answer_is_taken_as_it_was_meant_or_refused() {
-    let project = Project::new();
-    project.write("claim.csv", "id,nights,amount\nc1,1,10\nc2,,\n");
-    let mut server = project.serve();
-    server.call("load", json!({"path": "claim.csv"}));
-    let program = ":- askable(claim{id: +, nights: -, amount: -}). :- askable(zip(+, -)). :- askable(owns(+)).
-                   :- askable(age(+, -between(0, 120))).
-                   ok(C) :- claim{id: C, nights: N, amount: A}, N < 5, A < 20. local(P) :- zip(P, '01234'). zip(al, 7). owns(al).";
-    let call = |goal, answers| json!({"goal": goal, "program": program, "answers": answers});
-    let both = server.call("decide", call("ok(c2)", json!(["claim(c2, _, '')", "2", "claim(c2, '', _)", "10"])));
-    assert_eq!([&both["outcome"], &both["gathered"]["program"]], ["yes", "claim(c2, 2, 10)."]);
-    assert_eq!(
-        server.call("decide", call("local(bo)", json!(["zip(bo, _)", "'01234'", "zip(al, _)", "7"])))["outcome"],
-        "yes"
-    );
-    for answer in ["01234", "9,000", "£9", "No", "pi"] {
-        assert_has(server.refused("decide", call("local(bo)", json!(["zip(bo, _)", answer]))).message, &["two ways"]);
-    }
-    let too_old = server.refused("decide", call("age(bo, 3)", json!(["age(bo, _)", "121"])));
-    assert_has(too_old.message, &["a whole number from 0 to 120"]);
-    for answers in [json!(["zip(al, _)", "8"]), json!(["owns(al)", "no"]), json!(["owns(bo)", "no", "owns(bo)", "yes"])]
-    {
-        assert_has(server.refused("decide", call("local(al)", answers)).message, &["not open"]);
-    }
-}

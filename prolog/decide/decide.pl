@@ -37,7 +37,7 @@ decide(Request) :-
     lay_over_memory(Request, Module),
     drop_kept_tables,
     request_goal(Request, Module, Goal, Bindings),
-    take_typed_answers(Request, Module, Typed),
+    quietly(take_typed_answers(Request, Module:Goal, Typed)),
     quietly(catch(with_formulas(Module:Goal, [], decision(Module:Goal, Bindings, Parts)),
                   hornbox_gave_up(Doubt, Met),
                   unfollowed(Module:Goal, Doubt, Met, Parts))),

@@ -84,9 +84,9 @@ added_text(add(Fact), Text) :-
     fact_text(Fact, Text).
 added_text(change(Owner:_, New), Text) :-
     fact_text(Owner:New, Text).
-added_text(deny(_:Goal), Text) :-
-    addressed_module(Home),
-    fact_text(Home:known_false(Goal), Text).
+added_text(deny(Goal), Text) :-
+    fact_text(Goal, Denied),
+    format(string(Text), "known_false(~w)", [Denied]).
 
 clauses_text(Texts, Text) :-
     findall(Clause, ( member(Bare, Texts), string_concat(Bare, ".", Clause) ), Clauses),

@@ -1,51 +1,81 @@
 /** <module> What a person has typed in answer to questions, as facts */
 
 :- module(hornbox_interview,
-          [ take_typed_answers/3        % +Request, +Module, -Edits
+          [ take_typed_answers/3        % +Request, +Module:Goal, -Edits
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3, maplist/4]).
+:- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2, select/3, select/4, subtract/3]).
-:- use_module('../tables/columns', [exact/1]).
 :- use_module(edits, [apply_edits/1, fact_text/2]).
-:- use_module('../protocol/host', [field/4, refuse/3]).
-:- use_module('../constraints/misfits', [has_type/2]).
+:- use_module('../protocol/host', [field/4, refuse/3, warn/2]).
+:- use_module('../tables/inspection', [own_clause/3]).
+:- use_module('../memory/memories', [addressed_module/1, module_home/2]).
+:- use_module('../memory/patterns', [hide_in_file/4]).
 :- use_module('../explain/proof', [traced_owner/3]).
-:- use_module(questions, [column_type/4, is_empty_cell/3, subject/3, has_whole_key/2, unbound_positions/2, with_arguments/4]).
+:- use_module(questions, [column_type/4, is_empty_cell/3, subject/3, has_whole_key/2, stated_false/2, unbound_positions/2,
+                          with_arguments/4]).
 :- use_module('../protocol/reader', [read_goal/4, read_terms/4]).
-:- use_module(vocabulary, [askable_modes/3, is_allowed/2]).
+:- use_module(typed_values).
+:- use_module(verdicts, [outcome/3]).
+:- use_module(vocabulary, [askable_modes/3]).
 
-%!  take_typed_answers(+Request, +Module, -Edits) is det.
+%!  take_typed_answers(+Request, +Goal, -Edits) is det.
 %   Each is the `goal` of a question, and the text that was typed; or + or -, and facts to add or take away.
 %   They hold from now on in this view.
-take_typed_answers(Request, Module, Edits) :-
+take_typed_answers(Request, Module:Goal, Edits) :-
+    b_setval(hornbox_decided_goal, Goal),
     field(Request, typed, [], Answers),
-    foldl(take_answer(Module), Answers, [], Edits).
+    foldl(take_answer(Module), Answers, []-[], All-Answered),
+    include(yields_to_rule, Answered, Overruled),
+    subtract(All, Overruled, Edits).
 
-take_answer(Module, [Sign, Text], Edits0, Edits) :-
+take_answer(Module, [Sign, Text], Edits0-Answered, Edits-Answered) :-
     memberchk(Sign, ["+", "-"]),
     !,
     read_terms(program, Text, Module, Facts),
     maplist(signed_edit(Sign, Module), Facts, New),
     apply_edits(New),
     foldl(joined, New, Edits0, Edits).
-take_answer(Module, [Text, Typed], Edits0, Edits) :-
+take_answer(Module, [Text, Typed], Edits0-Answered0, Edits-Answered) :-
     read_goal(Text, Module, Written, _),
     strip_module(Module:Written, Named, Row),
     (   traced_owner(Named, Row, Owner),
-        functor(Row, Name, Arity),
-        askable_modes(Owner, Name/Arity, Modes)
+        modes(Owner:Row, Modes)
     ->  normalize_space(atom(Answer), Typed),
         as_it_is_now(Owner:Row, Edits0, Current),
         answer_edit(Owner:Current, Modes, Answer, Edit),
         (   Edit = add(Fact),
             clause(Fact, true)
-        ->  Edits = Edits0
-        ;   must_be_open(Edit, Module, Modes),
-            apply_edits([Edit]),
-            joined(Edit, Edits0, Edits)
+        ->  Edits-Answered = Edits0-Answered0
+        ;   forall(obstacle(Edit, Modes, Format, Goal), refuse_because(Format, Goal)),
+            apply_answer(Edit),
+            joined(Edit, Edits0, Edits),
+            Answered = [Edit|Answered0]
         )
     ;   refuse(invalid_argument, "~w is not askable.", [Text])
     ).
+
+modes(Owner:Row, Modes) :-
+    functor(Row, Name, Arity),
+    askable_modes(Owner, Name/Arity, Modes).
+
+%   A `without` cannot name a row of another memory.
+apply_answer(change(Owner:Old, New)), \+ ( addressed_module(Home), module_home(Owner, Home) ) =>
+    hide_in_file(_, Owner, Old, infinite),
+    apply_edits([add(Owner:New)]).
+apply_answer(Edit) =>
+    apply_edits([Edit]).
+
+%   It is tried last, since the other answers may be what makes the rule apply.
+yields_to_rule(add(Owner:Row)) :-
+    modes(Owner:Row, Modes),
+    memberchk(answer(_), Modes),
+    subject(Row, Modes, Subject),
+    \+ predicate_property(Owner:Subject, number_of_rules(0)),
+    \+ \+ ( own_clause(Owner:Subject, Body, _), Body \== true, outcome(Owner:Body, Outcome, _), Outcome == yes ),
+    once(retract(Owner:Row)),
+    abolish_all_tables,
+    fact_text(Owner:Row, Text),
+    warn("A rule gives that value, so the answer ~w was left out.", [Text]).
 
 %   An earlier answer may have filled another cell of the row that a question is about.
 as_it_is_now(Owner:Row, Edits, Current) :-
@@ -57,26 +87,31 @@ as_it_is_now(Owner:Row, Edits, Current) :-
     ;   Current = Row
     ).
 
-%   The fact would still decide, whatever the answer said.
-must_be_open(Edit, Module, Modes) :-
-    (   contradicted(Edit, Module, Modes, Fact)
-    ->  fact_text(Fact, Text),
-        refuse(invalid_argument, "That question is not open, since ~w is known. To suppose otherwise, take that fact \c
-                                  away first, with \"-\" in `answers`.", [Text])
-    ;   true
-    ).
+refuse_because(Format, Goal) :-
+    fact_text(Goal, Text),
+    refuse(invalid_argument, Format, [Text]).
 
-contradicted(Edit, _, Modes, Owner:Known) :-
+%   Why an answer would not mean what it says.
+obstacle(Edit, Modes, "That question is not open, since ~w is known. To suppose otherwise, take that fact \c
+                       away first, with \"-\" in `answers`.", Owner:Known) :-
     memberchk(Edit, [add(Owner:Row), deny(Owner:Row)]),
+    stored_row(Owner:Row, Modes, Known),
+    \+ ( Edit = deny(_), is_empty_cell(Known, Modes, _) ).
+obstacle(Edit, _, "That question is not open, since known_false/1 denies ~w. To suppose otherwise, add that fact \c
+                   with \"+\" in `answers`.", Owner:Row) :-
+    memberchk(Edit, [add(Owner:Row), change(Owner:_, Row)]),
+    stated_false(Owner, Row).
+obstacle(deny(Owner:Row), Modes, "That would close the other empty cells of ~w too. Answer those first. If none of them has \c
+                                  a value, add its known_false/1 with \"+\" in `answers`.", Owner:Known) :-
+    stored_row(Owner:Row, Modes, Known),
+    findall(Position, is_empty_cell(Known, Modes, Position), [_, _|_]).
+obstacle(change(Old, _), _, "There are several rows ~w, and one answer would merge them. Fill them in at their source.", Old) :-
+    findall(row, clause(Old, true), [_, _|_]).
+
+stored_row(Owner:Row, Modes, Known) :-
     subject(Row, Modes, Known),
     has_whole_key(Known, Modes),
-    clause(Owner:Known, true),
-    \+ ( nth1(Position, Modes, answer(_)), is_empty_cell(Known, Modes, Position) ).
-contradicted(add(_:Row), Module, _, Module:known_false(Row)) :-
-    ground(Row),
-    current_predicate(Module:known_false/1),
-    clause(Module:known_false(Denied), true),
-    Denied == Row.
+    clause(Owner:Known, true).
 
 signed_edit(Sign, Module, Written, Edit) :-
     strip_module(Module:Written, Owner, Fact),
@@ -85,7 +120,8 @@ signed_edit(Sign, Module, Written, Edit) :-
     ;   Sign == "-"
     ->  Edit = drop(Owner:Fact)
     ;   Fact = known_false(Denied)
-    ->  Edit = deny(Owner:Denied)
+    ->  strip_module(Owner:Denied, Named, Goal),
+        ( traced_owner(Named, Goal, Defining) -> Edit = deny(Defining:Goal) ; Edit = add(Owner:Fact) )
     ;   Edit = add(Owner:Fact)
     ).
 
@@ -121,8 +157,11 @@ answer_edit(Owner:Row, Modes, Answer, Edit) :-
     ;   memberchk(Word, [y, yes]),
         \+ has_whole_key(Row, Modes)
     ->  refuse(invalid_argument, "Then give it, or answer no.", [])
-    ;   ( Word == none ; memberchk(Word, [n, no]), \+ has_whole_key(Row, Modes) ),
-        \+ ( member(answer(Allowed), Modes), is_list(Allowed), memberchk(none, Allowed) )
+    ;   (   Word == none,
+            \+ ( member(Position, Positions), nth1(Position, Modes, answer(Allowed)), \+ says_none(Word, Allowed) )
+        ;   memberchk(Word, [n, no]),
+            \+ has_whole_key(Row, Modes)
+        )
     ->  subject(Row, Modes, Subject),
         Edit = deny(Owner:Subject)
     ;   findall(Row, ( Positions = [Position], once(( clause(Owner:Row, true), is_empty_cell(Row, Modes, Position) )) ), Stored),
@@ -135,61 +174,7 @@ answer_edit(Owner:Row, Modes, Answer, Edit) :-
 
 fill(Owner:Row, Modes, Position, Text) :-
     column_type(Owner, Row, Position, Type),
-    ( nth1(Position, Modes, answer(Allowed)) -> true ; Allowed = any ),
-    atom_string(Atom, Text),
-    (   typed_value(Atom, Type, Allowed, Value),
-        Value \== '',
-        has_type(Type, Value),
-        is_allowed(Allowed, Value)
-    ->  arg(Position, Row, Value)
-    ;   possible_answers(Allowed, Possible),
-        refuse(invalid_argument, "~w is not a possible answer. ~wWrite a number as 1200.50, and a date as 2026-01-31.",
-               [Text, Possible])
-    ).
-
-possible_answers(any, Words) =>
-    Words = "".
-possible_answers(between(Least, Most), Words) =>
-    ( integer(Least), \+ float(Most) -> Kind = "a whole number " ; Kind = "" ),
-    format(string(Words), "It must be ~wfrom ~w to ~w. ", [Kind, Least, Most]).
-possible_answers(Values, Words) =>
-    format(string(Words), "It must be one of ~W. ", [Values, [quoted(true), max_depth(20), spacing(next_argument)]]).
-
-typed_value(Atom, _, _, Value) :-
-    sub_atom(Atom, 0, 1, _, Quote),
-    memberchk(Quote, ['\'', '"']),
-    catch(term_to_atom(Value, Atom), error(syntax_error(_), _), fail),
-    atomic(Value).
-typed_value(Atom, any, any, _) :-
-    is_ambiguous(Atom),
-    refuse(invalid_argument, "~w can be read in two ways. Write a number as 1200.50, a text in quotes as '~w', and none \c
-                              where there is no value.", [Atom, Atom]).
-typed_value(Atom, Type, _, Value) :-
-    atom_number(Atom, Number),
-    ( Type == decimal -> exact(Number-Value) ; Value = Number ).
-typed_value(Atom, _, Allowed, Value) :-
-    is_list(Allowed),
-    member(Value, Allowed),
-    atomic(Value),
-    maplist(downcase_atom, [Atom, Value], [Same, Same]).
-typed_value(Atom, boolean, _, Value) :-
-    downcase_atom(Atom, Word),
-    memberchk(Word-Value, [yes-true, y-true, no-false, n-false]).
-typed_value(Atom, _, _, Atom).
-
-%   Where no type says what is meant: `no`, a word such as `e` that arithmetic would take for a number, a number
-%   with a zero in front, or one with commas or a currency.
-is_ambiguous(Atom) :-
-    downcase_atom(Atom, no).
-is_ambiguous(Atom) :-
-    current_arithmetic_function(Atom).
-is_ambiguous(Atom) :-
-    atom_chars(Atom, Characters),
-    subtract(Characters, [',', '.', '$', '£', '€'], [First|Rest]),
-    forall(member(Digit, [First|Rest]), char_type(Digit, digit)),
-    (   atom_number(Atom, _)
-    ->  Characters = ['0', Second|_],
-        Second \== '.'
-    ;   member(Mark, [',', '$', '£', '€']),
-        memberchk(Mark, Characters)
-    ).
+    nth1(Position, Modes, Mode),
+    ( Mode = answer(Allowed) -> true ; Allowed = any ),
+    ( Mode \== key, says_none(Text, Allowed) -> Value = '' ; typed_value(Text, Type, Allowed, Value) ),
+    arg(Position, Row, Value).

@@ -16,6 +16,7 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
             has_whole_key/2,            % +Subject, +Modes
             subject/3,                  % +Goal, +Modes, -Subject
             is_closed/2,                % +Owner, +Subject
+            stated_false/2,             % +Owner, ?Goal
             is_empty_cell/3,            % +Row, +Modes, -Position
             unbound_positions/2,        % +Row, -Positions
             note_tested/1,              % +Values
@@ -26,9 +27,10 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
 :- use_module('../tables/columns', [declared_columns/3, predicate_columns/3]).
 :- use_module(evaluation).
 :- use_module(formulas).
-:- use_module('../memory/memories', [addressed_module/1, module_home/2]).
+:- use_module('../memory/memories', [addressed_module/1, memory_module/2, module_home/2]).
 :- use_module(notes).
-:- use_module('../memory/predicates', [defining_module/3]).
+:- use_module('../memory/predicates', [defining_module/3, own_predicate/2]).
+:- use_module('../explain/proof', [traced_owner/3]).
 :- use_module(solver, [is_impossible/1]).
 :- use_module(enumeration).
 :- use_module(unknowns).
@@ -233,6 +235,7 @@ is_closed(Owner, Subject) :-
     Stated =@= Subject,
     !.
 
+%!  stated_false(+Owner, ?Goal) is nondet.
 stated_false(Owner, Goal) :-
     findall(Defining,
             ( ( Module = Owner ; module_home(Owner, Module) ; addressed_module(Module) ),
@@ -240,7 +243,23 @@ stated_false(Owner, Goal) :-
             Found),
     sort(Found, Modules),
     member(Defining, Modules),
-    Defining:known_false(Goal).
+    written_in(Defining, Owner:Goal, Written),
+    Defining:known_false(Written).
+
+%   The ways in which Module can name Goal. Another memory or module may have a predicate of the same name.
+written_in(Module, Owner:Goal, Goal) :-
+    functor(Goal, Name, Arity),
+    (   defining_module(Module, Name/Arity, Meant)
+    ->  Meant == Owner
+    ;   \+ ( own_predicate(Other, Name/Arity),
+             Other \== Owner,
+             forall(( module_home(Owner, Home), module_home(Module, Home) ), module_home(Other, Home)) )
+    ).
+written_in(_, Owner:Goal, Owner:Goal).
+written_in(_, Owner:Goal, Memory:Goal) :-
+    module_home(Owner, Home),
+    traced_owner(Home, Goal, Owner),
+    memory_module(Memory, Home).
 
 %!  note_tested(+Values) is det.
 %   A rule has asked for these only to learn that there are any.

@@ -1,5 +1,6 @@
 //! The tool `decide`.
 
+mod answers;
 mod brute_force;
 mod outcomes;
 mod replies;

@@ -1,0 +1,98 @@
+//! What a person types in answer to a question.
+
+use serde_json::{Value, json};
+
+use crate::support::{Project, assert_has};
+
+fn call(goal: &str, program: &str, answers: &[&str]) -> Value {
+    json!({"goal": goal, "program": program, "answers": answers})
+}
+
+#[test]
+fn an_answer_is_taken_as_it_was_meant_or_refused() {
+    let project = Project::new();
+    project.write("claim.csv", "id,nights,amount\nc1,1,10\nc2,,\n");
+    let mut server = project.serve();
+    server.call("load", json!({"path": "claim.csv"}));
+    let program = ":- askable(claim{id: +, nights: -, amount: -}). :- askable(zip(+, -)). :- askable(owns(+)).
+                   :- askable(age(+, -between(0, 120))).
+                   ok(C) :- claim{id: C, nights: N, amount: A}, N < 5, A < 20. local(P) :- zip(P, '01234'). zip(al, 7). owns(al).";
+    let call = |goal, answers| json!({"goal": goal, "program": program, "answers": answers});
+    let both = server.call("decide", call("ok(c2)", json!(["claim(c2, _, '')", "2", "claim(c2, '', _)", "10"])));
+    assert_eq!([&both["outcome"], &both["gathered"]["program"]], ["yes", "claim(c2, 2, 10)."]);
+    assert_eq!(
+        server.call("decide", call("local(bo)", json!(["zip(bo, _)", "'01234'", "zip(al, _)", "7"])))["outcome"],
+        "yes"
+    );
+    for answer in ["01234", "9,000", "£9", "No", "pi", "31'500", "31.500", "0x1A", "3.0000000000000001"] {
+        assert_has(server.refused("decide", call("local(bo)", json!(["zip(bo, _)", answer]))).message, &["two ways"]);
+    }
+    let too_old = server.refused("decide", call("age(bo, 3)", json!(["age(bo, _)", "121"])));
+    assert_has(too_old.message, &["a whole number from 0 to 120"]);
+    for answers in [json!(["zip(al, _)", "8"]), json!(["owns(al)", "no"]), json!(["owns(bo)", "no", "owns(bo)", "yes"])]
+    {
+        assert_has(server.refused("decide", call("local(al)", answers)).message, &["not open"]);
+    }
+}
+
+#[test]
+fn a_text_is_an_atom_or_a_string_as_the_program_has_it() {
+    let mut server = Project::new().serve();
+    let program = r#":- askable(city(+, -)). capital("Paris"). north(P) :- city(P, "Oslo"). both("x", x)."#;
+    for (goal, answer) in [
+        ("city(al, C), capital(C)", "Paris"),
+        ("north(al)", "Oslo"),
+        ("city(al, rome)", r#""rome""#),
+        (r#"city(al, "rome")"#, "rome"),
+    ] {
+        assert_eq!(server.call("decide", call(goal, program, &["city(al, _)", answer]))["outcome"], "yes", "{goal}");
+    }
+    assert_has(server.refused("decide", call("north(al)", program, &["city(al, _)", "x"])).message, &["two ways"]);
+}
+
+#[test]
+fn an_answer_never_adds_or_merges_rows() {
+    let project = Project::new();
+    project.write("t.csv", "id,a,b\nfull,1,2\nopen,,\ntwice,,1\ntwice,,1\n");
+    let mut server = project.serve();
+    server.call("load", json!({"path": "t.csv"}));
+    let call = |answers: &[&str]| call("t(new, _, B), B > 1", ":- askable(t{id: +, a: -, b: -}).", answers);
+    for (answers, cause) in [
+        (&["t(open, _, '')", "5", "t(open, _, '')", "6"][..], "not open"),
+        (&["t(twice, _, 1)", "5"], "several rows"),
+        (&["t(open, _, '')", "none"], "other empty cells"),
+        (&["t(open, _, '')", "5", "t(open, '', _)", "none", "t(open, '', _)", "6"], "not open"),
+    ] {
+        assert_has(server.refused("decide", call(answers)).message, &[cause]);
+    }
+    assert_eq!(server.call("decide", call(&["t(new, _, _)", "none; 2"]))["gathered"]["program"], "t(new, '', 2).");
+}
+
+#[test]
+fn an_answer_yields_to_a_rule_and_to_what_is_known_to_be_false() {
+    let mut server = Project::new().serve();
+    let program = ":- askable(pay(+, -)). :- askable(intern(+)). pay(P, 0) :- intern(P). known_false(pay(bo, _)).";
+    let overruled = server.call("decide", call("pay(al, 5)", program, &["pay(al, _)", "5", "intern(al)", "yes"]));
+    assert_eq!([&overruled["outcome"], &overruled["gathered"]["program"]], ["no", "intern(al)."]);
+    assert_has(overruled, &["was left out"]);
+    assert_eq!(server.call("decide", call("pay(al, 5)", program, &["pay(al, _)", "5"]))["outcome"], "yes");
+    for answers in [&["pay(bo, _)", "5"][..], &["pay(al, _)", "none", "pay(al, _)", "5"]] {
+        assert_has(server.refused("decide", call("pay(al, 5)", program, answers)).message, &["not open"]);
+    }
+}
+
+#[test]
+fn an_answer_is_about_one_memory() {
+    let mut server = Project::new().serve();
+    server.call("memories", json!({"action": "create", "name": "hr"}));
+    let clauses = ":- askable(fired(+)). :- askable(pay(+, -)). pay(al, '').";
+    server.call("remember", json!({"memory": "hr", "clauses": clauses}));
+    server.remember(":- askable(fired(+)).");
+    let mut decide = |goal, answers: &[&str]| server.call("decide", json!({"goal": goal, "answers": answers}));
+    for (answered, open) in [("hr:fired(bo)", "fired(bo)"), ("fired(bo)", "hr:fired(bo)")] {
+        let reply = decide("fired(bo) ; hr:fired(bo)", &[answered, "no"]);
+        assert_eq!([&reply["outcome"], &reply["ask"][0]["goal"]], ["open", open]);
+        assert_eq!(reply["gathered"]["program"], format!("known_false({answered})."));
+    }
+    assert_eq!(decide("hr:pay(al, 5)", &["hr:pay(al, _)", "5"])["outcome"], "yes");
+}
