@@ -6,7 +6,7 @@ again, and each segment finds its step among the folds of the one before.
 */
 
 :- module(hornbox_folds,
-          [ fold_reference/4,           % +Step, +Text, +Options, -Reference
+          [ fold_reference/4,           % +Step, +Label, +Options, -Reference
             segments/2,                 % +Reference, -Segments
             step_goal/2                 % +Step, -Module:Goal
           ]).
@@ -20,13 +20,13 @@ layout_letter(j, json).
 layout_letter(j, mermaid).
 layout_letter(v, view).
 
-%!  fold_reference(+Step, +Text, +Options:dict, -Reference:string) is semidet.
-%   Fails where folds cannot be opened, as in the proofs of `check`.
-fold_reference(Step, Text, Options, Reference) :-
+%!  fold_reference(+Step, +Label, +Options:dict, -Reference:string) is semidet.
+%   Label tells it from the other folds of the same goal. Fails where folds cannot be opened, as in the proofs of `check`.
+fold_reference(Step, Label, Options, Reference) :-
     get_dict(within, Options, within(Outer, Format, Depth)),
     once(layout_letter(Letter, Format)),
     ( step_goal(Step, _:Goal), acyclic_term(Goal) -> copy_term_nat(Goal, Plain) ; Plain = none ),
-    variant_sha1(Text-Plain, Hash),
+    variant_sha1(Label-Plain, Hash),
     sub_atom(Hash, 0, 6, _, Short),
     ( Outer == "" -> Dot = "" ; Dot = "." ),
     format(string(Reference), "~w~w~w~d-~w", [Outer, Dot, Letter, Depth, Short]).

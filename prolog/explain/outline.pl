@@ -26,6 +26,7 @@ the reference and the step of a fold, and the words of the proof view.
 :- use_module(citations, [cite/3]).
 :- use_module(folds, [fold_reference/4, step_goal/2]).
 :- use_module(proof, [justify/3, traced_owner/3]).
+:- use_module(repeats).
 :- use_module(why_not, [why_not/4]).
 :- use_module('../decide/words', [goal_words/3]).
 
@@ -35,7 +36,7 @@ the reference and the step of a fold, and the words of the proof view.
 outline(Steps, Options, Nodes) :-
     get_dict(depth, Options, Depth),
     get_dict(room, Options, Room),
-    trie_new(Shown),
+    nothing_shown(Shown),
     duplicate_term(room(Room), Left),
     (   nodes(Steps, Depth, layout(Options, Shown, Left), Fitting)
     ->  Nodes = Fitting
@@ -62,9 +63,10 @@ nodes(Steps, Depth, Layout, Nodes) :-
 
 fitting_node(Depth, Layout, Step, Node) :-
     once(node(Step, Depth, Layout, node(Kind, Holds, Text, Citation, Note, Children, Hidden))),
-    Layout = layout(Options, _, Left),
+    Layout = layout(Options, Shown, Left),
     (   Kind == folded,
-        fold_reference(Step, Text, Options, Reference)
+        occurrence(Shown, folded(Text), Number),
+        fold_reference(Step, Text-Number, Options, Reference)
     ->  Folded = [extra(open, Reference), extra(step, Step)|Hidden]
     ;   Folded = Hidden
     ),
@@ -198,7 +200,7 @@ refutation(Module:Goal, Depth, layout(Options, Shown, _), Attempts) :-
     \+ get_dict(notation, Options, functional),
     traced_owner(Module, Goal, Owner),
     \+ predicate_property(Owner:Goal, number_of_rules(0)),
-    trie_insert(Shown, refuted(Module:Goal), true),
+    occurrence(Shown, refuted(Module:Goal), 1),
     catch(within_inferences(( \+ Module:Goal, why_not(Module:Goal, Depth, 5000, Steps) ), 200_000), error(_, _), fail),
     Steps = [failed(_, _, "", Attempts)].
 
@@ -212,14 +214,14 @@ proof_node(Kind, Goal, Citation, Steps, Depth, Layout, Node) :-
     ->  Node = node(Kind, true, Text, Citation, "", [], [])
     ;   \+ get_dict(notation, Options, functional),
         \+ sub_string(Text, _, _, _, "…"),
-        trie_lookup(Shown, Text, _)
+        was_shown(Shown, Text, Steps, Depth)
     ->  hidden_citations(Steps, Layout, Hidden),
         Node = node(repeat, true, Text, Citation, "", [], Hidden)
     ;   Depth =< 0
     ->  hidden_citations(Steps, Layout, Hidden),
         Node = node(folded, true, Text, Citation, "", [], Hidden)
     ;   Inner is Depth - 1,
-        trie_update(Shown, Text, true),
+        note_shown(Shown, Text, Steps, Depth),
         nodes(Steps, Inner, Layout, Children),
         Node = node(Kind, true, Text, Citation, "", Children, [])
     ).

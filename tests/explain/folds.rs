@@ -71,3 +71,19 @@ fn a_step_that_held_in_another_memory_opens_too() {
     server.call("remember", json!({"memory": "hr", "clauses": "a(X) :- b(X). b(1)."}));
     assert_has(&open_to_the_end(&mut server, json!({"goal": "hr:a(X), X > 4"}))[0], &["hr:b(1)"]);
 }
+
+#[test]
+fn a_goal_that_holds_in_two_ways_shows_both() {
+    let mut server = Project::new().serve();
+    let program = "pay(A) :- due(A). due(A) :- bonus(A). due(A) :- wage(A). bonus(9). wage(9).";
+    let mut call = json!({"goal": "aggregate_all(sum(A), pay(A), S)", "program": program, "format": "json"});
+    assert_has(server.call("explain", call.clone()), &["bonus(9)", "wage(9)"]);
+    call["depth"] = 1.into();
+    let whole = server.call("explain", call.clone());
+    call["depth"] = 5.into();
+    assert_eq!(folds(&whole["tree"]).len(), 2);
+    for (fold, fact) in folds(&whole["tree"]).into_iter().zip(["bonus(9)", "wage(9)"]) {
+        call["open"] = fold["open"].clone();
+        assert_has(server.call("explain", call.clone()), &[fact]);
+    }
+}
