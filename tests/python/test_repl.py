@@ -90,6 +90,14 @@ class Repl(unittest.TestCase):
     def test_lines_that_are_typed_ahead_all_count(self) -> None:
         self.press(":remember k(1).\r:remember k(2).\r", "Revision 1", "Revision 2")
 
+    def test_a_script_runs_nothing_that_is_in_a_comment_or_meant_for_another_memory(self) -> None:
+        script = ':remember k(1).\n/* Off.\n\n:forget k(_).\n*/\nX = "a.\nb", Y = 0\'%.\n'
+        script += ":memory none\n:forget k(_)\n"
+        done = subprocess.run([HORNBOX, "repl"], cwd=self.project, input=script, capture_output=True, text=True)
+        self.assertIn("Y = 37", done.stdout)
+        self.assertNotEqual(done.returncode, 0)
+        self.assertEqual(subprocess.check_output([HORNBOX, "query", "k(X)"], cwd=self.project, text=True), "X = 1.\n")
+
     def test_goals_can_come_from_a_pipe(self) -> None:
         script = "% Two facts.\n:remember n(1). n(2).\nn(X), % see 2.\n  X > 0.\nn('3%')"
         done = subprocess.run([HORNBOX, "repl"], cwd=self.project, input=script, capture_output=True, text=True)

@@ -12,7 +12,8 @@ use rustyline::history::FileHistory;
 use rustyline::validate::{ValidationContext, ValidationResult, Validator};
 use rustyline::{CompletionType, Config, Context, Editor, Helper};
 
-use super::{COMMANDS, command_in};
+use super::COMMANDS;
+use super::ending::{is_blank, is_whole};
 use crate::model::text::for_terminal;
 use crate::model::{ErrorKind, Result};
 use crate::project::DEFAULT_MEMORY;
@@ -93,33 +94,6 @@ impl Validator for Typing {
     fn validate(&self, context: &mut ValidationContext) -> rustyline::Result<ValidationResult> {
         Ok(if is_whole(context.input()) { ValidationResult::Valid(None) } else { ValidationResult::Incomplete })
     }
-}
-
-fn without_comment(line: &str) -> &str {
-    let mut quote = None;
-    let starts_comment = |character| {
-        match (quote, character) {
-            (None, '\'' | '"' | '`') => quote = Some(character),
-            (Some(open), _) if open == character => quote = None,
-            _ => {}
-        }
-        quote.is_none() && character == '%'
-    };
-    line[..line.find(starts_comment).unwrap_or(line.len())].trim()
-}
-
-/// Only Prolog can tell where a term ends. So a full stop or an empty line sends the text, and Prolog says the rest.
-fn is_whole(input: &str) -> bool {
-    let last_line = input.rsplit('\n').next().unwrap_or_default();
-    let code = without_comment(last_line);
-    match command_in(input) {
-        Some((name, _)) if name != "remember" && !code.ends_with(',') => true,
-        _ => last_line.trim().is_empty() || is_blank(input) || code.ends_with('.') && !code.ends_with("=.."),
-    }
-}
-
-fn is_blank(input: &str) -> bool {
-    input.lines().all(|line| without_comment(line).is_empty())
 }
 
 /// The editor would drop an input that the end of a pipe cuts short.

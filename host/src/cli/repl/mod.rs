@@ -1,6 +1,7 @@
 //! `hornbox repl`: a Prolog toplevel, with short commands for the other tools.
 
 mod editing;
+mod ending;
 mod interrupts;
 
 use std::io::{self, IsTerminal, Write};
@@ -64,6 +65,8 @@ pub fn run(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
     while let Some(input) = toplevel.lines.next_input(&toplevel.workspace)? {
         let outcome = match command_in(&input) {
             Some(("quit", _)) => break,
+            // The rest of a script would go to the wrong memory.
+            Some(("memory", text)) if !io::stdin().is_terminal() => Ok(toplevel.obey("memory", text)?),
             Some((name, text)) => toplevel.obey(name, text),
             None if input.trim() == "halt." => break,
             None => toplevel.solve(input.trim()),
