@@ -74,3 +74,19 @@ fn a_broken_file_is_left_alone_and_printing_changes_nothing() {
     }
     assert_has(project.run(&["setup", "claude-desktop", "--print"]).stderr, &["claude_desktop_config.json"]);
 }
+
+#[test]
+fn an_entry_for_another_project_is_left_alone_however_it_names_its_folder() {
+    let project = Project::local();
+    for other in [
+        json!({"command": "hornbox", "args": ["serve", "--dir=../other"]}),
+        json!({"command": "hornbox", "args": ["serve"], "env": {"HORNBOX_DIR": "../other"}}),
+    ] {
+        project.write(".mcp.json", json!({"mcpServers": {"hornbox": other}}).to_string());
+        assert_has(project.output(&["setup", "claude-code"]), &["as hornbox-project"]);
+        let changed: Value = serde_json::from_str(&read(&project, ".mcp.json")).unwrap();
+        assert_eq!(changed["mcpServers"]["hornbox"], other);
+    }
+    project.write(".mcp.json", r#"{"mcpServers": {}, "mcpServers": {}}"#);
+    assert_has(project.run(&["setup", "claude-code"]).stderr, &["twice"]);
+}

@@ -56,14 +56,12 @@ impl Client {
     /// The entry that this project has already, or a free name, since one file may list several projects.
     fn place_in(&self, settings: &Settings, project: &Path) -> (String, Option<Entry>) {
         let is_ours = |(name, entry): &(String, Entry)| {
-            let folder = entry.args.iter().skip_while(|word| *word != "--dir").nth(1);
-            let is_here = |folder: &String| {
-                *folder == self.folder
-                    || resolved(&project.join(paths::with_home(folder))).is_ok_and(|it| it == project)
+            let is_here = |folder: &str| {
+                folder == self.folder || resolved(&project.join(paths::with_home(folder))).is_ok_and(|it| it == project)
             };
             name.starts_with(NAME)
                 && entry.args.iter().any(|word| word == "serve")
-                && folder.map_or(self.is_in_project, is_here)
+                && entry.folder().map_or(self.is_in_project, is_here)
         };
         let entries = settings.entries();
         if let Some((name, entry)) = entries.iter().find(|entry| is_ours(entry)) {
@@ -142,7 +140,7 @@ pub fn run(matches: &ArgMatches) -> Result<u8> {
     };
     let command = launcher.remove(0);
     launcher.extend_from_slice(words);
-    settings.set(&key, old.as_ref(), &Entry { command, args: launcher });
+    settings.set(&key, old.as_ref(), &Entry { command, args: launcher, folder_variable: None });
 
     let (changed, place) = (settings.to_text(), client.file.display());
     if is_shown {

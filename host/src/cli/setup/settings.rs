@@ -5,6 +5,7 @@ use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use toml_edit::{Array, DocumentMut, Item, Table, Value};
 
 const TOML_SERVERS: &str = "mcp_servers";
+const FOLDER_VARIABLE: &str = "HORNBOX_DIR";
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 #[derive(Clone, Copy)]
@@ -20,9 +21,23 @@ pub enum Format {
 pub struct Entry {
     pub command: String,
     pub args: Vec<String>,
+    /// The value of HORNBOX_DIR, if the entry sets it.
+    pub folder_variable: Option<String>,
 }
 
 impl Entry {
+    pub fn folder(&self) -> Option<&str> {
+        let mut words = self.args.iter();
+        while let Some(word) = words.next() {
+            match word.strip_prefix("--dir") {
+                Some("") => return words.next().map(String::as_str),
+                Some(joined) if joined.starts_with('=') => return Some(&joined[1..]),
+                _ => {}
+            }
+        }
+        self.folder_variable.as_deref()
+    }
+
     /// Hornbox's own arguments, which the user may have added to. `None` where another program starts it.
     pub fn own_words(&self) -> Option<&[String]> {
         let program = self.command.rsplit(['/', '\\']).next()?;
@@ -54,6 +69,10 @@ impl Settings {
         let document = match format {
             Format::Json { servers: key } => {
                 let root = CstRootNode::parse(plain, &ParseOptions::default()).map_err(|error| error.to_string())?;
+                let fields = root.object_value().map(|all| all.properties()).unwrap_or_default();
+                if fields.iter().filter(|field| field.decoded_name().is_some_and(|name| name == key)).count() > 1 {
+                    return Err(format!("it has {key} twice, and a client reads only one"));
+                }
                 let servers = root.object_value_or_create().and_then(|all| all.object_value_or_create(key));
                 Document::Json { servers: servers.ok_or(format!("it is not an object whose {key} is one"))?, root }
             }
@@ -137,10 +156,16 @@ impl Settings {
 fn json_entry(server: CstObject) -> Option<Entry> {
     let text = |node: jsonc_parser::cst::CstNode| node.as_string_lit()?.decoded_value().ok();
     let args = server.array_value("args")?.elements().into_iter().map(text).collect::<Option<_>>()?;
-    Some(Entry { command: text(server.get("command")?.value()?)?, args })
+    let folder_variable = server.object_value("env").and_then(|all| text(all.get(FOLDER_VARIABLE)?.value()?));
+    Some(Entry { command: text(server.get("command")?.value()?)?, args, folder_variable })
 }
 
 fn toml_entry(server: &Item) -> Option<Entry> {
     let args = server.get("args")?.as_array()?.iter().map(|word| word.as_str().map(str::to_owned));
-    Some(Entry { command: server.get("command")?.as_str()?.to_owned(), args: args.collect::<Option<_>>()? })
+    let folder_variable = server.get("env").and_then(|all| Some(all.get(FOLDER_VARIABLE)?.as_str()?.to_owned()));
+    Some(Entry {
+        command: server.get("command")?.as_str()?.to_owned(),
+        args: args.collect::<Option<_>>()?,
+        folder_variable,
+    })
 }
