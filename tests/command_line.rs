@@ -56,7 +56,7 @@ fn escape_sequences_do_not_reach_the_terminal() {
 
 #[test]
 fn doctor_describes_the_installation_and_guest_writes_the_module() {
-    let project = Project::new();
+    let project = Project::local();
     assert_has(project.run(&["doctor"]).stdout, &["store.db", "swi-prolog  10.", "X = 42"]);
     project.run(&["guest", "--module", "guest.wasm"]);
     assert!(walrus::Module::from_file(project.path("guest.wasm")).unwrap().exports.get_func("boot").is_ok());

@@ -126,7 +126,15 @@ fn a_purge_reaches_every_replica_and_the_databases_files() {
         )
     };
     assert_ne!(in_files(), "0");
-    project.run(&["purge", "--mentioning", "quillfeather", "--yes"]);
+    let elsewhere = Project::shared().unwrap();
+    thread::scope(|scope| {
+        scope.spawn(|| elsewhere.database().sql("SELECT txid_current(), pg_sleep(3)"));
+        let writers =
+            "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'";
+        eventually(|| elsewhere.database().sql(writers) == "1");
+        // Another test's transaction may outlast a purge's patience.
+        eventually(|| project.run(&["purge", "--mentioning", "quillfeather", "--yes"]).code == 0);
+    });
     assert_eq!(in_files(), "0");
     assert_eq!(server.to("").values("vip(X) ; people(X, _)"), ["al", "al"]);
     assert_has(server.to("").refused("conflict", "query", json!({"cursor": page["cursor"]})), &["purged"]);
