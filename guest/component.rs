@@ -41,6 +41,7 @@ fn descriptions(world: &World) -> CustomSection<'static> {
         WorldItem::Function(function) => Some((function.name.clone(), json!({"docs": function.docs.contents}))),
         _ => None,
     }));
-    let docs = json!({"worlds": {&world.name: {"docs": world.docs.contents, "func_exports": exports}}});
+    // A component does not keep its world's name, and readers call it this.
+    let docs = json!({"worlds": {"root": {"docs": world.docs.contents, "func_exports": exports}}});
     CustomSection { name: PackageMetadata::SECTION_NAME.into(), data: format!("\x01{docs}").into_bytes().into() }
 }
