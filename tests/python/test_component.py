@@ -107,5 +107,5 @@ class Components(unittest.TestCase):
         self.assertEqual(value("statistics(process_epoch, X)"), value("statistics(process_epoch, X)"))
         self.assertNotEqual(value("random(X)"), value("random(X)"))
         section = (self.folder / "prolog.wasm").read_bytes().rsplit(b"package-docs\x01", 1)[1]
-        exports = json.loads(section)["worlds"]["prolog"]["func_exports"]
+        exports = json.loads(section)["worlds"]["root"]["func_exports"]
         self.assertEqual({name for name in exports if exports[name]["docs"]}, {"query", "explain", "decide", "check"})
