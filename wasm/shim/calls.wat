@@ -29,7 +29,9 @@
   (drop (call $PL_chars_to_term (global.get $boot_goal) (local.get $goal)))
   (call $PL_call (local.get $goal) (i32.const 0)))
 
+;; A run can be stopped before its first instruction, and the last reply would then be taken for its own.
 (func $reserve_request (export "reserve_request") (param $length i32) (result i32)
+  (call $clear_reply)
   (call $free (global.get $request))
   (global.set $request (call $allocate (local.get $length)))
   (global.set $request_length (local.get $length))

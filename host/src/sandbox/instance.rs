@@ -139,7 +139,8 @@ impl Instance {
         }
         self.store.data_mut().watch = watch.clone();
         self.store.data_mut().growth.begin_run(watch.is_of_goal());
-        self.store.set_epoch_deadline(1);
+        // Due at once, so that a call which is already cancelled runs nothing.
+        self.store.set_epoch_deadline(0);
         let outcome = self.call_on_large_stack("run");
         self.store.set_epoch_deadline(NEVER);
 
