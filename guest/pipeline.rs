@@ -32,6 +32,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("disown_rounding", |wasm, _| passes::disown_rounding(wasm)),
     ("narrow_integers", |wasm, _| passes::narrow_integers(wasm)),
     ("import_sorting", |wasm, _| passes::import_sorting(wasm)),
+    ("reroute_numbers", |wasm, inputs| passes::reroute_numbers(wasm, &inputs.module)),
     ("enlarge_stack", |wasm, _| passes::enlarge_stack(wasm)),
     ("guard_stack", |wasm, _| passes::guard_stack(wasm)),
     ("link_shim", |wasm, inputs| passes::link_shim(wasm, &inputs.shim)),

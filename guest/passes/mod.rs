@@ -10,6 +10,7 @@ mod import_sorting;
 mod link_shim;
 mod module;
 mod narrow_integers;
+mod reroute_numbers;
 mod restore_names;
 
 pub use defer_data::defer_data;
@@ -20,4 +21,5 @@ pub use guard_stack::guard_stack;
 pub use import_sorting::import_sorting;
 pub use link_shim::link_shim;
 pub use narrow_integers::narrow_integers;
+pub use reroute_numbers::reroute_numbers;
 pub use restore_names::restore_names;

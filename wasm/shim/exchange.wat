@@ -13,6 +13,7 @@
 (global $PL_STRING i32 (i32.const 6))
 (global $TAG_ROW i32 (i32.const 7))
 (global $TAG_LIST i32 (i32.const 10))
+(global $TAG_FRACTION i32 (i32.const 11))
 
 ;; $exchanged has two WASI vectors, for the question and the reply.
 (global $question_capacity (mut i32) (i32.const 0))
@@ -91,8 +92,10 @@
   (i32.const 1))
 
 (func $put_cell (param $cell i32) (result i32)
-  (local $tag i32) (local $at i32) (local $length i32)
+  (local $tag i32) (local $at i32) (local $length i32) (local $notation i32)
   (local.set $tag (call $PL_term_type (local.get $cell)))
+  (if (i32.eq (local.get $tag) (global.get $PL_RATIONAL))
+    (then (if (call $put_small_fraction (local.get $cell)) (then (return (i32.const 1))))))
   (if (i32.eq (local.get $tag) (global.get $PL_INTEGER))
     (then
       (if (i32.eqz (call $PL_get_int64 (local.get $cell) (global.get $scratch)))
@@ -106,15 +109,45 @@
     (then
       (i64.store (call $extend_question (i32.const 8)) (i64.load (global.get $scratch)))
       (return (i32.const 1))))
-  (if (i32.eqz
-        (call $PL_get_nchars
-          (local.get $cell) (global.get $scratch) (i32.add (global.get $scratch) (i32.const 4))
-          (global.get $CVT_NUMBER_OR_TEXT_REP_UTF8)))
+  ;; The host knows a large fraction by its lowest terms, whatever the notation.
+  (local.set $notation (global.get $notation))
+  (global.set $notation (i32.const 0))
+  (local.set $length
+    (call $PL_get_nchars
+      (local.get $cell) (global.get $scratch) (i32.add (global.get $scratch) (i32.const 4))
+      (global.get $CVT_NUMBER_OR_TEXT_REP_UTF8)))
+  (global.set $notation (local.get $notation))
+  (if (i32.eqz (local.get $length))
     (then (return (i32.const 0))))
   (local.set $length (i32.load (global.get $scratch)))
   (local.set $at (call $extend_question (i32.add (local.get $length) (i32.const 4))))
   (i32.store (local.get $at) (local.get $length))
   (memory.copy (i32.add (local.get $at) (i32.const 4)) (i32.load offset=4 (global.get $scratch)) (local.get $length))
+  (i32.const 1))
+
+;; Returns whether it is one.
+(func $put_small_fraction (param $cell i32) (result i32)
+  (local $numerator i64) (local $denominator i64) (local $power i64) (local $at i32)
+  (drop (call $get_rational (i32.load (global.get $local_data)) (local.get $cell) (global.get $spare_number)))
+  (local.set $numerator (call $small (i32.add (global.get $spare_number) (i32.const 8)) (i64.const 63)))
+  (local.set $denominator (call $small (i32.add (global.get $spare_number) (i32.const 48)) (i64.const 63)))
+  (if (i32.eqz (call $are_small (local.get $numerator) (local.get $denominator)))
+    (then (return (i32.const 0))))
+  (if (i64.ne (i64.rem_u (i64.const 1000000000000000000) (local.get $denominator)) (i64.const 0))
+    (then (return (i32.const 0))))
+  ;; The host's decimals have units of 64 bits, over the least power of ten that will do.
+  (local.set $power (i64.const 10))
+  (loop $each_place
+    (if (i64.ne (i64.rem_u (local.get $power) (local.get $denominator)) (i64.const 0))
+      (then
+        (local.set $power (i64.mul (local.get $power) (i64.const 10)))
+        (br $each_place))))
+  (if (i64.gt_u (call $magnitude (local.get $numerator))
+                (i64.div_u (i64.const 0x7fffffffffffffff) (i64.div_u (local.get $power) (local.get $denominator))))
+    (then (return (i32.const 0))))
+  (i32.store8 (local.tee $at (call $extend_question (i32.const 17))) (global.get $TAG_FRACTION))
+  (i64.store offset=1 (local.get $at) (local.get $numerator))
+  (i64.store offset=9 (local.get $at) (local.get $denominator))
   (i32.const 1))
 
 ;; Gives the address of the next bytes of the reply, and moves past them.
@@ -131,6 +164,11 @@
     (then (return (call $PL_unify_int64 (local.get $term) (i64.load (call $take_bytes (i32.const 8)))))))
   (if (i32.eq (local.get $tag) (global.get $PL_FLOAT))
     (then (return (call $PL_unify_float (local.get $term) (f64.load (call $take_bytes (i32.const 8)))))))
+  (if (i32.eq (local.get $tag) (global.get $TAG_FRACTION))
+    (then
+      (return
+        (call $unify_fraction
+          (local.get $term) (i64.load (call $take_bytes (i32.const 8))) (i64.load (call $take_bytes (i32.const 8)))))))
   (local.set $count (i32.load (call $take_bytes (i32.const 4))))
   (if (i32.eq (local.get $tag) (global.get $PL_ATOM))
     (then

@@ -8,6 +8,8 @@
   (call $register (global.get $put_event_name) (i32.const 1) (global.get $put_event_pointer))
   (call $register (global.get $ask_host_name) (i32.const 4) (global.get $ask_host_pointer))
   (call $register (global.get $hand_over_name) (i32.const 1) (global.get $hand_over_pointer))
+  (call $register (global.get $notation_name) (i32.const 2) (global.get $notation_pointer))
+  (call $register (global.get $odd_literal_name) (i32.const 0) (global.get $odd_literal_pointer))
   (call $register (global.get $nap_name) (i32.const 1) (global.get $nap_pointer))
   (call $register (global.get $entropy_name) (i32.const 1) (global.get $entropy_pointer))
   (call $register (global.get $abandon_name) (i32.const 0) (global.get $abandon_pointer))
