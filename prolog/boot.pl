@@ -28,8 +28,10 @@ and every cache filled here is free in all later calls.
 :- asserta(user:file_search_path(autoload, '/hornbox/library')), reload_library_index.
 
 :- use_module(solve/walls, []).
+:- use_module(solve/fast_terms, []).
 :- use_module(memory/libraries, [preload_libraries/0]).
 :- preload_libraries.
+:- use_module(library/money, []).
 :- use_module(protocol/main, []).
 :- use_module(protocol/component, []).
 :- use_module(warm_up, [warm_up/0]).

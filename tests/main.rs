@@ -37,6 +37,7 @@ mod systems;
 mod tables;
 mod teams;
 mod toolsets;
+mod values;
 mod walls;
 
 // The build script's modules, which name each other from the crate's root.

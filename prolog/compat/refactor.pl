@@ -7,6 +7,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../memory/canonical', [canonical_text/2, written_clause/3]).
+:- use_module('../memory/literals', [stored_text/3]).
 :- use_module('../memory/clauses', [clause_indicator/2, is_fact/1]).
 :- use_module('../memory/declarations', [declared_predicates/2, predicate_doc/3, stored_declaration/3]).
 :- use_module('../memory/goals', [called_goal/3, database_argument/4, map_goals/4]).
@@ -149,7 +150,7 @@ loaded(file(File, Line), Change, Field) :-
 
 report_rewrite(Owner, From-Term, To-Renamed, Details) :-
     memory_module(Memory, Owner),
-    canonical_text(Term, OldText),
+    stored_text(Owner, Term, OldText),
     canonical_text(Renamed, NewText),
     emit(rewrite, object([memory-Memory, from-From, old-OldText, to-To, new-NewText|Details])).
 

@@ -21,10 +21,11 @@ A *misfit* is one of
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(solution_sequences), [call_nth/2, distinct/2, limit/2]).
 :- use_module('../memory/canonical', [readable_text/3]).
-:- use_module('../tables/columns', [declared_columns/3, exact/1, predicate_columns/3, table_columns/3]).
+:- use_module('../tables/columns', [declared_columns/3, predicate_columns/3, table_columns/3]).
 :- use_module('../tables/inspection', [own_clause/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../protocol/messages', [shortened/3]).
+:- use_module('../protocol/notation', [exact_value/2]).
 :- use_module('../memory/origins', [clause_place/2]).
 :- use_module('../memory/predicates', [has_clauses/2, memory_predicate/3]).
 :- use_module('../tables/served', [served/2]).
@@ -193,7 +194,7 @@ meant_value(text, Value, Meant) :-
     atomic(Value),
     atom_string(Meant, Value).
 meant_value(decimal, Value, Meant) :-
-    exact(Value-Meant),
+    exact_value(Value, Meant),
     rational(Meant).
 meant_value(Type, Value, Meant) :-
     ( atom(Value) ; string(Value) ),

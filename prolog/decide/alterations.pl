@@ -13,6 +13,7 @@ an instance as in questions.pl, the formula under which things stay as they are,
 :- use_module(evaluation, [holding/3]).
 :- use_module(formulas).
 :- use_module('../memory/memories', [module_home/2]).
+:- use_module('../tables/missing', [is_missing_in/2]).
 :- use_module(notes).
 :- use_module(questions, [column_type/4, has_whole_key/2, stored_answers/5, subject/3, unbound_positions/2, with_arguments/4]).
 :- use_module('../constraints/shapes', [declared_key/3]).
@@ -97,7 +98,7 @@ value_type(Value, Declared, Type) :-
         ; rational(Value), Declared \== number -> Type = decimal ; Type = number )
     ;   atom(Value), date_sum(Value, []+Day), integer(Day)
     ->  Type = date
-    ;   atom(Value), Value \== '', Value \== null, memberchk(Declared, [text, boolean, any])
+    ;   atom(Value), \+ is_missing_in(Declared, Value), memberchk(Declared, [text, boolean, any])
     ->  ( Declared == boolean, memberchk(Value, [true, false]) -> Type = boolean ; Type = text )
     ;   Type = any
     ).

@@ -16,6 +16,7 @@ One that is not modelled here is tried with each allowed value, if there are few
 :- use_module(evaluation).
 :- use_module(formulas).
 :- use_module('../memory/goals', [extended_goal/3, meta_arguments/3]).
+:- use_module(money, [money_model/2]).
 :- use_module(notes).
 :- use_module('../explain/proof', [phrase_goal/4]).
 :- use_module(sums, [multiple_of/3]).
@@ -51,9 +52,10 @@ library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
         Condition = Condition0
     ;   is_collection(Goal)
     ->  collection(Goal, Module, Scope, Condition0, Condition)
-    ;   modelled(Goal, Plain)
+    ;   ( money_model(Goal, Plain) ; modelled(Goal, Plain) )
     ->  run(Plain, Module, Scope, Condition0, Condition)
-    ;   memberchk(Owner, [lists, apply, pairs]),
+    ;   memberchk(Owner, [lists, apply, pairs, hornbox_money]),
+        \+ memberchk(Goal, [rounded(_, _, _), rounded(_, _, _, _), shares(_, _, _, _)]),
         \+ predicate_property(Owner:Goal, foreign)
     ->  interpret(Owner, Module:Goal, Scope, Condition0, Condition)
     ;   Goal = catch(_, _, _)
@@ -115,6 +117,7 @@ needs_no_values(Goal) :-
 modelled(Left \= Right, Same) => Same = (\+ Left = Right).
 modelled(Left \== Right, Same) => Same = (\+ Left == Right).
 modelled(dif(Left, Right), Same) => ground(Left-Right), Same = (\+ Left = Right).
+modelled(missing(Value), Same) => Same = ( Value == '' -> true ; Value == null ).
 modelled(must_be(_, _), Same) => Same = true.
 modelled(member(Item, List), Same) => is_list(List), Same = (hornbox_built_ins:item(List, Found), Item = Found).
 modelled(memberchk(Item, List), Same) => ( ground(Item-List) -> Same = (\+ \+ member(Item, List)) ; Same = once(member(Item, List)) ).

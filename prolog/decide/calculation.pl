@@ -88,7 +88,7 @@ linear(-, [Form-Sum], Form-Opposite) :-
 linear(+, [Left-First, Right-Second], Form-Sum) :-
     joint_form(Left, Right, Form),
     sum_of(First, Second, Exact),
-    rounded([Left-First, Right-Second], Exact, Sum).
+    with_float_error([Left-First, Right-Second], Exact, Sum).
 linear(-, [Left, Right], Amount) :-
     linear(-, [Right], Opposite),
     linear(+, [Left, Opposite], Amount).
@@ -96,12 +96,17 @@ linear(*, [Left-First, Right-Second], Form-Sum) :-
     ( First = []+Factor -> Other = Second ; Second = []+Factor, Other = First ),
     joint_form(Left, Right, Form),
     multiple_of(Factor, Other, Exact),
-    rounded([Left-First, Right-Second], Exact, Sum).
+    with_float_error([Left-First, Right-Second], Exact, Sum).
 linear(/, [Left-Dividend, Right-([]+Divisor)], Form-Sum) :-
     linear(rdiv, [Left-Dividend, Right-([]+Divisor)], _-Exact),
-    ( joint_form(Left, Right, float) -> Form = float ; Form = unsure ),
-    Inverse is 1 rdiv Divisor,
-    rounded([float-([]+Inverse)], Exact, Sum).
+    joint_form(Left, Right, Joint),
+    (   Joint == exact,
+        current_prolog_flag(prefer_rationals, true)
+    ->  Form-Sum = exact-Exact
+    ;   ( Joint == float -> Form = float ; Form = unsure ),
+        Inverse is 1 rdiv Divisor,
+        with_float_error([float-([]+Inverse)], Exact, Sum)
+    ).
 linear(rdiv, [_-Dividend, _-([]+Divisor)], exact-Sum) :-
     Inverse is 1 rdiv Divisor,
     multiple_of(Inverse, Dividend, Sum).
@@ -151,7 +156,7 @@ joint_form(Left, Right, Form) :-
     ( ( Left == float ; Right == float ) -> Form = float ; Left == Right -> Form = Left ; Form = unsure ).
 
 %   A float such as 0.1 is not quite a tenth, so the result may be a little off.
-rounded(Operands, Exact, Sum) :-
+with_float_error(Operands, Exact, Sum) :-
     (   member(float-([]+Constant), Operands),
         popcount(denominator(Constant)) > 1,
         Exact = [_|_]+_

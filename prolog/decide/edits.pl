@@ -17,6 +17,7 @@ An *edit* is add(Owner:Fact), deny(Owner:Goal) for a known_false/1, drop(Owner:F
 :- use_module('../memory/arithmetic', [within_inferences/2]).
 :- use_module('../memory/clauses', [clause_indicator/2]).
 :- use_module('../memory/memories', [addressed_module/1]).
+:- use_module('../tables/missing', [missing/1]).
 :- use_module(notes).
 :- use_module('../explain/outline', [goal_text/4]).
 :- use_module('../memory/patterns', [hide_matches/2]).
@@ -117,7 +118,7 @@ edit_words(change(Owner:Old, New), Text) =>
         value_text(Subject, Which),
         format(string(Now), "~w ~w has ~w", [Name, Which, Cells])
     ),
-    findall(Was, ( member(Position, Changed), arg(Position, Old, Value), Value \== '', Value \== null, value_text(Value, Was) ), Earlier),
+    findall(Was, ( member(Position, Changed), arg(Position, Old, Value), \+ missing(Value), value_text(Value, Was) ), Earlier),
     listed_words(Earlier, and, Instead),
     ( Earlier == [] -> Text = Now ; format(string(Text), "~w (now ~w)", [Now, Instead]) ).
 edit_words(deny(Owner:Goal), Text), \+ \+ clause(Owner:Goal, true), \+ ground(Goal) =>

@@ -28,6 +28,7 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
 :- use_module(evaluation).
 :- use_module(formulas).
 :- use_module('../memory/memories', [addressed_module/1, memory_module/2, module_home/2]).
+:- use_module('../tables/missing', [is_missing_in/2]).
 :- use_module(notes).
 :- use_module('../memory/predicates', [defining_module/3, own_predicate/2]).
 :- use_module('../explain/proof', [traced_owner/3]).
@@ -74,7 +75,9 @@ key_argument(Mode, Argument, Key) :-
 is_empty_cell(Row, Modes, Position) :-
     nth1(Position, Modes, answer(_)),
     arg(Position, Row, Cell),
-    ( Cell == '' ; Cell == null ).
+    functor(Row, Name, Arity),
+    ( predicate_columns(_, Name/Arity, Columns) -> nth1(Position, Columns, _-Type) ; Type = any ),
+    is_missing_in(Type, Cell).
 
 %   Fails for a row that another fact has filled in.
 filled(Owner, Stored, Modes, Row) :-

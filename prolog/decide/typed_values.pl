@@ -6,10 +6,10 @@
           ]).
 :- use_module(library(lists), [append/3, member/2, subtract/3]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../tables/columns', [exact/1]).
 :- use_module('../protocol/host', [refuse/3]).
 :- use_module('../tables/inspection', [own_clause/3]).
 :- use_module('../constraints/misfits', [has_type/2]).
+:- use_module('../protocol/notation', [exact_value/2, is_exact_notation/0]).
 :- use_module('../memory/predicates', [own_predicate/2]).
 :- use_module(vocabulary, [is_allowed/2]).
 
@@ -62,7 +62,7 @@ reading(Atom, any, any, _) :-
 reading(Atom, Type, _, Value) :-
     plain_number(Atom, _, _),
     atom_number(Atom, Number),
-    ( Type == decimal -> exact(Number-Value) ; Value = Number ).
+    ( Type == decimal -> exact_value(Number, Value) ; Value = Number ).
 reading(Atom, _, Allowed, Value) :-
     is_list(Allowed),
     member(Value, Allowed),
@@ -89,7 +89,7 @@ plain_number(Atom, Whole, Fraction) :-
     (   append(Whole0, ['.'|Fraction0], Characters)
     ->  are_digits(Fraction0),
         length(Characters, Length),
-        Length =< 16
+        ( is_exact_notation -> Length =< 300 ; Length =< 16 )
     ;   Whole0-Fraction0 = Characters-[]
     ),
     are_digits(Whole0),

@@ -4,7 +4,7 @@ An *unknown* is the ground term '$unknown'(Id, Questions, Numeric, Form, Sum, Co
 
   - Id is the owner of an answer's variables, or `computed`.
   - Numeric is the formula under which it is a number. Sum is then its value, and Form is `exact`, `float`,
-    `written` for an answer, or `unsure`.
+    `written` for an answer where literals are floats, or `unsure`.
   - Otherwise the variable Code tells which constant it is. A date's code is its day, so that dates keep their order.
 
 A *doubt* is a flag for something that is not worked out, such as a built-in on an unknown. It may be true or
@@ -32,6 +32,7 @@ false, so no `yes` or `no` rests on it. It has a bit among the questions, and so
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [max_list/2, member/2, min_list/2, numlist/3]).
 :- use_module(formulas).
+:- use_module('../protocol/notation', [is_exact_notation/0]).
 :- use_module(notes).
 :- use_module(sums).
 
@@ -85,7 +86,8 @@ implied_type(between(Least, Most), Type) =>
 implied_type(Values, Type) =>
     ( maplist(integer, Values) -> Type = integer ; maplist(atom, Values) -> Type = text ; Type = any ).
 
-variables(Type, Questions, Unknown), memberchk(Type-Kind-Form, [integer-integer-exact, decimal-real-exact, number-real-written]) =>
+variables(Type, Questions, Unknown), memberchk(Type-Kind, [integer-integer, decimal-real, number-real]) =>
+    ( Type == number -> answer_form(Form) ; Form = exact ),
     new_variable(Kind, Questions, Id, Id),
     Unknown = '$unknown'(Id, Questions, 1, Form, [Id-1]+0, none).
 variables(any, Questions, Unknown) =>
@@ -93,10 +95,14 @@ variables(any, Questions, Unknown) =>
     new_variable(integer, Questions, Id, Code),
     new_variable(flag, Questions, Id, Flag),
     flag_formula(Flag, Numeric),
-    Unknown = '$unknown'(Id, Questions, Numeric, written, [Id-1]+0, Code).
+    answer_form(Form),
+    Unknown = '$unknown'(Id, Questions, Numeric, Form, [Id-1]+0, Code).
 variables(_, Questions, Unknown) =>
     new_variable(integer, Questions, Id, Id),
     Unknown = '$unknown'(Id, Questions, -1, written, none, Id).
+
+answer_form(Form) :-
+    ( is_exact_notation -> Form = exact ; Form = written ).
 
 note_values(Values, Type, Id) :-
     (   is_list(Values)

@@ -21,6 +21,7 @@ The *mode* of an argument is `key` for `+`, answer(Allowed) for `-`, or `other`.
 :- use_module('../protocol/host', [refuse/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../protocol/notation', [as_literal/2]).
 :- use_module('../constraints/misfits', [has_type/2]).
 :- use_module('../memory/predicates', [defining_module/3, memory_predicate/3]).
 
@@ -118,13 +119,18 @@ mode(_, _, +, Mode) =>
 mode(Module, Allowed, -, Mode) =>
     ( Allowed == any -> Mode = answer(any) ; mode(Module, any, -Allowed, Mode) ).
 mode(_, _, -Values, Mode), is_list(Values), ground(Values), Values \== [] =>
-    Mode = answer(Values).
+    mapsubterms(float_as_literal, Values, Literals),
+    Mode = answer(Literals).
 mode(_, _, -between(Least, Most), Mode), ( number(Least), number(Most) ; atom(Least), atom(Most) ; Most == inf ), Least @=< Most =>
     Mode = answer(between(Least, Most)).
 mode(Module, _, Written, _) =>
     brief_text(Module, Written, Text),
     refuse(invalid_argument,
            "~w is no mode. Write +, ?, -, or - with the allowed answers, as in -[single, married] or -between(0, 120).", [Text]).
+
+float_as_literal(Float, Literal) :-
+    float(Float),
+    as_literal(Float, Literal).
 
 is_placeholder(Part) :-
     atom(Part),

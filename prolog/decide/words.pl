@@ -18,6 +18,7 @@ The words are those of a `says`, or else are made from the names of the predicat
 :- use_module('../memory/canonical', [readable_text/3]).
 :- use_module('../tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
 :- use_module('../protocol/messages', [shortened/3]).
+:- use_module('../protocol/notation', [in_notation/2]).
 :- use_module('../explain/proof', [traced_owner/3]).
 :- use_module('../tables/rows', [as_written/2]).
 :- use_module('../tables/scans', [planned_goal/4]).
@@ -63,8 +64,13 @@ value_text(Value, Text), var(Value) => Text = "anything".
 value_text(Value, Text), is_unknown(Value) => Text = "an unknown value".
 value_text('', Text) => Text = "empty".
 value_text(Value, Text), rational(Value), \+ integer(Value) =>
-    ( between(2, 6, Places), Value * 10 ^ Places =:= truncate(Value * 10 ^ Places) -> true ; Places = 4 ),
-    format(string(Text), "~*f", [Places, Value]).
+    in_notation(exact, atom_string(Value, Written)),
+    (   sub_string(Written, _, _, _, "r")
+    ->  format(string(Text), "about ~4f", [Value])
+    ;   sub_string(Written, _, 1, 1, ".")
+    ->  string_concat(Written, "0", Text)
+    ;   Text = Written
+    ).
 value_text(Value, Text), float(Value), abs(Value) < 1.0e15, abs(Value) >= 0.0001 => format(string(Text), "~15g", [Value]).
 value_text(Value, Text), atomic(Value), Value \== [] => Text = Value.
 value_text(List, Text), is_list(List), List \== [] =>

@@ -7,10 +7,12 @@
 :- use_module(library(lists), [member/2, reverse/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../memory/decimals', [memory_decimals/2]).
+:- use_module('../memory/memories', [addressed_module/1]).
 :- use_module('../memory/indexes', [lookup_cost/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module('../tables/columns', [is_row/1]).
-:- use_module(flow, [body_step/2]).
+:- use_module(flow, [body_step/2, comparison/3]).
 :- use_module(hints, [with_steps/2]).
 :- use_module(mistakes, [mistake_hint/3]).
 :- use_module(near_misses).
@@ -42,6 +44,7 @@ retraced_hint(Question, Status, Hint) :-
 is_telling(false, What) :-
     What \= matched(_).
 is_telling(true, missed(_, _, within)).
+is_telling(true, noise(_, _)).
 
 event_hint(missed(Module, Call, Where), Site, Events, Question, Hint) :-
     functor(Call, Name, Arity, _),
@@ -76,6 +79,14 @@ event_hint(unequal(One, Other), Site, _, Question, Hint) :-
     ),
     spelling_difference(Asked, Stored, Why),
     finding_hint(Written, found(near_miss, Asked, "A test compared ~w with ~w: ~w.", [Asked, Stored, '$text'(Why)], Fix), Hint).
+event_hint(noise(One, Other), Site, _, Question, Hint) :-
+    addressed_module(Home),
+    memory_decimals(Home, plain),
+    site_written(Site, Question, Written),
+    written_parts(Written, _, Body),
+    Format = "A test compared ~w with ~w. They differ only because floats are rounded. With the line below in the \c
+              program or the memory, decimals are exact.",
+    finding_hint(Written, found(float_noise, Body, Format, [One, Other], text(":- decimals(exact).", [])), Hint).
 event_hint(suspect(Evidence), Module:Clause, _, _, Hint) :-
     clause_written(Module, Clause, Written),
     mistake_hint(Written, Evidence, Hint),
@@ -101,8 +112,14 @@ true_hint(Hint) :-
     question(Question),
     written_parts(Question, _, Goal),
     written_module(Question, Module),
-    once(( body_step(Goal, step(Part, _, _)), passes_value_to_memory(Module, Part) )),
+    once(( body_step(Goal, step(Part, _, _)), ( passes_value_to_memory(Module, Part) ; compares_floats(Goal, Part) ) )),
     retraced_hint(Question, true, Hint).
+
+compares_floats(Goal, Part) :-
+    functor(Part, Name, 2, compound),
+    comparison(Name, _, _),
+    sub_term(Float, Goal),
+    float(Float).
 
 passes_value_to_memory(_, Row) :-
     is_row(Row),

@@ -10,6 +10,7 @@
 :- use_module(flow, [body_step/2]).
 :- use_module(hints, [found_hints/2, hint_json/2, wants_hints/0]).
 :- use_module(misses, [false_hint/1, true_hint/1]).
+:- use_module(missing_cells, [missing_cells_hint/1]).
 :- use_module(mistakes, [typed_hint/2]).
 :- use_module(near_misses, [stored_name/5]).
 :- use_module(recursion, [recursion_hint/2]).
@@ -69,6 +70,7 @@ unknowns(Term, Unknowns) :-
 %   Status is `paused` while the goal may have more answers. Nothing is then run again.
 outcome_hint(Status, Hint) :-
     (   typed_hint(none, Hint)
+    ;   missing_cells_hint(Hint)
     ;   Status == false
     ->  false_hint(Hint)
     ;   seen(seen(_, _, Signs)),

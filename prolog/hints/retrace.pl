@@ -8,6 +8,7 @@ nothing that the goal has not done already.
           [ retrace/4                   % +Module, +Goal, +Status, -Events
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module('../memory/goals', [qualified_module/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module('../tables/columns', [is_row/1, row_head/4]).
@@ -23,6 +24,7 @@ nothing that the goal has not done already.
 %     - missed(Module, Call, Where): no clause matches Call, `within` a negation or a count, or `outside`.
 %     - matched(Indicator): some call of that predicate found a clause.
 %     - unequal(Asked, Other): a test failed on two spellings of one value.
+%     - noise(One, Other): a test was decided by the rounding of floats.
 %     - suspect(Evidence): a test failed in a way that points at a mistake in the clause.
 retrace(Module, Goal, Status, Events) :-
     Log = log([]),
@@ -115,11 +117,29 @@ is_harmless(Name) :-
     ).
 
 tested(Goal, Call, At) :-
+    forall(noisy_sides(Goal, One, Other), note(noise(One, Other), At)),
     (   call(Call)
     *-> true
     ;   forall(once(telling_failure(Goal, What)), note(What, At)),
         fail
     ).
+
+%   The two sides differ, but only in a float's last digits.
+noisy_sides(Goal, One, Other) :-
+    compound(Goal),
+    compound_name_arguments(Goal, Name, [Left, Right]),
+    (   once(( comparison(Name, _, _) ; Name == is ))
+    ->  ground(Goal),
+        \+ ( sub_term(Part, Goal), ( Part == random_float ; subsumes_term(random(_), Part) ) ),
+        catch(( One is Left, Other is Right ), error(_, _), fail)
+    ;   memberchk(Name, [=, ==, \=, \==]),
+        number(Left),
+        number(Right),
+        One-Other = Left-Right
+    ),
+    once(( float(One) ; float(Other) )),
+    One =\= Other,
+    abs(One - Other) < 1.0e-14 * max(abs(One), abs(Other)).
 
 telling_failure(Goal, suspect(unbound_test)) :-
     memberchk(Goal, [\+ _, not(_), _ \= _]),

@@ -182,6 +182,7 @@ spelling_difference(Asked, Stored, Difference) :-
 
 kind(Value, Kind), string(Value) => Kind = "a \"string\"".
 kind(Value, Kind), integer(Value) => Kind = "an integer".
+kind(Value, Kind), rational(Value) => Kind = "an exact number".
 kind(Value, Kind), number(Value) => Kind = "a float".
 kind(Value, Kind), atomic(Value) => Kind = "an atom (a name, with or without 'single quotes')".
 kind(Value, Kind), curly_quoted(Value, _) => Kind = "text in curly quotes".

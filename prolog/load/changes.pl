@@ -5,6 +5,7 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module('../memory/decimals', [preset_decimals/2, use_notation_of/1]).
 :- use_module('../constraints/dependencies', [forget_dependencies/0]).
 :- use_module('../protocol/host').
 :- use_module('../memory/memories').
@@ -21,6 +22,10 @@ apply_change(address, Request) :-
     !,
     atom_field(Request, memory, Name),
     give_user_to(Name).
+apply_change(decimals, Request) :-
+    !,
+    field(Request, memories, Memories),
+    forall(( get_dict(Name, Memories, _), atom_field(Memories, Name, Decimals) ), preset_decimals(Name, Decimals)).
 apply_change(list_memories, Request) :-
     !,
     maplist(names(Request), [mounted, unmounted], [Mounted, Unmounted]),
@@ -29,6 +34,7 @@ apply_change(list_memories, Request) :-
 apply_change(Action, Request) :-
     atom_field(Request, memory, Name),
     mount_memory(Name, Home),
+    use_notation_of(Home),
     once(change(Action, Home, Request)).
 
 names(Request, Key, Names) :-

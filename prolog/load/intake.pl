@@ -10,12 +10,15 @@ runs. Text is read in batches, so that no reply is large.
             read_batch/1,               % +Request
             read_rows/1                 % +Request
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../memory/canonical', [canonical_term/2, canonical_text/2, rule_key/2, stored_term/3]).
 :- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, has_dict_access/1, is_fact/1]).
 :- use_module('../protocol/comments', [doc_comment/4]).
 :- use_module(conditions).
+:- use_module('../memory/decimals', [only_trying/1]).
+:- use_module('../memory/literals', [note_spelling/3, spelt_text/4, stored_text/3]).
+:- use_module('../protocol/notation', [has_read_odd_literal/0, keeps_its_floats/1, read_again/5]).
 :- use_module('../memory/declarations', [documented_predicate/2, is_declaration/1]).
 :- use_module('../protocol/errors', [refuse_at_line/3]).
 :- use_module('../hints/hints', [give_hints/1]).
@@ -73,6 +76,7 @@ begin_reading(Request) :-
     ),
     forall(field(Request, report_present, true), assertz(reporting_present)),
     pause_atom_collection,
+    only_trying(true),
     nb_setval(hornbox_readings, [reading(Source, Conditions, Purpose, Flags, none, more)|Outer]).
 
 reader_flag(double_quotes).
@@ -96,6 +100,7 @@ read_batch(Request) :-
         give_hints(remember_hint),
         forall(is_coded, report_having_constraints(Module)),
         forget_write,
+        only_trying(false),
         nb_setval(hornbox_readings, Outer)
     ;   true
     ),
@@ -113,10 +118,12 @@ batch_row(Reading, Module, Row) :-
     ;   !,
         fail
     ),
+    ignore(has_read_odd_literal),
     next_term(Source, Module, [term_position(Position), singletons(Singletons), comments(Comments), variable_names(Names)], Term),
     Position = '$stream_position'(Start, Line, _, _),
     source_stream(Source, Stream),
     character_count(Stream, End),
+    ( has_read_odd_literal -> note_readings(Stream, Position, Module, Term) ; true ),
     (   Term == end_of_file
     ->  nb_setarg(6, Reading, end),
         fail
@@ -138,6 +145,30 @@ batch_row(Reading, Module, Row) :-
         forall(singleton_advice(Singletons, Advice), warn(singleton, "~w:~d: ~w", [Label, Line, Advice])),
         member(Row, Rows)
     ).
+
+%   A clause that is there already keeps its own spelling, so that the store finds it.
+note_readings(Stream, Position, Home, Term) :-
+    read_again(Stream, Position, Home, plain, Plain),
+    read_again(Stream, Position, Home, exact, Exact),
+    forall(( \+ keeps_its_floats(Term),
+             stored_around(Home, Term, Stored, Plain-Exact, StoredPlain-StoredExact)
+           ),
+           ( spelt_text(StoredPlain, StoredExact, canonical_text, Text), note_spelling(Home, Stored, Text) )).
+
+stored_around(Home, Term, Stored, Readings, StoredReadings) :-
+    (   subsumes_term((:- _), Term)
+    ->  Stored-StoredReadings = Term-Readings
+    ;   Readings = Plain-Exact,
+        maplist(clause_module([]), [Term, Plain, Exact], [Qualifier, _, _], [Bare|Bares]),
+        catch(clause_indicator(Bare, Indicator), hornbox_error(_, _, _), fail),
+        ( Qualifier == [] -> clause_owner(Home, Indicator, Module) ; own_module(Home, Qualifier, Module) ),
+        \+ ( own_predicate(Module, Indicator), has_equal_clause(Module, Bare, Clause), \+ clause_file(Clause, _, _) ),
+        ( Module == Home -> Wholes = [Bare|Bares] ; written_name(Module, Name), maplist(qualified(Name), [Bare|Bares], Wholes) ),
+        Wholes = [Stored, StoredPlain, StoredExact],
+        StoredReadings = StoredPlain-StoredExact
+    ).
+
+qualified(Name, Clause, Name:Clause).
 
 term_rows(Term, Reading, _, Place, Rows), other_rows(Term, Reading, Place, Other) =>
     Rows = Other.
@@ -237,7 +268,7 @@ take_clause(Home, Module, Plain, Stored) :-
     (   needs_comparing(Module, Indicator),
         findall(Clause, has_equal_clause(Module, Plain, Clause), Equal),
         Equal \== []
-    ->  canonical_text(Stored, Text),
+    ->  stored_text(Home, Stored, Text),
         (   member(Loaded, Equal),
             clause_file(Loaded, _, _)
         ->  emit(in_source, Text)

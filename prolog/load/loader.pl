@@ -12,7 +12,9 @@ and module names, compiling.pl adds clauses, and directives.pl runs directives.
             name_files/1                % +Request
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(readutil), [read_file_to_string/3]).
 :- use_module(compiling, [begin_source/0]).
+:- use_module('../memory/decimals', [foresee_decimals/2, use_notation_of/1]).
 :- use_module(directives, [run_directive/3]).
 :- use_module('../hints/written', [keep_typed_text/1]).
 :- use_module('../protocol/host').
@@ -67,6 +69,8 @@ in_folder(Request, Goal) :-
 
 %!  load_file(+Home, +File) is det.
 load_file(Home, File) :-
+    % Our own host starts again where it has to, which spares a large file this second reading.
+    forall(( \+ is_coded, exists_file(File) ), ( read_file_to_string(File, Text, []), foresee_decimals(Home, Text) )),
     % So that a directive draws the same numbers in every process.
     set_random(seed(0)),
     findall(Stream, stream_property(Stream, input), Open),
@@ -87,6 +91,7 @@ leave_nothing_running(Open) :-
 %!  load_program(+Home, +File, +Text, -Module) is det.
 %   File names the text, and need not exist. Module is the one that its header declares, or Home.
 load_program(Home, File, Text, Module) :-
+    foresee_decimals(Home, Text),
     file_label(File, Label),
     open_text(Label, Text, Source),
     source_stream(Source, Stream),
@@ -112,11 +117,12 @@ run_main(File) :-
 
 loading_into(Home, Manner, Goal) :-
     begin_source,
+    use_notation_of(Home),
     style_check(-discontiguous),
     nb_delete(hornbox_place),
     setup_call_cleanup(set_prolog_flag(warn_override_implicit_import, true),
                        while_loading(Home, Manner, catch(Goal, Exception, end_at_place(Exception))),
-                       set_prolog_flag(warn_override_implicit_import, false)),
+                       ( set_prolog_flag(warn_override_implicit_import, false), use_notation_of(Home) )),
     rethrow_if_ended.
 
 end_at_place(Exception) :-

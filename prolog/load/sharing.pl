@@ -13,6 +13,7 @@ memories meet in those, an answer may differ from what either gives alone, so ev
 :- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
+:- use_module('../memory/decimals', [is_exact_image/0]).
 :- use_module('../protocol/host', [warn/3]).
 :- use_module('../memory/memories', [memory_module/2, module_home/2]).
 :- use_module('../memory/predicates', [is_generated/1]).
@@ -98,4 +99,5 @@ unusual_flag(Flag, Value) :-
     member(Flag-Usual, [ prefer_rationals-false, iso-false, occurs_check-false, float_overflow-error,
                          float_zero_div-error, float_undefined-error ]),
     current_prolog_flag(Flag, Value),
-    Value \== Usual.
+    Value \== Usual,
+    \+ ( Flag == prefer_rationals, is_exact_image ).

@@ -5,6 +5,11 @@
             attached_facts/2            % +Name, -Facts
           ]).
 :- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [nth0/3]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../tables/cells', [match_floats_by_position/2]).
+:- use_module('../memory/decimals', [imply_decimals/1, memory_decimals/2, use_notation_of/1]).
+:- use_module('../tables/joins', [note_numerals/3]).
 :- use_module('../memory/arithmetic', [compile_again/1]).
 :- use_module('../tables/columns', [note_columns/3]).
 :- use_module(compiling, [begin_source/0, join_predicate/2]).
@@ -26,16 +31,19 @@
 load_table(Request) :-
     atom_field(Request, memory, Memory),
     mount_memory(Memory, Home),
+    imply_decimals(Home),
+    use_notation_of(Home),
     name_files(Request),
     field(Request, columns, Given),
-    maplist(column, Given, Columns),
-    forall(Columns \== [], add_table(Request, Home, Columns)).
+    ( memory_decimals(Home, float) -> field(Request, guessed_decimals, [], Floats) ; Floats = [] ),
+    findall(Column, ( nth0(Position, Given, Each), column(Each, Position, Floats, Column) ), Columns),
+    forall(Columns \== [], add_table(Request, Home, Columns, Floats)).
 
-column(Given, Name-Type) :-
+column(Given, Position, Floats, Name-Type) :-
     atom_field(Given, name, Name),
-    atom_field(Given, type, Type).
+    ( memberchk(Position, Floats) -> Type = number ; atom_field(Given, type, Type) ).
 
-add_table(Request, Home, Columns) :-
+add_table(Request, Home, Columns, Floats) :-
     maplist(atom_field(Request), [path, name, chunks], [File, Name, Chunks]),
     length(Columns, Arity),
     functor(Head, Name, Arity),
@@ -49,12 +57,15 @@ add_table(Request, Home, Columns) :-
     (   field(Request, served, true)
     ->  field(Request, rows, Count),
         ( served(Head, Module) -> Planning = true ; Planning = plan_earlier_rules ),
-        serve_table(Module, Head, File, Chunks, Count),
+        serve_table(Module, Head, File, Chunks-Floats, Count),
         inspect_served(Head),
         call(Planning)
     ;   pause_atom_collection,
-        forall(read_table(Chunks, Head, Line, Row), '$record_clause'(Module:Row, File, File:Line))
-    ).
+        forall(read_table(Chunks-Floats, Head, Line, Row), '$record_clause'(Module:Row, File, File:Line))
+    ),
+    findall(Row, limit(200, read_table(Chunks-Floats, Head, _, Row)), Sample),
+    note_numerals(Module:Head, Columns, Sample),
+    match_floats_by_position(Module:Head, Columns).
 
 plan_earlier_rules :-
     forall(( own_predicate(Module, Name/Arity), functor(Head, Name, Arity), gains_by_planning(Module:Head) ),

@@ -16,6 +16,7 @@ costs several times as much as reading it, and leaves a plain fact as it is.
 :- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, has_dict_access/1, is_fact/1]).
 :- use_module('../protocol/comments', [doc_comment/4]).
 :- use_module(compiling, [is_joined/2, join_predicate/2]).
+:- use_module('../memory/decimals', [use_notation_of/1]).
 :- use_module('../memory/declarations').
 :- use_module('../hints/languages', [must_not_be_json/1]).
 :- use_module('../hints/written', [note_typed/6]).
@@ -67,6 +68,7 @@ own_stream(Stream, File) :-
 %   In a branch of `:- if` that is not taken, the engine passes over syntax errors.
 next_clause(Stream, File, Options, Term) :-
     '$current_source_module'(Module),
+    use_notation_of(Module),
     (   memberchk(syntax_errors(quiet), Options)
     ->  forget_plain_facts,
         read_term(Stream, Term, [module(Module)|Options])

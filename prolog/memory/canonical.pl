@@ -8,7 +8,7 @@ texts are, so a change to this form is a change of the store's format.
           [ canonical_text/2,           % +Term, -Text
             with_plain_flags/1,         % :Goal
             canonical_term/2,           % +Text, -Term
-            read_canonical/2,           % +Stream, -Term
+            read_canonical/3,           % +Stream, -Term, -Spelling
             stored_term/3,              % +Module, +Clause, -Term
             written_clause/3,           % +Module, +Clause, -Term
             rule_key/2,                 % +Term, -Key
@@ -16,8 +16,10 @@ texts are, so a change to this form is a change of the store's format.
             readable_text/3             % +Module, +Term, -Text
           ]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(readutil), [read_line_to_codes/2]).
 :- use_module(clauses, [clause_module/4]).
 :- use_module('../protocol/messages', [name_variables/3, without_overrides/2]).
+:- use_module('../protocol/notation').
 :- use_module(origins, [clause_origin/2]).
 :- use_module('../tables/inspection', [own_rule/3]).
 :- use_module('../tables/rows', [as_written/2]).
@@ -28,14 +30,15 @@ texts are, so a change to this form is a change of the store's format.
 
 %!  canonical_text(+Term, -Text:string) is det.
 canonical_text(Term, Text) :-
-    with_plain_flags(format(string(Text), "~k", [Term])).
+    Writing = format(string(Text), "~k", [Term]),
+    with_plain_flags(( keeps_its_floats(Term) -> in_notation(plain, Writing) ; Writing )).
 
 %!  with_plain_flags(:Goal) is semidet.
 %   `~k` follows the flags of module user, which a loaded file may have changed.
 with_plain_flags(Goal) :-
     findall(Flag-Now-Plain, ( plain_flag(Flag, Plain), current_prolog_flag(user:Flag, Now), Now \== Plain ), Changed),
     setup_call_cleanup(forall(member(Flag-_-Plain, Changed), set_prolog_flag(user:Flag, Plain)),
-                       once(Goal),
+                       as_stored(Goal),
                        forall(member(Flag-Now-_, Changed), set_prolog_flag(user:Flag, Now))).
 
 :- dynamic plain_flag/2.
@@ -48,18 +51,28 @@ with_plain_flags(Goal) :-
 %!  canonical_term(+Text, -Term) is det.
 canonical_term(Text, Term) :-
     without_overrides(Text, Readable),
-    term_string(Term, Readable, [module(hornbox_canonical)]).
+    as_stored(term_string(Read, Readable, [module(hornbox_canonical)])),
+    (   keeps_its_floats(Read)
+    ->  in_notation(plain, term_string(Term, Readable, [module(hornbox_canonical)]))
+    ;   Term = Read
+    ).
 
-%!  read_canonical(+Stream, -Term) is det.
-%   Stream has one term on each line.
-read_canonical(Stream, Term) :-
+%!  read_canonical(+Stream, -Term, -Spelling) is det.
+%   Stream has one term on each line. Spelling is its text where that has an odd literal, and otherwise `usual`.
+read_canonical(Stream, Term, Spelling) :-
     byte_count(Stream, Start),
-    (   read_term(Stream, Read, [module(hornbox_canonical), syntax_errors(quiet)])
-    ->  Term = Read
+    (   read_usual_stored(Stream, hornbox_canonical, Read)
+    ->  Term-Spelling = Read-usual
     ;   seek(Stream, Start, bof, _),
         ignore(( peek_char(Stream, '\n'), get_char(Stream, _) )),
-        read_string(Stream, "\n", "", _, Line),
-        canonical_term(Line, Term)
+        % read_string/5 would stop at a NUL too.
+        read_line_to_codes(Stream, Codes),
+        string_codes(Line, Codes),
+        canonical_term(Line, Term),
+        (   string_concat(":-(again(", Rest, Line)
+        ->  string_concat(Spelling, ")) .", Rest)
+        ;   string_concat(Spelling, " .", Line)
+        )
     ).
 
 %!  stored_term(+Module, +Clause, -Term) is det.

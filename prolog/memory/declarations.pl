@@ -22,6 +22,7 @@ A declaration runs no goal of the caller's. Those of a loaded file are noted her
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(decimals, [declare_decimals/2, imply_decimals/1, is_decimals_declaration/1]).
 :- use_module('../protocol/host', [refuse/3]).
 :- use_module(predicates, [claim_predicate/2, defining_module/3]).
 :- use_module('../constraints/shapes', [declare_constraint/3, is_constraint_declaration/1]).
@@ -53,7 +54,7 @@ is_declaration(Directive) :-
 %!  is_our_declaration(@Directive) is semidet.
 %   One that SWI-Prolog itself does not have.
 is_our_declaration(Directive) :-
-    ( is_constraint_declaration(Directive) -> true ; is_decision_declaration(Directive) ).
+    once(( is_constraint_declaration(Directive) ; is_decision_declaration(Directive) ; is_decimals_declaration(Directive) )).
 
 %!  is_own_goal(+Module, @Directive) is semidet.
 %   Directive looks like one of ours, but the program has a predicate of that name.
@@ -65,9 +66,13 @@ is_own_goal(Module, Directive) :-
 %!  declare_ours(+Module, +Directive, :Define) is det.
 %   Define(Module, Indicator) gives Module a predicate that has no clauses yet.
 declare_ours(Module, Directive, Define) :-
-    (   is_constraint_declaration(Directive)
-    ->  declare_constraint(Module, Directive, Define)
-    ;   declare_decision(Module, Directive, Define)
+    (   is_decimals_declaration(Directive)
+    ->  declare_decimals(Module, Directive)
+    ;   imply_decimals(Module),
+        (   is_constraint_declaration(Directive)
+        ->  declare_constraint(Module, Directive, Define)
+        ;   declare_decision(Module, Directive, Define)
+        )
     ).
 
 declaration_form(op(_, _, _)).

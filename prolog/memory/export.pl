@@ -6,13 +6,15 @@ belongs to a module is qualified, so the file needs no other.
 
 :- module(hornbox_export,
           [ export_memory/1,            % +Request
-            render_clauses/1,           % +Request
-            loadable_text/4             % +Module, +Term, +Written, -Text
+            render_clauses/1            % +Request
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(solution_sequences), [distinct/2]).
 :- use_module(canonical).
+:- use_module(decimals, [memory_decimals/2]).
+:- use_module('../tables/columns', [table_columns/3]).
+:- use_module(literals, [stored_text/3]).
 :- use_module(clauses, [is_fact/1]).
 :- use_module(declarations, [predicate_doc/3, stored_declaration/3]).
 :- use_module('../protocol/host').
@@ -59,6 +61,10 @@ line(Home, Line) :-
         clause_line(Home, Module, Clause, Line)
     ).
 
+% An export has a table's rows as plain facts.
+declaration(Home, (:- decimals(exact))) :-
+    memory_decimals(Home, implied),
+    once(table_columns(_, _, _)).
 declaration(_, (:- set_prolog_flag(Flag, Value))) :-
     unusual_flag(Flag, Value).
 declaration(Home, (:- Operator)) :-
@@ -110,7 +116,7 @@ clause_line(Home, Module, Clause, object(Pairs)) :-
     (   \+ clause_file(Clause, _, _)
     ->  clause_text(Home, Term, Text),
         stored_term(Module, Clause, Stored),
-        canonical_text(Stored, Canonical),
+        stored_text(Module, Stored, Canonical),
         ( is_fact(Plain) -> Fact = true ; Fact = false ),
         Pairs = [text-Text, canonical-Canonical, fact- @(Fact)]
     ;   \+ is_fact(Term),
@@ -143,7 +149,6 @@ rendered(Home, [Canonical, Written], Text) :-
     without_rows(Home, Named, Term),
     loadable_text(Home, Term, Written, Text).
 
-%!  loadable_text(+Module, +Term, +Written, -Text) is det.
 %   A rule keeps its layout and its variables' names where its text means the same under the usual
 %   flags. Facts are all written alike.
 loadable_text(Home, Term, Written, Text) :-

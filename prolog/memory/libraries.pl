@@ -5,6 +5,7 @@
             importable/2,               % ?Indicator, ?Library
             operator_module/2,          % ?Library, ?Module
             autoloadable/2,             % ?Indicator, ?Library
+            is_convenience/1,           % +Indicator
             library_module/1,           % ?Module
             near_library/2,             % +Name, -Meant
             has_own_functions/0
@@ -120,6 +121,11 @@ autoloadable(Name/Arity, Library) :-
     Head \= _:_,
     functor(Head, Name, Arity),
     file_base_name(File, Library).
+
+%!  is_convenience(+Indicator) is semidet.
+%   Natively there is no such predicate, so a program that has its own hides nothing.
+is_convenience(Indicator) :-
+    memberchk(Indicator, [missing/1, rounded/3, rounded/4, shares/4]).
 
 %!  near_library(+Name, -Meant) is semidet.
 %   There is no library(Name), and library(Meant) is spelt nearly so, or does its job here.

@@ -21,6 +21,7 @@ from `system`, so it sees nothing of the addressed one.
             loading/2,                  % ?Home, ?Manner
             while_loading/3             % +Home, +Manner, :Goal
           ]).
+:- use_module(decimals, [use_notation_of/1]).
 :- use_module('../protocol/host', [atom_field/3]).
 :- use_module(libraries, [library_module/1]).
 
@@ -98,6 +99,7 @@ address_memory(Request, Home) :-
     ;   Name = default
     ),
     mount_memory(Name, Home),
+    use_notation_of(Home),
     nb_setval(hornbox_addressed, Home),
     (   unloadable(Home, Error)
     ->  throw(Error)

@@ -10,6 +10,7 @@ its file, and the store keeps the pattern as a change that is laid over that fil
             report_file_matches/1,      % +Request
             hide_matches/2,             % +Home, +Text
             hide_in_file/4,             % +File, +Module, +Pattern, +Most
+            matching_spelling/3,        % +Module, +Pattern0, -Pattern
             has_hidden_clauses/0,
             report_hiding/4,            % +File, +Change, +Clauses, +Module
             has_equal_clause/3,         % +Module, +Term, -Clause
@@ -20,6 +21,7 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys/2]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module(library(terms), [mapargs/3]).
 :- use_module(canonical).
 :- use_module(clauses, [clause_head/2, clause_indicator/2, clause_module/4, is_fact/1]).
 :- use_module(declarations, [stored_declaration/3]).
@@ -28,13 +30,16 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module('../protocol/host').
 :- use_module(indexes, [report_new_indexes/1]).
 :- use_module('../protocol/json_values', [data_term/2]).
+:- use_module(literals, [has_spellings/1, stored_text/3, take_stored_text/3]).
 :- use_module(memories, [address_memory/2, module_home/2]).
 :- use_module('../protocol/messages', [brief_text/3, shortened/3]).
+:- use_module('../protocol/notation', [is_exact_notation/0]).
 :- use_module(origins).
 :- use_module(owners, [named_module/3, note_matched/2, own_module/3]).
 :- use_module(predicates, [emptied_predicate/2, memory_predicate/3, own_predicate/2]).
 :- use_module(reach, [written_name/2]).
 :- use_module('../protocol/reader', [read_named_terms/4]).
+:- use_module('../tables/cells', [equal_number/2]).
 :- use_module('../tables/forgetting', [forgotten_rows/4, is_table_file/1]).
 :- use_module('../tables/inspection', [own_clause/3, served_part/4]).
 :- use_module('../tables/rows', [as_written/2, row_pattern/3]).
@@ -79,7 +84,7 @@ clause_of_file(Home, File, Module, Clause) :-
 
 list_match(Module, Clause) :-
     stored_term(Module, Clause, Term),
-    canonical_text(Term, Text),
+    stored_text(Module, Term, Text),
     emit(match, Text),
     forall(clause_place(Clause, Place), emit(match_source, Place)).
 
@@ -122,7 +127,7 @@ report_pattern(Home, _, _, (:- Directive)) =>
     findall(Place-Stored,
             ( module_home(Module, Home), stored_declaration(Module, Stored, Place), \+ Stored \= Directive ),
             Found),
-    findall(Text, ( member(store-Stored, Found), canonical_text((:- Stored), Text) ), Texts),
+    findall(Text, ( member(store-Stored, Found), take_stored_text(Home, (:- Stored), Text) ), Texts),
     emit(matches, object([group-declaration, texts-Texts])),
     forall(limit(5, member(_-Stored, Found)), report_removed(Home, (:- Stored))),
     forall(member(file(File, Line)-Stored, Found),
@@ -130,7 +135,7 @@ report_pattern(Home, _, _, (:- Directive)) =>
              report_hiding(File, hide_declaration(File, Stored), [], Home)
            )).
 report_pattern(Home, Label, Most, Given) =>
-    placed(Home, Given, Module, Pattern),
+    placed_and_spelt(Home, Given, Module, Pattern),
     clause_indicator(Pattern, Indicator),
     findall(Clause, matching_clause(Most, Module, Pattern, Clause), Clauses),
     findall(Table-File, matching_table(Most, Module, Pattern, Table, File), Tables),
@@ -158,15 +163,22 @@ is_loaded(Clause) :-
 
 report_remembered(Module, Indicator, Clauses) :-
     findall(Term, ( member(Clause, Clauses), stored_term(Module, Clause, Term) ), Terms),
-    report_stored(matches, Indicator, Terms).
+    report_stored(matches, Module, Indicator, Terms).
 
 %   The store keeps the clauses that name a module as one predicate.
-report_stored(Event, Indicator, Terms) :-
+report_stored(Event, Module, Indicator, Terms) :-
     partition(subsumes_term(_:_), Terms, Qualified, Plain),
     forall(( Name/Arity-Group = Indicator-Plain ; Qualified \== [], Name/Arity-Group = (:)/2-Qualified ),
-           ( with_plain_flags(findall(Text, ( member(Term, Group), format(string(Text), "~k", [Term]) ), Texts)),
+           ( stored_texts(Module, Group, Texts),
              emit(Event, object([group-object([clauses-object([name-Name, arity-Arity])]), texts-Texts]))
            )).
+
+stored_texts(Module, Terms, Texts) :-
+    (   module_home(Module, Home),
+        has_spellings(Home)
+    ->  maplist(take_stored_text(Module), Terms, Texts)
+    ;   with_plain_flags(findall(Text, ( member(Term, Terms), format(string(Text), "~k", [Term]) ), Texts))
+    ).
 
 report_loaded(_, _, _, []) =>
     true.
@@ -190,7 +202,7 @@ report_loaded(Module, Pattern, Most, Clauses) =>
             ),
             Unneeded),
     clause_indicator(Pattern, Indicator),
-    report_stored(unneeded, Indicator, Unneeded).
+    report_stored(unneeded, Module, Indicator, Unneeded).
 
 report_served(Module, Pattern, Table-File) :-
     clause_head(Pattern, Head),
@@ -201,7 +213,7 @@ report_served(Module, Pattern, Table-File) :-
     emit_hiding(File, hide(File, Named, Pattern, infinite), Hidden),
     findall(Stored, ( unneeded(Head, Module, _), once(numbered_row(Table, Head, _, _)), take_unneeded(Module, Head, Stored) ), Unneeded),
     clause_indicator(Pattern, Indicator),
-    report_stored(unneeded, Indicator, Unneeded),
+    report_stored(unneeded, Module, Indicator, Unneeded),
     hide_rows(Table, Head).
 
 %!  report_hiding(+File, +Change, +Clauses, +Module) is det.
@@ -247,13 +259,35 @@ hide_matches(Home, Text) :-
     maplist(hide(Home), Patterns).
 
 hide(Home, Given) :-
-    placed(Home, Given, Module, Pattern),
+    placed_and_spelt(Home, Given, Module, Pattern),
     (   \+ matching_clause(Module, Pattern, _)
     ->  warn_of_no_match(Module, Pattern)
     ;   hide_in_file(_, Module, Pattern, infinite),
         clause_indicator(Pattern, Indicator),
         note_matched(Module, Indicator)
     ).
+
+placed_and_spelt(Home, Given, Module, Pattern) :-
+    placed(Home, Given, Module, Placed),
+    ( is_exact_notation -> matching_spelling(Module, Placed, Pattern) ; Pattern = Placed ).
+
+%!  matching_spelling(+Module, +Pattern0, -Pattern) is det.
+%   Where Pattern0 matches nothing, Pattern may have floats for its decimals, or the reverse: a column may
+%   hold floats, and a memory may have turned exact or plain since a stored pattern was.
+matching_spelling(Module, Pattern0, Pattern) :-
+    (   \+ matching_clause(Module, Pattern0, _),
+        limit(1024, respelt(Pattern0, Other)),
+        \+ \+ matching_clause(Module, Other, _)
+    ->  Pattern = Other
+    ;   Pattern = Pattern0
+    ).
+
+respelt(Term, Other), number(Term) =>
+    ( integer(Term) -> ( Other = Term ; equal_number(Term, Other) ) ; ( equal_number(Term, Other) ; Other = Term ) ).
+respelt(Term, Other), compound(Term) =>
+    mapargs(respelt, Term, Other).
+respelt(Term, Other) =>
+    Other = Term.
 
 %!  hide_in_file(?File, +Module, +Pattern, +Most) is det.
 %   With no File, wherever the clauses came from.

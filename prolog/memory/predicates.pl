@@ -21,12 +21,13 @@ something changes one; remembered ones are dynamic.
             emptied_predicate/2,        % +Home, ?Indicator
             note_known/2,               % +Home, +Indicator
             shadowed_definition/3,      % +Module, +Indicator, -Where
+            as_system/1,                % :Goal
             is_generated/1,             % +Name
             is_shared_hook/2            % +Module, +Indicator
           ]).
 :- use_module('../protocol/host', [refuse/3, warn/3]).
 :- use_module(indexes, [note_changed/2]).
-:- use_module(libraries, [autoloadable/2]).
+:- use_module(libraries, [autoloadable/2, is_convenience/1]).
 :- use_module(memories, [memory_module/2, module_home/2, shared_hook/1]).
 
 :- dynamic
@@ -101,7 +102,7 @@ make_room_for(Module, Name/Arity) :-
                warn(shadowed, "~q now hides the one from ~w in this memory. If you meant to use that one, \c
                                give yours another name.", [Name/Arity, Where])),
         unlink_import(Module, Head)
-    ;   true
+    ;   forall(is_convenience(Name/Arity), unlink_import(Module, Head))
     ).
 
 %!  claim_predicate(+Module, +Indicator) is det.
@@ -193,7 +194,8 @@ shadowed_definition(Module, Name/Arity, Where) :-
         '$get_predicate_attribute'(system:Head, defined, 1),
         '$get_predicate_attribute'(system:Head, dynamic, 0)
     ->  Where = 'the built-ins'
-    ;   (   autoloadable(Name/Arity, Library)
+    ;   \+ is_convenience(Name/Arity),
+        (   autoloadable(Name/Arity, Library)
         ->  true
         ;   library_import(Module, Head, Library)
         )
@@ -214,6 +216,7 @@ unlink_import(Module, Head) :-
 
 :- meta_predicate as_system(0).
 
+%!  as_system(:Goal) is nondet.
 as_system(Goal) :-
     current_prolog_flag(access_level, Level),
     setup_call_cleanup(set_prolog_flag(access_level, system), Goal, set_prolog_flag(access_level, Level)).

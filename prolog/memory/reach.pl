@@ -6,7 +6,8 @@ host is then told which memory is needed, and runs the request again in a larger
 */
 
 :- module(hornbox_reach,
-          [ list_memories/2,            % +Mounted, +Unmounted
+          [ ask_for/1,                  % +Names
+            list_memories/2,            % +Mounted, +Unmounted
             mount_alias/1,              % +Name
             link_aliases/0,
             alias/2,                    % ?Name, ?Alias
@@ -118,6 +119,7 @@ must_reach(Alias) :-
     ;   true
     ).
 
+%!  ask_for(+Names:list) is erroneous.
 %   A trap, so that no catch/3 can carry on without the memory.
 ask_for(Names) :-
     emit(needs, Names),

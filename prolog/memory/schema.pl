@@ -12,6 +12,7 @@
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(solution_sequences), [limit/2, offset/2]).
 :- use_module(canonical).
+:- use_module(literals, [stored_text/3]).
 :- use_module('../tables/columns', [predicate_columns/3]).
 :- use_module(declarations, [is_declared/2, predicate_doc/3, stored_declaration/3]).
 :- use_module('../protocol/host').
@@ -163,7 +164,7 @@ list_clauses(Request) :-
 %   The host has the text and the supports of a remembered clause, under its canonical form.
 clause_json(Module, Clause, object([canonical-Canonical, readable-Readable|Source])) :-
     stored_term(Module, Clause, Term),
-    canonical_text(Term, Canonical),
+    stored_text(Module, Term, Canonical),
     (   source_clause(Module, Clause, _, _, Written)
     ->  Readable = Written
     ;   clause_text(Module, Term, Readable)

@@ -15,6 +15,8 @@ the clause.
 :- use_module(library(lists), [last/2]).
 :- use_module(canonical, [rule_key/2, stored_term/3]).
 :- use_module('../protocol/comments', [doc_comment/4]).
+:- use_module(decimals, [module_notation/2]).
+:- use_module('../protocol/notation', [in_notation/2]).
 :- use_module(declarations, [predicate_doc/3]).
 :- use_module(memories, [module_home/2]).
 :- use_module(clauses, [clause_indicator/2, clause_module/4, compilable/3]).
@@ -50,8 +52,9 @@ source_clause(Module, Clause, Term, Names, Text) :-
     start_before(File, Line, Start),
     own_rule(Module:_, Compiled, Clause),
     !,
+    module_notation(Module, Notation),
     catch(setup_call_cleanup(open_source(File, Stream),
-                             find_term(Stream, Start, Line, Module-Compiled, found(Term, Names, Text)),
+                             in_notation(Notation, find_term(Stream, Start, Line, Module-Compiled, found(Term, Names, Text))),
                              close(Stream)),
           error(_, _),
           fail).

@@ -20,11 +20,13 @@ take in place makes it `stale`, and the host then builds it anew.
 :- use_module('../protocol/errors', [describe_error/4]).
 :- use_module('../protocol/host').
 :- use_module(indexes, [note_changed/2, pause_atom_collection/0]).
+:- use_module(literals, [drop_spelling/2, note_spelling/3]).
 :- use_module(memories, [adopt_module/2, module_home/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../protocol/notation', [with_exact_values/2]).
 :- use_module(origins, [clause_file/3, erase_clause/1]).
 :- use_module(owners, [joined_module/3]).
-:- use_module(patterns, [drop_unneeded/2, has_equal_clause/3, hide_in_file/4, note_unneeded/2]).
+:- use_module(patterns, [drop_unneeded/2, has_equal_clause/3, hide_in_file/4, matching_spelling/3, note_unneeded/2]).
 :- use_module(predicates).
 :- use_module(problems, [note_problem/4, note_problem_while/5]).
 :- use_module(reach, [note_named/2, own_qualifier/3, qualifiers/2, seal_unknown/1]).
@@ -39,9 +41,12 @@ take in place makes it `stale`, and the host then builds it anew.
 
 %!  each_attached(?Template, :Goal) is det.
 each_attached(Template, Goal) :-
+    each_attached(Template, _, Goal).
+
+each_attached(Template, Spelling, Goal) :-
     open_attachment(Stream),
     repeat,
-    read_canonical(Stream, Term),
+    read_canonical(Stream, Term, Spelling),
     (   Term == end_of_file
     ->  !,
         close(Stream)
@@ -54,7 +59,15 @@ each_attached(Template, Goal) :-
 %   One clause that cannot be added costs only itself, and is reported with every answer.
 add_attached(Home) :-
     pause_atom_collection,
-    each_attached(Term, catch(add_stored(Home, Term), Error, skip(Home, Term, Error))).
+    each_attached(Term, Spelling, catch(add_spelt(Home, Term, Spelling), Error, skip(Home, Term, Error))).
+
+add_spelt(Home, Term, Spelling) :-
+    (   Spelling == usual
+    ->  true
+    ;   ( Term = (:- again(Clause)) -> true ; Clause = Term ),
+        note_spelling(Home, Clause, Spelling)
+    ),
+    add_stored(Home, Term).
 
 skip(Home, Term, Error) :-
     describe_error(Error, _, Why, _),
@@ -74,7 +87,8 @@ add_stored(Home, (:- again(Term))) =>
     add_remembered(Home, Module, Plain, Term).
 add_stored(Home, (:- hide(File, Named, Pattern, Most))) =>
     own_qualifier(Home, Named, Module),
-    hide_in_file(File, Module, Pattern, Most).
+    matching_spelling(Module, Pattern, Matching),
+    hide_in_file(File, Module, Matching, Most).
 add_stored(Home, (:- hide(File))) =>
     forall(( memory_predicate(Home, Module, Name/Arity), functor(Head, Name, Arity) ),
            hide_in_file(File, Module, (Head :- _), infinite)).
@@ -153,7 +167,11 @@ is_stranded(Module) :-
 
 %!  remove_attached(+Home) is det.
 remove_attached(Home) :-
-    each_attached(Term, ( remove_stored(Term, Home) -> true ; emit(stale, @(true)) )).
+    each_attached(Term, Spelling,
+                  (   remove_stored(Term, Home)
+                  ->  forall(Spelling \== usual, drop_spelling(Home, Spelling))
+                  ;   emit(stale, @(true))
+                  )).
 
 remove_stored((:- doc(Indicator, Text)), Home) =>
     documented(Home, Indicator, Module, Plain),
@@ -201,5 +219,6 @@ has_remembered(Module, Name/Arity) :-
 %!  is_hidden_declaration(+File, +Directive) is semidet.
 is_hidden_declaration(File, Directive) :-
     hidden_declaration(File, Hidden),
-    Hidden =@= Directive,
+    with_exact_values(Hidden-Directive, One-Other),
+    One =@= Other,
     !.

@@ -5,6 +5,7 @@ types fills whole 32-bit words, so a value is a list of them.
 */
 
 :- module(hornbox_component, []).
+:- use_module('../memory/decimals', [foresee_decimals/2]).
 :- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- use_module(library(json), [json_read/3, json_write/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth0/3]).
@@ -97,6 +98,7 @@ with_memory(Memory, Fields, Request) :-
     atom_string(Name, Memory),
     give_user_to(Name),
     list_memories([Name], []),
+    forall(get_dict(program, Fields, Program), foresee_decimals(user, Program)),
     load_file(user, Path).
 
 knowledge_file(Memory, Path) :-

@@ -7,6 +7,8 @@
           ]).
 :- use_module(library(lists), [selectchk/3]).
 :- use_module(library(terms), [mapsubterms/3]).
+:- use_module('../tables/culprits', [missing_text/2]).
+:- use_module('../tables/ordering', [disorder_text/2]).
 :- use_module('../memory/libraries', [near_library/2]).
 :- use_module('../memory/memories', [addressed_module/1, loading/2]).
 :- use_module(messages, [message_text/2, brief_text/3]).
@@ -71,6 +73,8 @@ classify(error(domain_error(_, Mode), _), Kind, Text), atom(Mode), memberchk(Mod
     Kind = exception,
     format(string(Text), "Floats cannot be rounded ~q here, since WebAssembly rounds only to_nearest. \c
                           Use rationals, or nexttoward/2.", [Mode]).
+classify(error(Formal, _), Kind, Text), nonvar(Formal), ( missing_text(Formal, Known) ; disorder_text(Formal, Known) ) =>
+    Kind-Text = exception-Known.
 classify(error(resource_error(_), _), Kind, Text) =>
     Kind = memory_limit,
     Text = "The goal needs more memory than Prolog's stacks can have. Nothing was lost. \c

@@ -28,12 +28,13 @@ can read even when the goal is stopped halfway. docs/guest.md describes them.
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(json_text, [json_text/2]).
+:- use_module(notation, [in_notation/2]).
 
 %!  read_request(-Request:dict) is det.
 %   JSON with a space after each colon is also Prolog syntax, and Prolog's reader is in C.
 read_request(Request) :-
     hornbox_shim:request_text(Text),
-    term_string(Read, Text, [module(system), double_quotes(string)]),
+    in_notation(plain, term_string(Read, Text, [module(system), double_quotes(string)])),
     json_value(Read, Request).
 
 %!  json_value(+Read, -Value) is det.

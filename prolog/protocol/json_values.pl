@@ -7,6 +7,7 @@
           ]).
 :- use_module(library(apply), [foldl/5, maplist/3]).
 :- use_module(library(lists), [append/3]).
+:- use_module(notation, [as_literal/2, exact_value/2, is_exact_notation/0]).
 
 %!  term_json(+Term, +WriteOptions, -Json) is det.
 %   JSON parsers refuse deep nesting, so below 40 levels a term is given as text.
@@ -27,7 +28,14 @@ json(_, Options, Term, Json), integer(Term) =>
     ;   tagged(integer, Term, Options, Json)
     ).
 json(_, Options, Term, Json), rational(Term) =>
-    tagged(rational, Term, Options, Json).
+    (   is_exact_notation,
+        abs(Term) > 1.0e-20,
+        abs(Term) < 1.0e20,
+        Float is float(Term),
+        exact_value(Float, Term)
+    ->  Json = Float
+    ;   tagged(rational, Term, Options, Json)
+    ).
 json(_, Options, Term, Json), float(Term) =>
     (   float_class(Term, Class),
         memberchk(Class, [infinite, nan])
@@ -90,5 +98,5 @@ data_term(Object, Term, Names0, Names), is_dict(Object) =>
     foldl(data_term, Items, Arguments, Names0, Names),
     Term =.. [Name|Arguments].
 data_term(Constant, Term, Names0, Names) =>
-    Term = Constant,
+    as_literal(Constant, Term),
     Names = Names0.

@@ -7,6 +7,7 @@
 :- use_module('../explain/check', [check/1]).
 :- use_module('../review/collecting', [collect_answers/1, show_answers/1]).
 :- use_module('../decide/decide', [decide/1]).
+:- use_module('../memory/decimals', [use_notation_of/1]).
 :- use_module('../constraints/dependencies', [forget_dependencies/0, settle_dependencies/0]).
 :- use_module('../review/documents', [list_documents/1, list_found/1]).
 :- use_module('../review/exact', [exact_step/2]).
@@ -88,6 +89,7 @@ perform(change, Request) :-
     atom_field(Request, action, Action),
     apply_change(Action, Request).
 perform(settle, Request) :-
+    use_notation_of(user),
     settle_shared_tables,
     settle_dependencies,
     settle_image(Request),

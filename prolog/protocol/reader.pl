@@ -22,6 +22,7 @@ the request, with its line and a caret.
 :- use_module(library(lists), [last/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(host, [refuse/3, tool_advice/3, warn/2]).
+:- use_module(notation, [is_exact_notation/0, keeps_its_floats/1, read_again/5]).
 :- use_module(syntax_errors, [refuse_syntax/5, refuse_at/4]).
 
 % A source is source(Label, Stream, LastStop), where LastStop is `added` or `required`.
@@ -91,8 +92,9 @@ without_fence(Text, Text).
 
 %!  next_term(+Source, +Module, +Options, -Term) is det.
 %   Term is the next term, or `end_of_file`. Options are those of read_term/3.
-next_term(Source, Module, Options, Term) :-
+next_term(Source, Module, Given, Term) :-
     Source = source(_, Stream, _),
+    ( memberchk(term_position(Position), Given) -> Options = Given ; Options = [term_position(Position)|Given] ),
     character_count(Stream, Start),
     catch(read_term(Stream, Read, [module(Module)|Options]),
           error(syntax_error(What), Where),
@@ -105,6 +107,11 @@ next_term(Source, Module, Options, Term) :-
     ->  source_label(Source, Label),
         warn("~w has the term end_of_file, so all after it is ignored.", [Label]),
         Term = Read
+    ;   keeps_its_floats(Read),
+        is_exact_notation
+    ->  read_again(Stream, Position, Module, plain, Term),
+        term_variables(Read, Variables),
+        term_variables(Term, Variables)
     ;   Term = Read
     ).
 

@@ -4,6 +4,7 @@
           [ report_error/1              % +Exception
           ]).
 :- use_module(library(lists), [append/2, member/2, selectchk/3]).
+:- use_module('../tables/culprits', [find_culprit/1, missing_text/2]).
 :- use_module(errors, [describe_error/4]).
 :- use_module('../hints/failures', [error_hint/2]).
 :- use_module('../hints/hints', [give_last_hints/1, wants_hints/0]).
@@ -15,6 +16,7 @@
 %!  report_error(+Exception) is det.
 report_error(Exception) :-
     findall(line-Line, catch(place_unknown(Exception, Line), error(_, _), fail), Placed),
+    catch(find_culprit(Exception), error(_, _), true),
     describe_error(Exception, Kind, Message, Known),
     (   selectchk(hints-Hints, Known, Place)
     ->  true
@@ -26,7 +28,10 @@ report_error(Exception) :-
     give_last_hints(any_hint(Hints, Exception)).
 
 any_hint(Hints, Exception, Hint) :-
-    ( member(Hint, Hints) ; error_hint(Exception, Hint) ).
+    (   member(Hint, Hints)
+    ;   \+ ( subsumes_term(error(type_error(_, _), _), Exception), arg(1, Exception, Formal), missing_text(Formal, _) ),
+        error_hint(Exception, Hint)
+    ).
 
 unknown_predicate(Exception, Name/Arity) :-
     subsumes_term(error(existence_error(procedure, _), _), Exception),

@@ -11,14 +11,15 @@ the same whatever memory it is synced into.
 :- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [call_nth/2]).
-:- use_module('../memory/canonical', [canonical_term/2]).
-:- use_module('../memory/clauses', [clause_indicator/2, clause_module/4]).
+:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2]).
+:- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, is_fact/1]).
 :- use_module('../memory/declarations', [declare/2, declared_predicates/2, is_declaration/1, is_our_declaration/1]).
 :- use_module('../protocol/errors', [refuse_at_line/3]).
-:- use_module('../memory/export', [loadable_text/4]).
 :- use_module('../protocol/host').
 :- use_module('../protocol/json_text', [json_text/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../memory/literals', [spelt_text/4]).
+:- use_module('../protocol/notation').
 :- use_module('../protocol/reader', [file_source/3, next_term/4]).
 :- use_module('../load/rows', [emit_rows/2]).
 :- use_module('../memory/schema', [clause_text/3]).
@@ -38,25 +39,26 @@ exact_step(write_rows, Request) :-
     table_head(Request, Head),
     atom_field(Request, chunks, Chunks),
     % A row needs no operator, and so reads the same wherever its table stands.
-    findnsols(5000, Line-Text, ( read_table(Chunks, Head, Line, Row), clause_text(system, Row, Text) ), Pairs),
+    findnsols(5000, Line-Text, ( read_table(Chunks-[], Head, Line, Row), as_cells(clause_text(system, Row, Text)) ), Pairs),
     pairs_keys_values(Pairs, Lines, Texts),
     emit(numbers, Lines),
     emit(texts, Texts).
 exact_step(read, Request) :-
     atom_field(Request, label, Label),
     field(Request, folders, Folders),
-    findnsols(2000, Group-row(Line, Start, End, Stored),
-              ( attached_term(Label, hornbox_exact_syntax, Term, at(Line, Start, End)),
+    findnsols(2000, Row,
+              ( attached_term(Label, hornbox_exact_syntax, plain, Term, At),
                 Term \== (:- encoding(utf8)),
-                catch(stored_form(Folders, Term, Group, Stored), Exception, refuse_at_line(Label, Line, Exception))
+                arg(1, At, Line),
+                catch(stored_row(Folders, Term, At, Row), Exception, refuse_at_line(Label, Line, Exception))
               ),
               Rows),
     emit_rows(Label, Rows).
 exact_step(read_rows, Request) :-
     atom_field(Request, label, Label),
     table_head(Request, Head),
-    call_nth(attached_term(Label, system, Term, at(Line, _, _)), Nth),
-    catch(row_cells(Head, Term, Cells), Exception, refuse_at_line(Label, Line, Exception)),
+    call_nth(attached_term(Label, system, exact, Term, at(Line, _, _, _)), Nth),
+    catch(as_cells(row_cells(Head, Term, Cells)), Exception, refuse_at_line(Label, Line, Exception)),
     Row =.. [row, Line|Cells],
     hornbox_shim:hand_over(Row),
     Nth mod 20_000 =:= 0.
@@ -66,17 +68,36 @@ table_head(Request, Head) :-
     field(Request, arity, Arity),
     functor(Head, Name, Arity).
 
+%   A decimal is written as one, and a float has an exponent.
+as_cells(Goal) :-
+    as_stored(in_notation(exact, Goal)).
+
 written(Folders, [Canonical, Written], Text) :-
-    canonical_term(Canonical, Stored),
-    ( file_argument(Stored, File, Term, Label) -> file_label(Folders, File, Label) ; Term = Stored ),
-    ( string(Written), \+ looks_like_ours(Written) -> Given = Written ; Given = none ),
-    loadable_text(hornbox_exact_syntax, Term, Given, Readable),
-    (   catch(term_string(Again, Readable, [module(hornbox_exact_syntax)]), error(syntax_error(_), _), fail),
-        Again =@= Term
+    labelled(Folders, Canonical, plain, Term),
+    ( keeps_its_floats(Term) -> with_exact_values(Term, Exact) ; labelled(Folders, Canonical, exact, Exact) ),
+    (   string(Written),
+        \+ looks_like_ours(Written),
+        \+ is_fact(Term),
+        reads_as(Written, Term, Exact)
+    ->  Text = Written
+    ;   spelt_text(Term, Exact, clause_text(hornbox_exact_syntax), Readable),
+        reads_as(Readable, Term, Exact)
     ->  Text = Readable
-    ;   format(string(Text), "~k .", [Term])
+    ;   spelt_text(Term, Exact, canonical_text, Bare),
+        string_concat(Bare, " .", Text)
     ),
     catch(learn_syntax(Term), _, true).
+
+labelled(Folders, Canonical, Notation, Term) :-
+    in_notation(Notation, canonical_term(Canonical, Stored)),
+    ( file_argument(Stored, File, Term, Label) -> file_label(Folders, File, Label) ; Term = Stored ).
+
+reads_as(Text, Plain, Exact) :-
+    forall(( Notation-Term = plain-Plain ; \+ keeps_its_floats(Plain), Notation-Term = exact-Exact ),
+           ( catch(as_stored(in_notation(Notation, term_string(Again, Text, [module(hornbox_exact_syntax)]))),
+                   error(syntax_error(_), _), fail),
+             Again =@= Term
+           )).
 
 looks_like_ours(Text) :-
     member(Start, ["\n%@", "\n<<<<<<< ", "\n>>>>>>> "]),
@@ -100,11 +121,19 @@ learn_syntax(Term) :-
            ),
            declare(hornbox_exact_syntax, Directive)).
 
-attached_term(Label, Module, Term, at(Line, Start, End)) :-
+%   Other is the term in the exact notation, where that has more to tell than a plain one.
+attached_term(Label, Module, Notation, Term, at(Line, Start, End, Other)) :-
     open_attachment(Stream),
     file_source(Label, Stream, Source),
     repeat,
-    next_term(Source, Module, [term_position(Position), variable_names(Names)], Term),
+    ignore(has_read_odd_literal),
+    as_stored(in_notation(Notation, next_term(Source, Module, [term_position(Position), variable_names(Names)], Term))),
+    (   Notation == plain,
+        has_read_odd_literal,
+        \+ keeps_its_floats(Term)
+    ->  as_stored(read_again(Stream, Position, Module, exact, Other))
+    ;   Other = none
+    ),
     name_placeholders(Module, Term, Names),
     (   Term == end_of_file
     ->  !,
@@ -112,6 +141,15 @@ attached_term(Label, Module, Term, at(Line, Start, End)) :-
         fail
     ;   Position = '$stream_position'(Start, Line, _, _),
         character_count(Stream, End)
+    ).
+
+stored_row(Folders, Term, at(Line, Start, End, Other), Group-Row) :-
+    stored_form(Folders, Term, Group, Stored),
+    (   Other == none
+    ->  Row = row(Line, Start, End, Stored)
+    ;   stored_form(Folders, Other, _, Exact),
+        spelt_text(Stored, Exact, canonical_text, Text),
+        Row = spelt(Line, Start, End, Text)
     ).
 
 stored_form([Top, Inside], Term, Group, Stored), nonvar(Term), file_argument(Term, Label, Changed, File) =>
@@ -154,7 +192,7 @@ cell(Value, Cell) =>
 %   The reverse of how a table's JSON becomes a term.
 nested(Value, Json), atom(Value) =>
     atom_string(Value, Json).
-nested(Value, Json), ( integer(Value) ; float(Value) ) =>
+nested(Value, Json), number(Value) =>
     Json = Value.
 nested(Pairs, Json), is_list(Pairs), Pairs = [First|_], subsumes_term(_-_, First) =>
     maplist(nested_member, Pairs, Members),

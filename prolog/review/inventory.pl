@@ -10,7 +10,7 @@ A *part* is `declarations`, predicate(Module, Head) without its served tables, o
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [call_nth/2]).
-:- use_module('../memory/canonical', [canonical_text/2]).
+:- use_module('../memory/literals', [stored_text/3]).
 :- use_module('../memory/declarations', [stored_declaration/3]).
 :- use_module('../protocol/host').
 :- use_module('../tables/inspection', [own_clause/3, own_rule/3, served_part/4]).
@@ -139,5 +139,5 @@ row_json(Module, Row, File, Line, object([source-Place|Pairs])) :-
     term_pairs(Module, Row, Pairs).
 
 term_pairs(Module, Term, [canonical-Canonical, readable-Readable]) :-
-    canonical_text(Term, Canonical),
+    stored_text(Module, Term, Canonical),
     clause_text(Module, Term, Readable).

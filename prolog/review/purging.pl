@@ -15,6 +15,7 @@ The host sends every clause, file and table that a memory has ever had. None of 
 :- use_module('../protocol/host').
 :- use_module('../memory/memories', [address_memory/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../protocol/notation', [exact_value/2, with_exact_values/2]).
 :- use_module('../memory/origins', [file_label/2]).
 :- use_module('../protocol/reader', [read_terms/4]).
 :- use_module('../tables/rows', [row_pattern/3, with_row_head/3]).
@@ -64,7 +65,7 @@ purge_step(rows, Request) :-
     functor(Head, Name, Arity),
     findall(Head, ( named_pattern(Row), is_dict(Row, Name), dict_pairs(Row, _, Pairs), maplist(place(Columns, Head), Pairs) ), Named),
     forall(( once(( mention(_, _) ; Named \== [] ; \+ \+ pattern((Head :- true)) )),
-             call_nth(read_table(Chunks, Head, _, Fact), Nth),
+             call_nth(read_table(Chunks-[], Head, _, Fact), Nth),
              goes_from(File, Home, Fact, Named)
            ),
            ( Number is Nth - 1, hornbox_shim:hand_over(row(Number)) )).
@@ -86,7 +87,13 @@ note_mention(Home, Given) :-
     (   catch(read_terms(mentioning, Given, Home, [Term]), hornbox_error(_, _, _), fail),
         ground(Term)
     ->  ( ( atom(Term) ; string(Term) ) -> atom_string(Word, Term) ; Word = Typed ),
-        ( number(Term), \+ format(atom(Typed), "~w", [Term]) -> Meant = none ; Meant = term(Term) )
+        (   integer(Term),
+            \+ sub_atom(Typed, _, _, _, '.'),
+            \+ format(atom(Typed), "~w", [Term])
+        ->  Meant = none
+        ;   with_exact_values(Term, Exact),
+            Meant = term(Exact)
+        )
     ;   Meant-Word = none-Typed
     ),
     (   Word == ''
@@ -96,14 +103,16 @@ note_mention(Home, Given) :-
 
 note_pattern(Home, Given) :-
     (   is_row(Given)
-    ->  assertz(named_pattern(Given)),
+    ->  with_exact_values(Given, Row),
+        assertz(named_pattern(Row)),
         catch(findall(Found, row_pattern(Home, Given, Found), Patterns), hornbox_error(unknown_predicate, _, _), Patterns = [])
     ;   findall(Found, row_pattern(Home, Given, Found), Patterns)
     ),
     forall(member(Pattern, Patterns),
            (   \+ is_list(Pattern),
                catch(as_rule(Pattern, Rule), hornbox_error(_, _, _), fail)
-           ->  assertz(pattern(Rule))
+           ->  with_exact_values(Rule, Exact),
+               assertz(pattern(Exact))
            ;   refuse(invalid_argument, "A pattern is a fact or a rule, such as iban(e42, _). End each with a full stop.", [])
            )).
 
@@ -119,7 +128,7 @@ as_rule(Term, (Head :- Body)) :-
 goes(Home, Term) :-
     (   mention(Meant, Word)
     ->  mentions(Meant, Word, Term)
-    ;   catch(( with_row_head(Home, Term, Headed), as_rule(Headed, Rule) ), hornbox_error(_, _, _), fail),
+    ;   catch(( with_row_head(Home, Term, Placed), with_exact_values(Placed, Headed), as_rule(Headed, Rule) ), hornbox_error(_, _, _), fail),
         \+ \+ pattern(Rule)
     ),
     note_erased(Home, Term).
@@ -135,7 +144,7 @@ note_erased(Home, Term) :-
 
 mentions(_, _, Term), var(Term) =>
     fail.
-mentions(term(Meant), _, Term), Term == Meant =>
+mentions(term(Meant), _, Term), ( atomic(Meant) -> exact_value(Term, Exact) ; with_exact_values(Term, Exact) ), Exact == Meant =>
     true.
 mentions(_, Word, Codes), is_list(Codes), maplist(is_code, Codes), atom_codes(Text, Codes), has_word(Text, Word) =>
     true.
@@ -143,10 +152,8 @@ mentions(Meant, Word, Term), compound(Term) =>
     compound_name_arity(Term, Name, _),
     once(( Name == Word ; arg(_, Term, Argument), mentions(Meant, Word, Argument) )).
 mentions(_, Word, Term), number(Term) =>
-    atom_number(Word, Number),
-    Number == Term,
-    atom_number(Again, Number),
-    Again == Word.
+    atom_string(Term, Text),
+    atom_string(Word, Text).
 mentions(_, Word, Text) =>
     has_word(Text, Word).
 
@@ -171,12 +178,14 @@ are_joined(Text, Position) :-
 
 %   A `forget` of loaded clauses is stored as its pattern, which may have the very data that is to go.
 watch_change(Id, Term) :-
-    forall(( Term = (:- hide(File, _, Pattern, Most)), as_rule(Pattern, (Head :- _)) ), assertz(watched(Head, File, Id, Most))).
+    forall(( Term = (:- hide(File, _, Pattern, Most)), with_exact_values(Pattern, Exact), as_rule(Exact, (Head :- _)) ),
+           assertz(watched(Head, File, Id, Most))).
 
 goes_from(File, Home, Term, Named) :-
-    ( ( \+ \+ memberchk(Term, Named) -> note_erased(Home, Term) ; goes(Home, Term) ) -> Goes = true ; Goes = false ),
+    ( ( Named \== [], with_exact_values(Term, Row), \+ \+ memberchk(Row, Named) -> note_erased(Home, Term) ; goes(Home, Term) ) -> Goes = true ; Goes = false ),
     forall(( \+ \+ watched(_, File, _, _),
-             catch(as_rule(Term, (Head :- _)), hornbox_error(_, _, _), fail),
+             with_exact_values(Term, Exact),
+             catch(as_rule(Exact, (Head :- _)), hornbox_error(_, _, _), fail),
              clause(watched(Head, File, Id, Most), true, Watch)
            ),
            note_hidden(Goes, Id, Most, Watch)),

@@ -6,6 +6,7 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../memory/goals', [database_argument/4]).
 :- use_module('../protocol/interception', [call_original/2, intercept/4]).
+:- use_module('../memory/libraries', [is_convenience/1]).
 :- use_module('../memory/memories', [loading/2, module_home/2]).
 :- use_module('../memory/predicates').
 :- use_module('../memory/reach', [alias/2, alias_home/2, is_mounted/1, must_reach/1]).
@@ -21,22 +22,22 @@ is_unreached(Module) :-
     alias(_, Module),
     \+ alias_home(Module, _).
 
-%   What a stored source sees must not depend on what came after it.
-defines(Module, Indicator) :-
+defines(Module, Name/Arity) :-
     \+ loading(_, stored),
-    (   ( alias_home(Module, Home) ; module_home(Module, Home) )
-    ->  (   ( Module == Home ; alias(_, Module) ),
-            private_predicate(Home, Indicator, Owner)
-        ->  import_private(Home, Owner, Indicator)
-        ;   emptied_predicate(Home, Indicator)
-        ->  dynamic(Home:Indicator)
-        ;   define_unknown(Module, Indicator)
-        )
-    ;   define_unknown(Module, Indicator)
-    ),
-    Indicator = Name/Arity,
+    once(( own_definition(Module, Name/Arity) ; define_unknown(Module, Name/Arity) )),
     functor(Head, Name, Arity),
     predicate_property(Module:Head, defined).
+
+%   What a stored source sees must not depend on what came after it.
+own_definition(Module, Indicator) :-
+    \+ loading(_, stored),
+    once(( alias_home(Module, Home) ; module_home(Module, Home) )),
+    (   ( Module == Home ; alias(_, Module) ),
+        private_predicate(Home, Indicator, Owner)
+    ->  import_private(Home, Owner, Indicator)
+    ;   emptied_predicate(Home, Indicator)
+    ->  dynamic(Home:Indicator)
+    ).
 
 import_private(Home, Owner, Indicator) :-
     export(Owner:Indicator),
@@ -66,6 +67,9 @@ undefined(Closure, Module, Name/Arity, Action) :-
     before_autoloading(Module),
     (   is_unreached(Module)
     ->  Action = error
+    ;   is_convenience(Name/Arity),
+        own_definition(Module, Name/Arity)
+    ->  Action = retry
     ;   call_original(Closure, [Module, Name, Arity, Usual]),
         (   Usual == error,
             defines(Module, Name/Arity)

@@ -17,6 +17,8 @@
 :- use_module('../memory/problems', [warn_of_skipped/0]).
 :- use_module('../memory/reach', [qualifiers/2, reach_named/1, seal_unknown/1]).
 :- use_module('../tables/rows', [must_know_columns/2]).
+:- use_module('../tables/culprits', [note_goal/1]).
+:- use_module('../tables/joins', [must_join_like_with_like/2]).
 :- use_module('../tables/columns', [is_row/1]).
 :- use_module(shared_tables, [drop_kept_tables/0]).
 :- use_module('../load/sharing', [warn_of_sharing/0]).
@@ -97,4 +99,6 @@ request_goal(Request, Module, Goal, Bindings) :-
     (   Clause = (_ :- Expanded)
     ->  Goal = Expanded
     ;   Goal = true
-    ).
+    ),
+    must_join_like_with_like(Module, Goal),
+    note_goal(Module:Goal).

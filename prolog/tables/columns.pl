@@ -11,7 +11,6 @@ outlives a reload that moves them.
             declare_columns/3,          % +Module, +Indicator, +Columns
             declared_columns/3,         % ?Module, ?Indicator, ?Columns
             table_columns/3,            % ?Module, ?Indicator, ?Columns
-            exact/1,                    % ?Given-Exact
             is_row/1,                   % @Term
             row_goal/3,                 % @Goal, -Module, -Row
             scan_row/3,                 % +Module, +Row, +Tests
@@ -24,6 +23,7 @@ outlives a reload that moves them.
 :- use_module(library(apply), [foldl/4, include/3, maplist/2, maplist/3]).
 :- use_module(library(lists), [list_to_set/2, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
+:- use_module(cells, [fit_cell/1]).
 :- use_module('../protocol/host', [refuse/3, tool_advice/3, warn/2, warn/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../memory/predicates', [defining_module/3, own_predicate/2]).
@@ -71,7 +71,7 @@ common_column(Name-Earlier, _-Later, Name-Type) :-
     (   Earlier == Later
     ->  Type = Later
     ;   msort([Earlier, Later], [Wider, Other]),
-        memberchk(Wider-Other-Type, [integer-number-number, decimal-integer-decimal])
+        memberchk(Wider-Other-Type, [integer-number-number, decimal-integer-decimal, decimal-number-number])
     ->  true
     ;   Type = any
     ).
@@ -135,42 +135,28 @@ warn_of_unnamed([head(Owner:Head, _, _)|_]) :-
            warn(skipped, "~q{…} does not see the facts of ~q, which has no named columns. If those are older rows of this \c
                           table, forget them and remember them again.", [Name, Name/Arity])).
 
-head_goal(Tests, head(Owner:Head, Skipped, Decimals), Goal) :-
+head_goal(Tests, head(Owner:Head, Skipped, Cells), Goal) :-
     (   served(Head, Owner)
     ->  Call = scanning(Owner:Head, Tests, Skipped, Owner:Head)
     ;   Call = Owner:Head
     ),
-    (   Decimals == []
+    (   Cells == []
     ->  Goal = Call
-    ;   Goal = exactly(Decimals, Call)
+    ;   Goal = fitting(Cells, Call)
     ).
 
 either(Later, Earlier, (Earlier ; Later)).
 
-exactly(Decimals, Call) :-
-    maplist(exact, Decimals),
+fitting(Cells, Call) :-
+    maplist(fit_cell, Cells),
     call(Call).
-
-%!  exact(?Pair) is det.
-%   In a column of decimals, 0.1 can only mean a tenth. In one of floats, a tenth can only mean 0.1.
-exact(inexact(Given, Float)) :-
-    ( rational(Given), \+ integer(Given) -> Float is float(Given) ; Float = Given ).
-exact(Given-Exact) :-
-    (   float(Given),
-        abs(Given) < 1.0e18,
-        between(0, 30, Places),
-        Tried is round(rational(Given) * 10 ^ Places) rdiv 10 ^ Places,
-        float(Tried) =:= Given
-    ->  Exact = Tried
-    ;   Exact = Given
-    ).
 
 %!  row_head(+Module, +Row, -Head, -Skipped) is multi.
 %   Head is Row by position. There are several where the files of a predicate have different numbers of columns.
 row_head(Module, Row, Head, Skipped) :-
     row_heads(Module, Row, Heads),
-    member(head(Head, Skipped, Decimals), Heads),
-    maplist(exact, Decimals).
+    member(head(Head, Skipped, Cells), Heads),
+    maplist(fit_cell, Cells).
 
 %!  row_heads(+Module, +Row, -Heads:list) is det.
 row_heads(Module, Row, Heads) :-
@@ -217,22 +203,20 @@ key_name(Key, Name) :-
 has_keys(Pairs, _-Columns) :-
     forall(member(Key-_, Pairs), ( key_name(Key, Name), memberchk(Name-_, Columns) )).
 
-layout_head(Name, Pairs, Owner-Columns, head(Owner:Head, Skipped, Decimals)) :-
+layout_head(Name, Pairs, Owner-Columns, head(Owner:Head, Skipped, Cells)) :-
     length(Columns, Arity),
     functor(Head, Name, Arity),
-    foldl(place(Columns, Head), Pairs, Decimals, []),
+    foldl(place(Columns, Head), Pairs, Cells, []),
     findall(Position, ( nth1(Position, Columns, Column-_), \+ ( member(Key-_, Pairs), key_name(Key, Column) ) ), Unnamed),
     foldl(skipped_bit, Unnamed, 0, Skipped).
 
-place(Columns, Head, Key-Value, Decimals, Tail) :-
+place(Columns, Head, Key-Value, Cells, Tail) :-
     key_name(Key, Name),
     once(nth1(Position, Columns, Name-Type)),
     arg(Position, Head, Argument),
-    (   Type == decimal
-    ->  Decimals = [Value-Argument|Tail]
-    ;   Type == number
-    ->  Decimals = [inexact(Value, Argument)|Tail]
-    ;   Argument-Decimals = Value-Tail
+    (   memberchk(Type, [decimal, number])
+    ->  Cells = [cell(Type, Value, Argument)|Tail]
+    ;   Argument-Cells = Value-Tail
     ).
 
 %!  skipped_bit(+Position, +Bits0, -Bits) is det.

@@ -2,12 +2,13 @@
 
 Such a table is one clause of its predicate, a *stub*, which asks the host for the rows that match.
 What was forgotten or retracted is a list here, and a *stamp* names each state of that list.
-host/src/guest/table_calls.rs has the questions.
+host/src/guest/table_calls.rs has the questions. Chunks is the digest that names the stored rows, and Floats lists
+the columns, from 0, whose decimals are wanted as floats.
 */
 
 :- module(hornbox_served,
-          [ serve_table/5,              % +Module, +Head, +File, +Chunks, +Count
-            read_table/4,               % +Chunks, +Head, -Line, -Row
+          [ serve_table/5,              % +Module, +Head, +File, +Chunks-Floats, +Count
+            read_table/4,               % +Chunks-Floats, +Head, -Line, -Row
             stored_row/4,               % +Chunks, +Number, ?Row, -Line
             row_from/5,                 % +Table, +From, +Count, ?Row, -Line
             table_state/3,              % +Table, -Chunks, -Hidden
@@ -32,15 +33,15 @@ host/src/guest/table_calls.rs has the questions.
 :- dynamic
     served/2,                           % The most general head, Module
     served_table/4,                     % Table, Module, the most general head, File
-    stored_as/3,                        % Table, the digest of its chunks, the number of its rows
+    stored_as/3,                        % Table, Chunks-Floats, the number of its rows
     table_stamp/2,                      % Table, Stamp
     hidden/2.                           % Table, row(Number) or pattern(Row)
 
-%!  serve_table(+Module, +Head, +File, +Chunks, +Count) is det.
-serve_table(Module, Head, File, Chunks, Count) :-
+%!  serve_table(+Module, +Head, +File, +Stored, +Count) is det.
+serve_table(Module, Head, File, Stored, Count) :-
     new_stamp(Table),
     assertz(table_stamp(Table, Table)),
-    assertz(stored_as(Table, Chunks, Count)),
+    assertz(stored_as(Table, Stored, Count)),
     assertz(served_table(Table, Module, Head, File)),
     functor(Head, Name, Arity),
     forall(\+ '$get_predicate_attribute'(Module:Head, dynamic, 1), thaw(Module, Name/Arity)),
@@ -51,18 +52,22 @@ serve_table(Module, Head, File, Chunks, Count) :-
 new_stamp(Stamp) :-
     flag(hornbox_stamps, Stamp, Stamp + 1).
 
-%!  read_table(+Chunks, +Head, -Line, -Row) is nondet.
+%!  read_table(+Stored, +Head, -Line, -Row) is nondet.
 %   For a table that is to be asserted.
-read_table(Chunks, Head, Line, Head) :-
+read_table(Stored, Head, Line, Head) :-
     new_stamp(Stamp),
-    hornbox_shim:ask_host(ask(open, Stamp, Chunks, once), Head, none, _),
+    open_table(Stamp, Stored, once, Head),
     batches(numbered, Stamp, 0, 0, 1024, Head, none, _-Line-Head).
+
+open_table(Stamp, Chunks-Floats, Use, Head) :-
+    compound_name_arguments(Columns, floats, Floats),
+    hornbox_shim:ask_host(ask(open, Stamp, Chunks, Use), Head, Columns, _).
 
 %!  stored_row(+Chunks, +Number, ?Row, -Line) is semidet.
 %   Whether it was forgotten or not.
 stored_row(Chunks, Number, Row, Line) :-
     new_stamp(Stamp),
-    hornbox_shim:ask_host(ask(open, Stamp, Chunks, kept), Row, none, _),
+    open_table(Stamp, Chunks-[], kept, Row),
     once(batches(numbered, Stamp, Number, 0, 1, Row, none, _-Line-Row)).
 
 %!  row_from(+Table, +From, +Count, ?Row, -Line) is nondet.
@@ -74,7 +79,7 @@ row_from(Table, From, Count, Row, Line) :-
 
 %!  table_state(+Table, -Chunks, -Hidden:list) is det.
 table_state(Table, Chunks, Hidden) :-
-    once(stored_as(Table, Chunks, _)),
+    once(stored_as(Table, Chunks-_, _)),
     findall(What, hidden(Table, What), Hidden).
 
 %!  stub_body(@Body, -Table, -Row) is semidet.
@@ -136,9 +141,9 @@ ask(Table, Stamp, Question, Row, More, Reply) :-
 
 tell_host(Table, Stamp) :-
     served_table(Table, _, Head, _),
-    stored_as(Table, Chunks, _),
+    stored_as(Table, Stored, _),
     !,
-    hornbox_shim:ask_host(ask(open, Stamp, Chunks, kept), Head, none, _),
+    open_table(Stamp, Stored, kept, Head),
     findall(Number, hidden(Table, row(Number)), Numbers),
     compound_name_arguments(Rows, rows, Numbers),
     hornbox_shim:ask_host(ask(hide, Stamp, Stamp, rows), Head, Rows, _),

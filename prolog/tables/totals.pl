@@ -10,8 +10,8 @@ go through the library's own aggregate_all/3, so results and errors are those of
             count_rows/3                % +Table, +Pattern, -Count
           ]).
 :- use_module(library(aggregate), [aggregate_all/3]).
-:- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
+:- use_module(cells, [asks_for_float/1]).
 :- use_module(host_tests, [host_tests/4]).
 :- use_module(inspection, [own_clause/3]).
 :- use_module(served).
@@ -19,6 +19,7 @@ go through the library's own aggregate_all/3, so results and errors are those of
 %!  can_total(+Specification, +Goal, +Tests) is semidet.
 can_total(Specification, Module:Goal, Tests) :-
     served(Goal, _),
+    \+ asks_for_float(Module:Goal),
     folded(Specification, Goal, _, _, _),
     host_tests(Goal, Tests, _, []),
     \+ '$get_predicate_attribute'(Module:Goal, tabled, 1),
@@ -81,7 +82,7 @@ fold_from(From, Table, Stamp, Goal, Plan, Job, State) :-
     fold_from(Next, Table, Stamp, Goal, Plan, Job, State).
 
 take_row(job(Fold, Value, _, Tests, _), State) :-
-    forall(maplist(call, Tests), take_value(Fold, Value, State)).
+    forall(forall(member(Test, Tests), user:Test), take_value(Fold, Value, State)).
 
 take_value(Fold, Value, State) :-
     ( Fold == count -> Name = sum ; Name = Fold ),

@@ -24,7 +24,7 @@ fn an_answer_is_taken_as_it_was_meant_or_refused() {
         server.call("decide", call("local(bo)", json!(["zip(bo, _)", "'01234'", "zip(al, _)", "7"])))["outcome"],
         "yes"
     );
-    for answer in ["01234", "9,000", "£9", "No", "pi", "31'500", "31.500", "0x1A", "3.0000000000000001"] {
+    for answer in ["01234", "9,000", "£9", "No", "pi", "31'500", "31.500", "0x1A"] {
         assert_has(server.refused("decide", call("local(bo)", json!(["zip(bo, _)", answer]))).message, &["two ways"]);
     }
     let too_old = server.refused("decide", call("age(bo, 3)", json!(["age(bo, _)", "121"])));

@@ -67,7 +67,7 @@ fn every_format_answers_as_before_at_every_revision_and_its_files_can_be_loaded_
             server.call("load", json!({"path": path}));
         }
         assert_eq!(server.values(EVERYTHING), ["[10,20,9,8]-[5]"]);
-        assert_eq!((history(&project), format_of(&project)), (HISTORY.map(String::from).to_vec(), 2));
+        assert_eq!((history(&project), format_of(&project)), (HISTORY.map(String::from).to_vec(), 3));
     }
 }
 
@@ -106,4 +106,59 @@ fn a_backup_is_put_back_whatever_log_was_left_beside_the_store() {
 
     project.write("notes.txt", "mine");
     assert_has(project.run(&["backup", "notes.txt"]).stderr, &["is not a backup"]);
+}
+
+/// Goals with the revision to ask at. Release 5721c83 gave the same, but for the first two, where it gave float noise.
+const MONEY: [(&str, u32, &str); 8] = [
+    ("aggregate_all(sum(_N), (member(_C, [a, b]), claim(_C, _N, _)), X)", 1, "0.3"),
+    ("within(X)", 3, "a b c d"),
+    ("claim(X, 10.0, _)", 4, "d"),
+    ("claim{id: X, net: 7.0}", 7, "g"),
+    ("claim{id: X}", 8, "a b c f"),
+    ("claim{id: X, net: 2.5}", 8, "f"),
+    ("part(X, 0.1), part(X, _Mass), float(_Mass)", 8, "a"),
+    ("cap(60000.0), fee(10.0), tiny(1.0e-9), plain:price(X)", 8, "0.1 0.2"),
+];
+
+#[track_caller]
+fn assert_money_is_exact(project: &Project) {
+    let mut server = project.serve();
+    for (goal, at, expected) in MONEY {
+        assert_eq!(server.values_of(json!({"goal": goal, "at": at})).join(" "), expected, "{goal}");
+    }
+    let plain = json!({"goal": "aggregate_all(sum(_P), price(_P), X)", "memory": "plain"});
+    assert_eq!(server.values_of(plain), ["0.30000000000000004"]);
+}
+
+#[test]
+fn guessed_floats_become_exact_in_the_whole_history() {
+    let project = project_with(include_str!("format_2_money.sql"));
+    assert_money_is_exact(&project);
+    assert_eq!(format_of(&project), 3);
+
+    let mut server = project.serve();
+    assert_eq!(server.remember("cap(60000.0). tiny(1.0e-9). fee(10.0).")["already"], 3);
+    project.write(
+        "claim.csv",
+        "id,net,due\na,£0.10,2026-03-30\nb,£0.25,\nc,£30.10,2026-04-01\ng,£7.00,2026-01-05\nh,£1.10,2026-01-05\n",
+    );
+    let reloaded = server.call("load", json!({"path": "claim.csv"}));
+    assert_eq!([&reloaded["added"], &reloaded["already"]], [2, 3]);
+    server.call("restore", json!({"to": "first"}));
+    assert_eq!(server.values("claim{net: X}"), ["0.1", "0.2", "30.1", "10", "'N/A'"]);
+    assert_money_is_exact(&project);
+}
+
+#[test]
+fn a_store_of_format_3_opens() {
+    assert_money_is_exact(&project_with(include_str!("format_3.sql")));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_store_that_cannot_be_written_to_answers_as_if_it_were_migrated() {
+    let project = project_with(include_str!("format_2_money.sql"));
+    let script = "mount --bind -o ro .hornbox .hornbox && \"$0\" query 'within(c), X = 0.2, claim(b, X, _)' --at 3";
+    assert_has(project.with_own_mounts(script).stdout, &["X = 0.2"]);
+    assert_eq!(format_of(&project), 2);
 }

@@ -32,7 +32,7 @@ fn each_type_takes_its_own_values() {
     let mut server = Project::new().serve();
     for (name, good, bad) in [
         ("number", "1.5", "'1.5'"),
-        ("decimal", "3r2", "1.5"),
+        ("decimal", "1.5", "1.5e0"),
         ("date", "'2024-02-29'", "'2026-02-29'"),
         ("boolean", "false", "no"),
         ("any", "f([1])", "f(_)"),

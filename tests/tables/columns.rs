@@ -37,7 +37,7 @@ fn a_row_is_a_goal_wherever_one_can_stand() {
             ("paid(X) ; first(X) ; phrase(city(X), ['01'])", "2 'GB11' 'Leeds'"),
             ("staff{2026: 2, iban: X} ; staff{pay: 0.1, iban: X}", "'GB22' 'GB33'"),
             ("setof(_C, staff{home_city: _C}, X)", "['Leeds','York']"),
-            ("maplist([_I, _P]>>staff{staff_id: _I, pay: _P}, ['01', '02'], X)", "[21r2,7]"),
+            ("maplist([_I, _P]>>staff{staff_id: _I, pay: _P}, ['01', '02'], X)", "[10.5,7]"),
             ("member(X, ['01', '09']), \\+ staff{staff_id: X}", "'09'"),
             ("retract(staff{staff_id: '02'}), north(X)", "'03'"),
             ("clause(north(p), X)", "staff(p,'York',_,_,_)"),
@@ -58,7 +58,7 @@ fn a_row_is_a_fact_and_a_pattern() {
         let reply = server.call("remember", moved);
         assert_eq!([&reply["added"], &reply["removed"]], [1, 1]);
         assert_has(&reply["warnings"], &["iban, 2026", "''"]);
-        assert_eq!(server.values("X = staff('02', _, _, _, _), X"), ["staff('02','Hull','',1r5,'')"]);
+        assert_eq!(server.values("X = staff('02', _, _, _, _), X"), ["staff('02','Hull','',0.2,'')"]);
         let what_if = json!({"goal": "staff{home_city: X}", "without": "staff{pay: 10.5}", "program": "staff{home_city: 'Bath'}."});
         assert_eq!(server.values_of(what_if), ["'York'", "'Hull'", "'Bath'"]);
         assert_eq!(server.call("forget", json!({"pattern": "staff{home_city: 'York'}"}))["removed"], 1);
@@ -101,10 +101,10 @@ fn an_explanation_shows_only_the_columns_that_were_asked_about() {
         server.remember("north(P) :- staff{staff_id: P, home_city: 'York', pay: Pay}, Pay > 1.");
         for (goal, said) in [
             ("north('02')", "staff{home_city:'York', pay:7, staff_id:'02'}  [staff.csv:3]"),
-            ("north('03')", "✓ staff{home_city:'York', pay:1r10, staff_id:'03'}  [staff.csv:4]"),
+            ("north('03')", "✓ staff{home_city:'York', pay:0.1, staff_id:'03'}  [staff.csv:4]"),
             (
                 "north('01')",
-                "nearest: staff{home_city:'Leeds', pay:21r2, staff_id:'01'}  [staff.csv:2]  (differs in home_city)",
+                "nearest: staff{home_city:'Leeds', pay:10.5, staff_id:'01'}  [staff.csv:2]  (differs in home_city)",
             ),
             ("north('09')", "no row has staff_id '09'"),
             ("north('2')", "There is staff{staff_id:'02'}"),

@@ -54,7 +54,7 @@ fn each_sheet_is_a_source_of_its_own() {
     assert_has(server.refused("load", json!({"path": "book.xlsx", "table": "Pay"})).message, &["Staff List, Rates"]);
     server.call("load", json!({"path": "book.xlsx", "table": "staff list", "columns": "pay:decimal"}));
     server.call("load", json!({"path": "book.xlsx", "table": "Rates", "predicate": "vat"}));
-    let staff = ["staff_list('01',3r10,'2026-01-31',true)", "staff_list('02',5,'2026-01-31',false)"];
+    let staff = ["staff_list('01',0.3,'2026-01-31',true)", "staff_list('02',5,'2026-01-31',false)"];
     assert_eq!(server.values("X = staff_list(_, _, _, _), X"), staff);
     let proof = server.call("explain", json!({"goal": "staff_list{id: '02'}"}));
     assert_has(&proof["explanation"], &["book.xlsx#Staff List:5"]);
@@ -105,7 +105,7 @@ fn a_database_is_read_as_it_is_and_left_as_it_was() {
     let mut server = project.serve();
     assert_has(server.refused("load", json!({"path": "a.db"})).message, &[r#"a "b", endless, named, nosy"#]);
     server.call("load", arguments("a.db", json!({"table": "a \"b\""})));
-    assert_eq!(facts(&mut server), "t(z,2.0) t('007',null) t(m,'00ff')");
+    assert_eq!(facts(&mut server), "t(z,2) t('007',null) t(m,'00ff')");
     server.call("load", json!({"path": "a.db", "table": "named"}));
     assert_eq!(server.values("named{name: X}"), ["z"]);
     assert_eq!(server.refused("load", json!({"path": "a.db", "table": "endless"})).kind, "time_limit");
@@ -133,7 +133,7 @@ fn parquet_keeps_its_decimals_dates_and_times() {
     file.close().unwrap();
     let project = Project::new();
     let facts = read_alone(&project, &mut project.serve(), "a.parquet", bytes, json!({})).0;
-    assert_eq!(facts, "t(-1r20,'1970-01-02',null) t(12,'1970-01-01 00:00:01.500','1969-12-31')");
+    assert_eq!(facts, "t(-0.05,'1970-01-02',null) t(12,'1970-01-01 00:00:01.500','1969-12-31')");
 }
 
 #[test]

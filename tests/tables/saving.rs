@@ -24,7 +24,7 @@ fn each_format_holds_the_values_and_text_stays_text() {
     assert_eq!(lines, format!("{first}\n"));
 
     for (name, expected) in [
-        ("p.parquet", r#"p('=1+1',1,0.5,1r4,true,'f("a")') p('a,"b"\nc',-9007199254740993,-2.0,3,false,'[1]')"#),
+        ("p.parquet", r#"p('=1+1',1,0.5,0.25,true,'f("a")') p('a,"b"\nc',-9007199254740993,-2.0,3,false,'[1]')"#),
         ("x.xlsx", r#"x('=1+1',1,0.5,0.25,true,'f("a")') x('a,"b"\nc',-9007199254740993,-2,3,false,'[1]')"#),
     ] {
         assert_eq!(project.run(&["query", GOAL, "--out", name]).code, 0);

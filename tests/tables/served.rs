@@ -95,8 +95,8 @@ fn random_goal(random: &mut Rng) -> String {
 /// Without what may differ between two calls that agree.
 fn outcome(server: &mut Client, goal: &str) -> Value {
     let caught = format!("catch(({goal}), error(_Error, _), X = raised(_Error))");
-    let reply = server.call("query", json!({"goal": caught}));
-    json!([reply["status"], reply["answers"]])
+    let reply = &server.raw("query", json!({"goal": caught}))["structuredContent"];
+    json!([reply["status"], reply["answers"], reply["error"]])
 }
 
 #[test]

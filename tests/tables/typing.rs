@@ -18,7 +18,7 @@ fn a_guess_loses_nothing_and_is_reported_where_it_could_change_an_answer() {
     for (cells, expected, warning) in [
         ("1.1|1.10", "t('1.1') t('1.10')", "one number"),
         ("+4912345|5", "t('+4912345') t('5')", "line 2"),
-        ("0.12345678901234567890123|1", "t('0.12345678901234567890123') t('1')", "line 2"),
+        ("0.12345678901234567890123|1", "t(0.12345678901234567890123) t(1)", ""),
         ("12|3a", "t('12') t('3a')", "3a on line 3"),
         ("01/02/2024|03/04/2024", "t('01/02/2024') t('03/04/2024')", "x:date(dmy)"),
         ("31/01/24|03/04/24", "t('31/01/24') t('03/04/24')", "two digits"),
@@ -29,12 +29,12 @@ fn a_guess_loses_nothing_and_is_reported_where_it_could_change_an_answer() {
         ("5%|6", "t('5%') t('6')", "different units"),
         ("12|N/A|\\N|#DIV/0!", r"t(12) t('N/A') t('\\N') t('#DIV/0!')", "N/A on line 3"),
         ("03/15/2026|NULL|11/02/2026", "t('2026-03-15') t('NULL') t('2026-11-02')", "NULL on line 3"),
-        ("$1,227.08|($118.13)|-$0.10|$7", "t(1227.08) t(-118.13) t(-0.1) t(7)", "x:decimal"),
+        ("$1,227.08|($118.13)|-$0.10|$7", "t(1227.08) t(-118.13) t(-0.1) t(7)", "respelled"),
         ("1 200,50 €|3,5 €", "t(1200.5) t(3.5)", "x:text"),
         ("12.5%|7%|-0.1 %", "t(0.125) t(0.07) t(-0.001)", "respelled"),
         ("TRUE|False", "t(true) t(false)", "respelled"),
         ("147.22000122070312|1.000000000000000056e-01", "t(147.22000122070312) t(0.1)", ""),
-        ("123456789012345678901234567890|-1.5e-3|-0.0", "t(123456789012345678901234567890) t(-0.0015) t(-0.0)", ""),
+        ("123456789012345678901234567890|-1.5e-3|-0.0", "t(123456789012345678901234567890) t(-0.0015) t(0)", ""),
     ] {
         let (facts, reply) = read_alone(&project, &mut server, "a.csv", column_of(cells), json!({"header": true}));
         assert_eq!(facts, expected);
@@ -52,8 +52,8 @@ fn a_stated_type_overrides_any_guess() {
         ("integer", "007|+5|3.0", "t(7) t(5) t(3)"),
         ("integer(comma)", "1.000", "t(1000)"),
         ("number", "1.1|1.10|2", "t(1.1) t(1.1) t(2)"),
-        ("decimal", "0.10|$1,000.00|(0.125)|12%", "t(1r10) t(1000) t(-1r8) t(3r25)"),
-        ("decimal", "0.0000000000000000000025", "t(1r400000000000000000000)"),
+        ("decimal", "0.10|$1,000.00|(0.125)|12%", "t(0.1) t(1000) t(-0.125) t(0.12)"),
+        ("decimal", "0.0000000000000000000025", "t(0.0000000000000000000025)"),
         (
             "date(dmy)",
             "01/02/26|3.4.2026 1:30 PM|46023|20260102",
@@ -93,7 +93,7 @@ fn a_later_file_and_a_reload_are_matched_by_name_and_take_the_same_types() {
     assert_has(&reply["warnings"], &["is read as dmy", "column emp is text here"]);
     load_as_t(&project, &mut server, "mar.jsonl", r#"{"amount": 0.1, "emp": 7}"#, json!({}));
     load_as_t(&project, &mut server, "jan.csv", "amount,day,emp\n2.5,2026-01-30,1\n", json!({}));
-    let all = "t('1',5r2,'2026-01-30') t('10020',1r2,'2026-02-01') t('7',1r10,null)";
+    let all = "t('1',2.5,'2026-01-30') t('10020',0.5,'2026-02-01') t('7',0.1,null)";
     assert_eq!(facts(&mut server), all);
 
     project.write("apr.csv", "emp,amount,day\n1,2,2026-04-01\n2,lots,2026-04-02\n");
@@ -102,7 +102,7 @@ fn a_later_file_and_a_reload_are_matched_by_name_and_take_the_same_types() {
 
     let reply = load_as_t(&project, &mut server, "may.csv", "who,sum,when\n3,1.5,2026-05-01\n", json!({}));
     assert_has(&reply["warnings"], &["by position"]);
-    assert_eq!(server.values("t{emp: '3', amount: X}"), ["3r2"]);
+    assert_eq!(server.values("t{emp: '3', amount: X}"), ["1.5"]);
 }
 
 #[test]
@@ -136,7 +136,7 @@ fn what_was_stated_holds_for_a_reload() {
     let stated = json!({"header": false, "columns": "from, to, cost:decimal"});
     load_as_t(&project, &mut server, "a.csv", "a,b,1\n", stated);
     load_as_t(&project, &mut server, "a.csv", "a,b,NA\nb,c,0.1\n", json!({}));
-    assert_eq!(server.values("t{from: _From, cost: _Cost}, X = _From-_Cost"), ["a-'NA'", "b-1r10"]);
+    assert_eq!(server.values("t{from: _From, cost: _Cost}, X = _From-_Cost"), ["a-'NA'", "b-0.1"]);
 }
 
 #[test]
@@ -154,9 +154,9 @@ fn values_that_would_not_meet_across_files_are_converted_or_reported() {
     let project = Project::new();
     let mut server = project.serve();
     load_as_t(&project, &mut server, "a.csv", "k,paid\na,10.5\n", json!({}));
-    assert_eq!(server.values("t{k: X, paid: 21r2}"), ["a"]);
-    let reply = load_as_t(&project, &mut server, "b.csv", "k,paid\nb,10.5\n", json!({"columns": "paid:decimal"}));
-    assert_has(&reply["warnings"], &["decimal here, but number in a.csv"]);
+    assert_eq!(server.values("t{k: X, paid: 10.5}"), ["a"]);
+    let reply = load_as_t(&project, &mut server, "b.csv", "k,paid\nb,10.5\n", json!({"columns": "paid:number"}));
+    assert_has(&reply["warnings"], &["number here, but decimal in a.csv"]);
 
     project.write("cost/us.csv", "k,cost\na,$10\n");
     project.write("cost/eu.csv", "k,cost\nb,€20\n");

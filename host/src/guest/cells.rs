@@ -16,6 +16,8 @@ const STRING: u8 = 6;
 const ROW: u8 = 7;
 const PAIR: u8 = 8;
 const LIST: u8 = 10;
+/// A numerator, and a denominator that divides a power of ten, in eight bytes each.
+const FRACTION: u8 = 11;
 
 /// An argument that came out of the guest.
 #[derive(Clone, Copy)]
@@ -54,11 +56,14 @@ impl<'a> CellReader<'a> {
             [UNBOUND] => Cell::Unbound,
             [INTEGER] => Cell::Value(Value::Integer(i64::from_le_bytes(self.bytes()?))),
             [FLOAT] => Cell::Value(Value::Float(f64::from_le_bytes(self.bytes()?))),
+            [FRACTION] => {
+                Cell::Value(decimal_of(i64::from_le_bytes(self.bytes()?), i64::from_le_bytes(self.bytes()?))?)
+            }
             [tag @ (ATOM | EXACT | STRING)] => {
                 let length = u32::from_le_bytes(self.bytes()?) as usize;
                 match (tag, str::from_utf8(self.0.split_off(..length)?)) {
                     (ATOM, Ok(text)) => Cell::Value(Value::Text(text)),
-                    (EXACT, Ok(text)) => Cell::Value(decimal_of(text).unwrap_or(Value::Big(text))),
+                    (EXACT, Ok(text)) => Cell::Value(Value::Big(text)),
                     (_, Ok(text)) => Cell::String(text),
                     // Half of a surrogate pair, which no table has.
                     (_, Err(_)) => Cell::Compound,
@@ -69,11 +74,8 @@ impl<'a> CellReader<'a> {
     }
 }
 
-fn decimal_of(fraction: &str) -> Option<Value<'static>> {
-    let (numerator, denominator) = fraction.split_once('r')?;
-    let (numerator, denominator) =
-        (numerator.parse::<i64>().ok()?, denominator.parse::<i64>().ok().filter(|it| *it > 0)?);
-    let scale = POWERS_OF_TEN.iter().position(|power| power % denominator == 0)?;
+fn decimal_of(numerator: i64, denominator: i64) -> Option<Value<'static>> {
+    let scale = POWERS_OF_TEN.iter().position(|power| power.checked_rem(denominator) == Some(0))?;
     Some(Value::decimal(numerator.checked_mul(POWERS_OF_TEN[scale] / denominator)?, scale as u8))
 }
 
@@ -103,7 +105,10 @@ impl TermWriter<'_> {
         match value {
             Value::Integer(number) => self.word(INTEGER, number.to_le_bytes()),
             Value::Float(number) => self.word(FLOAT, number.to_le_bytes()),
-            Value::Decimal { units, scale } => self.decimal(units.into(), scale),
+            Value::Decimal { units, scale } => {
+                self.word(FRACTION, units.to_le_bytes());
+                self.0.extend(POWERS_OF_TEN[usize::from(scale)].to_le_bytes());
+            }
             Value::Big(text) => self.text(EXACT, text),
             Value::Text(text) => self.text(ATOM, text),
             Value::Nested(json) => self.json(json),
@@ -129,10 +134,11 @@ impl TermWriter<'_> {
             }
         } else if let Ok(text) = serde_json::from_str::<String>(json) {
             self.text(ATOM, &text);
-        } else if !json.is_empty() && json.trim_start_matches('-').bytes().all(|byte| byte.is_ascii_digit()) {
+        } else if json.starts_with(|first: char| first == '-' || first.is_ascii_digit()) {
+            // The guest reads it as it would in a rule.
             self.text(EXACT, json);
         } else {
-            self.value(json.parse().map_or(Value::Text(json), Value::Float));
+            self.text(ATOM, json);
         }
     }
 

@@ -11,8 +11,8 @@ use super::{
     PredicateListed, Reference, Rewrite, Rows, RuleListed, Shape, SharedTable, TestListed, TestOutcome, stops,
 };
 use crate::model::{
-    Answer, Error, ErrorKind, Fingerprints, Hint, Problem, Result, Truth, Violation, Warning, WarningCode, first_hints,
-    messages,
+    Answer, Decimals, Error, ErrorKind, Fingerprints, Hint, Problem, Result, Truth, Violation, Warning, WarningCode,
+    first_hints, messages,
 };
 use crate::sandbox::{Ending, Output, garbled};
 
@@ -151,7 +151,8 @@ impl Reply {
             (Ending::Stopped(kind, time), _) => stops::explain(kind, time, memory_limit, position),
             (Ending::Trapped(_), Some(kind)) => stops::explain(kind, None, memory_limit, position),
             (Ending::Trapped(cause), None) => {
-                let mut error = stops::crash(&cause);
+                let mut error =
+                    Decimals::among(&self.needs).map_or_else(|| stops::crash(&cause), |_| stops::late_decimals());
                 error.partial.needs = std::mem::take(&mut self.needs);
                 error
             }

@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::{Check, Directive, Exact, Hit, Index, Indicator, PartWanted, Purge, SharedTable};
-use crate::model::{Error, NamedColumn, Term};
+use crate::model::{Decimals, Error, NamedColumn, Term};
 
 #[derive(Serialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
@@ -79,6 +81,8 @@ pub enum Request<'a> {
         doc: &'a str,
         labels_from: &'a [String],
         columns: Vec<NamedColumn>,
+        /// The columns, from 0, that are decimals only because nobody stated a type.
+        guessed_decimals: Vec<usize>,
         rows: u64,
         /// The digest of its list of chunks.
         chunks: String,
@@ -240,6 +244,10 @@ pub enum Sharing {
 pub enum Change<'a> {
     /// Makes this memory the one that is `user`.
     Address,
+    /// Comes first, since it decides how all else is read.
+    Decimals {
+        memories: &'a BTreeMap<String, Decimals>,
+    },
     ListMemories {
         mounted: &'a [String],
         unmounted: &'a [String],

@@ -45,3 +45,11 @@ pub fn crash(cause: &str) -> Error {
         "The Prolog engine crashed inside the sandbox ({cause}). Nothing was lost; try the goal another way."
     ))
 }
+
+/// Only a program that runs with no memory cannot be loaded again in another image.
+pub fn late_decimals() -> Error {
+    Error::invalid(
+        "A file that the program loads changes how decimals are read. Start the program itself with \
+         `:- decimals(exact).` or `:- decimals(float).`",
+    )
+}

@@ -15,7 +15,7 @@ pub struct TableQuestion<'a> {
 
 #[derive(Clone, Copy)]
 pub enum TableCall<'a> {
-    /// `list` is the digest of the table's list of chunks.
+    /// `list` is the digest of the table's list of chunks. The third term has the columns that are to be floats.
     Open {
         stamp: i64,
         list: &'a str,

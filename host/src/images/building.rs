@@ -1,6 +1,6 @@
 //! Carrying out a plan, again and again until nothing stops it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,9 +9,9 @@ use super::plan::Plan;
 use super::recorder::Area;
 use super::{Caller, Held, Part, Report};
 use crate::guest::{self, Change, Index, Request, StoppedDirective};
-use crate::model::{Error, ErrorKind, Result};
+use crate::model::{Decimals, Error, ErrorKind, Result};
 use crate::project::{DEFAULT_MEMORY, Limits};
-use crate::sandbox::{Image, Instance, NoFiles, Reach, Watch};
+use crate::sandbox::{Image, Instance, NoFiles, Reach, Watch, garbled};
 use crate::store::Stop;
 use crate::tables::Library;
 
@@ -40,6 +40,7 @@ struct Lessons {
     stopped: Vec<StoppedDirective>,
     /// The memories that cannot be loaded.
     failed: HashMap<String, Part>,
+    decimals: BTreeMap<String, Decimals>,
 }
 
 /// A setback, and the memory that was loading.
@@ -66,11 +67,20 @@ impl Builder<'_> {
     /// A memory that cannot be loaded is marked so, and the others still answer. `None` when the
     /// plan turns out not to fit the image.
     pub fn build_on(&self, image: &Image) -> Result<Option<Built>> {
-        let (began, mut lessons) = (Instant::now(), Lessons::default());
+        let (began, mut lessons) =
+            (Instant::now(), Lessons { decimals: self.plan.known_decimals(), ..Lessons::default() });
         loop {
             let (error, part) = match self.attempt(image.clone(), &lessons) {
                 Ok(built) => return Ok(Some(built)),
                 Err(Blamed(Setback::Stale, _)) => return Ok(None),
+                Err(Blamed(Setback::Needs(_), _)) if !self.plan.is_from_nothing() => return Ok(None),
+                Err(Blamed(Setback::Needs(decimals), part)) => {
+                    let name = part.map(|part| part.name).unwrap_or_default();
+                    if lessons.decimals.insert(name, decimals) < Some(decimals) {
+                        continue;
+                    }
+                    return Err(garbled("it asks again for the same decimals"));
+                }
                 Err(Blamed(Setback::Stopped(directive), _)) if lessons.stopped.len() < MOST_STOPPED => {
                     lessons.stopped.push(directive);
                     continue;
@@ -133,6 +143,9 @@ impl Builder<'_> {
             let mut loading =
                 Loading { instance, recipe, part: &mut part, report: &mut report, limits, caller, stopped };
             let mut load = || {
+                if position == 0 && step.from.is_none() && !lessons.decimals.is_empty() {
+                    loading.change(Change::Decimals { memories: &lessons.decimals })?;
+                }
                 if position == 0 && step.from.is_none() && memory.name != DEFAULT_MEMORY {
                     loading.change(Change::Address)?;
                 }
@@ -161,7 +174,8 @@ impl Builder<'_> {
 
     fn held(&self, parts: Vec<Part>) -> Held {
         let catalogue = self.plan.catalogue;
-        Held { parts, mounted: catalogue.mounted.clone(), unmounted: catalogue.unmounted.clone() }
+        let program_decimals = self.plan.program_decimals;
+        Held { parts, mounted: catalogue.mounted.clone(), unmounted: catalogue.unmounted.clone(), program_decimals }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::recorder::MemoryTrees;
-use crate::model::{Error, Result};
+use crate::model::{Decimals, Error, Result};
 use crate::project::{Catalogue, KNOWLEDGE_FILE, Mounted, Project, Seen};
 use crate::store::{Head, Scope, Source};
 
@@ -15,6 +15,8 @@ pub struct Held {
     pub parts: Vec<Part>,
     pub mounted: Vec<String>,
     pub unmounted: Vec<String>,
+    /// What the `program` of the calls that use it says, where that changes how the memories are read.
+    pub program_decimals: Option<Decimals>,
 }
 
 /// One memory in an image.

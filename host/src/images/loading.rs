@@ -7,7 +7,7 @@ use super::plan::{Recipe, Step};
 use super::recorder::{Area, Recorder};
 use super::{Caller, Draft, Part, Report};
 use crate::guest::{self, Change, Count, Directive, Indicator, Reply, Request, StoppedDirective};
-use crate::model::{Column, Error, ErrorKind, Group, Result, WarningCode};
+use crate::model::{Column, ColumnType, Decimals, Error, ErrorKind, Group, Result, WarningCode};
 use crate::project::{KNOWLEDGE_FILE, Limits, Seen};
 use crate::sandbox::{Instance, Watch};
 use crate::store::{ChangedClause, Source, Table};
@@ -24,6 +24,8 @@ pub enum Setback {
     /// The changes cannot be made in place.
     Stale,
     Stopped(StoppedDirective),
+    /// What was loaded so far was read in another way than the memory now asks for.
+    Needs(Decimals),
     Failed(Error),
 }
 
@@ -195,12 +197,14 @@ impl Loading<'_> {
     }
 
     fn load_table(&mut self, source: &Source, table: &Table) -> Outcome {
+        let is_guessed = |column: &Column| column.kind == Some(ColumnType::Decimal) && !column.is_stated;
         let reply = self.ask(&Request::LoadTable {
             path: &self.guest_path(&source.path),
             name: &table.predicate,
             doc: &table.doc,
             labels_from: &self.labels_from(),
             columns: table.columns.iter().map(Column::named).collect(),
+            guessed_decimals: (0..table.columns.len()).filter(|at| is_guessed(&table.columns[*at])).collect(),
             rows: table.rows,
             chunks: table.chunks.to_hex(),
             served: is_served(table, &self.part.sources),
@@ -311,6 +315,9 @@ impl Loading<'_> {
 
     fn settle(&mut self, mut reply: Reply) -> Outcome<Reply> {
         self.part.names.extend(reply.names.drain(..));
+        if let Some(decimals) = reply.error.as_ref().and_then(|error| Decimals::among(&error.partial.needs)) {
+            return Err(Setback::Needs(decimals));
+        }
         let stop = reply.error.as_ref().filter(|error| error.kind != ErrorKind::Cancelled);
         match (stop, reply.running.pop()) {
             (Some(error), Some(directive)) => {

@@ -34,7 +34,7 @@ pub use trying::Tried;
 
 use crate::guest::Index;
 use crate::model::progress::Progress;
-use crate::model::{ErrorKind, Result};
+use crate::model::{Decimals, ErrorKind, Result};
 use crate::project::{Catalogue, DEFAULT_MEMORY, KNOWLEDGE_FILE, Project, Seen, denied};
 use crate::sandbox::{Cancel, Image, Instance, Reach, Sandbox, cache};
 use crate::store::{Access, Contents, Digest, Source};
@@ -61,7 +61,7 @@ pub struct Opened {
 pub struct Wanted<'a> {
     /// Reads the catalogue. That is done again after any wait, so that no image is ahead of it.
     pub catalogue: &'a dyn Fn() -> Result<Catalogue>,
-    /// Memories besides the addressed one and those that its rules name.
+    /// Memories besides the addressed one and those that its rules name, and any `Decimals` that the guest asked for.
     pub guests: &'a BTreeSet<String>,
     pub memory: usize,
     pub caller: &'a Caller,
@@ -189,7 +189,12 @@ impl Images {
             }
         }
         guests.remove(addressed);
-        Key { addressed: addressed.clone(), guests, is_past: catalogue.is_past }
+        Key {
+            addressed: addressed.clone(),
+            guests,
+            is_past: catalogue.is_past,
+            program_decimals: Decimals::among(asked),
+        }
     }
 
     fn current(&self, key: &Key, catalogue: &Catalogue) -> Result<Option<Ready>> {
@@ -206,7 +211,7 @@ impl Images {
 
     fn bring_up(&self, key: &Key, catalogue: &Catalogue, wanted: &Wanted) -> Result<Ready> {
         let first = Sandbox::shared()?.first_image()?;
-        if let Some(held) = blank(catalogue)? {
+        if let Some(held) = blank(catalogue)?.filter(|_| key.program_decimals.is_none()) {
             return Ok(self.keep(key, Built { image: first, held, report: Report::default(), cost: Duration::ZERO }));
         }
         let is_wanted = |name: &String| *name == key.addressed || key.guests.contains(name);
@@ -232,7 +237,9 @@ impl Images {
                 return Ok(self.keep(key, built));
             }
         }
-        let built = self.builder(&Plan::from_nothing(catalogue, &recipes), wanted.caller).build_on(&first)?;
+        let built = self
+            .builder(&Plan::from_nothing(catalogue, &recipes, key.program_decimals), wanted.caller)
+            .build_on(&first)?;
         Ok(self.keep(key, built.ok_or_else(|| crate::sandbox::garbled("a new image was stale"))?))
     }
 
@@ -325,7 +332,12 @@ fn blank(catalogue: &Catalogue) -> Result<Option<Held>> {
     let memory = catalogue.addressed();
     let mut part = Part::empty(memory);
     part.own_seen.insert(KNOWLEDGE_FILE.to_owned(), Seen::Missing);
-    let held = Held { parts: vec![part], mounted: vec![DEFAULT_MEMORY.to_owned()], unmounted: Vec::new() };
+    let held = Held {
+        parts: vec![part],
+        mounted: vec![DEFAULT_MEMORY.to_owned()],
+        unmounted: Vec::new(),
+        program_decimals: None,
+    };
     Ok(held.is_current(catalogue)?.then_some(held))
 }
 

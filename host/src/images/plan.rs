@@ -4,12 +4,12 @@
 //! places. An image can take more at the end, and can lose a clause that no directive has seen.
 //! Anything else needs another image to start from, or the first one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::recorder::MemoryTrees;
 use super::{Draft, Held, Part};
-use crate::model::{Group, Result};
+use crate::model::{Decimals, Group, Result};
 use crate::project::{Catalogue, Mounted};
 use crate::store::{ChangedClause, Sources};
 
@@ -48,11 +48,13 @@ pub struct Plan<'a> {
     /// The addressed memory first.
     pub steps: Vec<Step<'a>>,
     pub lists_memories: bool,
+    pub program_decimals: Option<Decimals>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn from_nothing(catalogue: &'a Catalogue, recipes: &'a [Recipe]) -> Self {
-        Self { catalogue, steps: recipes.iter().map(Step::from_nothing).collect(), lists_memories: true }
+    pub fn from_nothing(catalogue: &'a Catalogue, recipes: &'a [Recipe], program_decimals: Option<Decimals>) -> Self {
+        let steps = recipes.iter().map(Step::from_nothing).collect();
+        Self { catalogue, steps, lists_memories: true, program_decimals }
     }
 
     /// `None` when that image cannot become the one that is wanted.
@@ -79,7 +81,25 @@ impl<'a> Plan<'a> {
             };
             steps.push(step);
         }
-        Ok(Some(Self { catalogue, steps, lists_memories: !remounted.is_empty() }))
+        Ok(Some(Self {
+            catalogue,
+            steps,
+            lists_memories: !remounted.is_empty(),
+            program_decimals: held.program_decimals,
+        }))
+    }
+
+    pub fn is_from_nothing(&self) -> bool {
+        self.steps.iter().all(|step| step.from.is_none())
+    }
+
+    /// By memory, what can be told with no loading. The guest finds the declarations.
+    pub fn known_decimals(&self) -> BTreeMap<String, Decimals> {
+        let known = self.steps.iter().enumerate().filter_map(|(position, Step { recipe, .. })| {
+            let implied = recipe.sources.list.iter().any(|source| source.table.is_some()).then_some(Decimals::Implied);
+            Some((recipe.memory.name.clone(), implied.max(self.program_decimals.filter(|_| position == 0))?))
+        });
+        known.collect()
     }
 
     /// It runs none of the user's code, and takes as long as the changes are many.

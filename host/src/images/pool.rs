@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use super::Held;
 use super::building::{Built, with_indexes};
 use crate::guest::Index;
+use crate::model::Decimals;
 use crate::project::Project;
 use crate::sandbox::{Image, Sandbox, cache};
 
@@ -28,6 +29,7 @@ pub struct Key {
     pub addressed: String,
     pub guests: BTreeSet<String>,
     pub is_past: bool,
+    pub program_decimals: Option<Decimals>,
 }
 
 pub struct Entry {
@@ -85,8 +87,10 @@ impl Pool {
     /// Those that have no memory but these, with the most memories and the latest first.
     pub fn within(&self, key: &Key) -> Vec<(Key, Arc<Held>)> {
         let entries = self.entries.lock();
-        let is_within =
-            |entry: &&Entry| entry.key.addressed == key.addressed && entry.key.guests.is_subset(&key.guests);
+        let is_within = |Entry { key: own, .. }: &&Entry| {
+            (&own.addressed, own.program_decimals) == (&key.addressed, key.program_decimals)
+                && own.guests.is_subset(&key.guests)
+        };
         let mut found: Vec<_> =
             entries.iter().rev().filter(is_within).map(|entry| (entry.key.clone(), entry.held.clone())).collect();
         found.sort_by_key(|(found, _)| (usize::MAX - found.guests.len(), found.is_past != key.is_past));
@@ -188,7 +192,10 @@ impl Pool {
     pub fn cached_within(&self, key: &Key) -> Vec<(String, Held)> {
         let labelled = |name: String| {
             let held: Held = serde_json::from_str(&Image::cached_label(&name)?).ok()?;
-            (!held.parts.is_empty() && held.guests().is_subset(&key.guests)).then_some((name, held))
+            (!held.parts.is_empty()
+                && held.program_decimals == key.program_decimals
+                && held.guests().is_subset(&key.guests))
+            .then_some((name, held))
         };
         let mut found: Vec<_> =
             cache::names_starting(&self.prefix(&key.addressed)).into_iter().filter_map(labelled).collect();

@@ -43,7 +43,7 @@ impl Images {
         });
         let tried = tried.filter(|tried| recipes.len() == 1 && tried.part().name == recipes[0].memory.name);
         if let Some(steps) = steps.collect::<Option<_>>().filter(|_| tried.is_none()) {
-            let plan = Plan { catalogue, steps, lists_memories: false };
+            let plan = Plan { catalogue, steps, lists_memories: false, program_decimals: before.key.program_decimals };
             if let Some(held) = self.builder(&plan, caller).change_view(&mut before.view) {
                 before.view.serve(files);
                 return Ok(Opened { held: Arc::new(held), ..before });

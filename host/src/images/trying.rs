@@ -44,7 +44,8 @@ impl Images {
     /// Loads the addressed memory as the draft has it, within the memory that a write may fill.
     pub fn try_out(&self, catalogue: &Catalogue, draft: Draft, caller: &Caller) -> Result<Tried> {
         let (memory, contents) = (catalogue.addressed(), draft.contents.clone());
-        let key = Key { addressed: memory.name.clone(), guests: BTreeSet::new(), is_past: false };
+        let key =
+            Key { addressed: memory.name.clone(), guests: BTreeSet::new(), is_past: false, program_decimals: None };
         let recipes = [Recipe { memory: memory.clone(), sources: draft.sources.clone(), draft: Some(Arc::new(draft)) }];
         let room = self.project.limits.memory_for_writing();
         self.library.with_draft(contents, || self.build_draft(catalogue, key, &recipes, (room, caller)))
@@ -75,7 +76,10 @@ impl Images {
                 return Ok(Tried { key, built });
             }
         }
-        let built = build(&Plan::from_nothing(catalogue, recipes), Some(Sandbox::shared()?.first_image()?))?;
+        let built = build(
+            &Plan::from_nothing(catalogue, recipes, key.program_decimals),
+            Some(Sandbox::shared()?.first_image()?),
+        )?;
         Ok(Tried { key, built: built.ok_or_else(|| garbled("a new image was stale"))? })
     }
 

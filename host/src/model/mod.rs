@@ -3,6 +3,7 @@
 mod answer;
 mod clause;
 mod column;
+mod decimals;
 mod error;
 mod hint;
 pub mod json;
@@ -16,6 +17,7 @@ mod warning;
 pub use answer::{Answer, Problem, Truth, Violation};
 pub use clause::{Fingerprints, Group, NewClause};
 pub use column::{Column, ColumnType, NamedColumn, Spelling};
+pub use decimals::Decimals;
 pub use error::{Code, Error, ErrorKind, Partial, Result};
 pub use hint::{Hint, first_hints};
 pub use term::Term;

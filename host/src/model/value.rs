@@ -1,5 +1,7 @@
 //! One cell of a table, as the term that Prolog will see.
 
+use num_bigint::BigInt;
+
 /// Each term has one form, so two values are the same term only when they are equal here.
 #[derive(Clone, Copy, Debug)]
 pub enum Value<'a> {
@@ -28,6 +30,42 @@ impl Value<'_> {
             (units, scale) = (units / 10, scale - 1);
         }
         if scale == 0 { Self::Integer(units) } else { Self::Decimal { units, scale } }
+    }
+
+    /// The digits times ten to the `power`. `room` holds the text of one that is too large for a word.
+    pub fn of_digits<'a>(is_negative: bool, digits: &str, power: i32, room: &'a mut String) -> Value<'a> {
+        let significant = digits.trim_end_matches('0');
+        let power = power + (digits.len() - significant.len()) as i32;
+        let zeros = "0".repeat(power.max(0) as usize);
+        *room = format!("{}{significant}{zeros}", if is_negative { "-" } else { "" });
+        let places = (-power).max(0) as u32;
+        match room.parse::<i64>() {
+            _ if significant.is_empty() => Value::Integer(0),
+            Ok(units) if places <= Value::MOST_PLACES.into() => Value::decimal(units, places as u8),
+            _ if places == 0 => Value::Big(room),
+            _ => {
+                let mut fraction = [room.parse::<BigInt>().expect("these are digits"), BigInt::from(10).pow(places)];
+                for factor in [2, 5] {
+                    while fraction.iter().all(|part| part % factor == BigInt::ZERO) {
+                        fraction.iter_mut().for_each(|part| *part /= factor);
+                    }
+                }
+                *room = format!("{}r{}", fraction[0], fraction[1]);
+                Value::Big(room)
+            }
+        }
+    }
+
+    /// The shortest decimal that reads back as this finite float.
+    pub fn of_shortest(number: f64, room: &mut String) -> Value<'_> {
+        let text = number.abs().to_string();
+        let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+        Value::of_digits(
+            number < 0.0,
+            [whole, fraction].concat().trim_start_matches('0'),
+            -(fraction.len() as i32),
+            room,
+        )
     }
 
     /// Indexes in the cache and counts in the store are made with this, so it must not change.

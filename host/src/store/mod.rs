@@ -25,7 +25,7 @@ pub use values::{
 
 use crate::model::{ErrorKind, Result};
 
-const FORMAT: i64 = 2;
+const FORMAT: i64 = 3;
 
 pub enum Store {
     Sqlite(Box<Sqlite>),

@@ -37,6 +37,8 @@ pub enum Form {
     Text,
     /// With a point as its mark, and no grouping.
     Number,
+    /// A binary float in a format that also has decimals, so it was meant as one.
+    Float,
     Decimal,
     Boolean,
     /// In ISO 8601, perhaps with a time.
@@ -46,8 +48,17 @@ pub enum Form {
     Nested,
 }
 
-const FORMS: [Form; 8] =
-    [Form::Typed, Form::Text, Form::Number, Form::Decimal, Form::Boolean, Form::Date, Form::Null, Form::Nested];
+const FORMS: [Form; 9] = [
+    Form::Typed,
+    Form::Text,
+    Form::Number,
+    Form::Float,
+    Form::Decimal,
+    Form::Boolean,
+    Form::Date,
+    Form::Null,
+    Form::Nested,
+];
 
 #[derive(Clone, Copy)]
 pub struct Cell<'a> {

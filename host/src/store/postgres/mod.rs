@@ -86,6 +86,7 @@ impl Postgres {
     fn session<'a>(&'a self, opening: Option<&'a str>) -> Result<Session<'a>> {
         if !self.is_made.load(Ordering::Acquire) {
             self.make_schema()?;
+            self.migrate()?;
             self.stamp(&Session::new(self, None), "SELECT format, stamp FROM hornbox.store", &[])?;
             self.is_made.store(true, Ordering::Release);
         }
@@ -108,6 +109,21 @@ impl Postgres {
             session.execute_script("CREATE SCHEMA hornbox")?;
         }
         session.execute_script(concat!("SET LOCAL search_path = hornbox;", include_str!("schema.sql")))?;
+        session.commit()
+    }
+
+    fn migrate(&self) -> Result<()> {
+        if Session::new(self, None).execute("SELECT FROM hornbox.store WHERE format = 2", &[])? == 0 {
+            return Ok(());
+        }
+        let session = Session::new(self, Some(BEGIN_WRITING));
+        // Of the replicas that start together, one finds the row.
+        if session
+            .execute("UPDATE store SET format = 3, stamp = ? WHERE format = 2", &[Parameter::Integer(Some(nonce()))])?
+            > 0
+        {
+            Writer(&session).migrate_numbers()?;
+        }
         session.commit()
     }
 

@@ -1,4 +1,4 @@
--- Store format 2 in PostgreSQL. The files in ../sqlite say what the tables mean.
+-- Store format 3 in PostgreSQL. The files in ../sqlite say what the tables mean.
 -- One writer at a time gives the ids and keeps rows unique, so a text of any length needs no unique index.
 
 CREATE TABLE store (
@@ -6,7 +6,7 @@ CREATE TABLE store (
     -- Random, and new with every write. Changing it takes the write lock.
     stamp bigint NOT NULL
 );
-INSERT INTO store VALUES (2, 0);
+INSERT INTO store VALUES (3, 0);
 
 CREATE TABLE memories (id bigint PRIMARY KEY, name text COLLATE "C" NOT NULL UNIQUE);
 

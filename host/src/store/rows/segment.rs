@@ -60,8 +60,9 @@ impl SegmentWriter {
         self.texts.get_index_of(text).unwrap_or_else(|| self.texts.insert_full(text.into()).0) as i64
     }
 
-    pub(super) fn finish(mut self) -> Vec<u8> {
+    pub fn finish(mut self) -> Vec<u8> {
         self.scale_floats();
+        self.scale_decimals();
         let kind = self.kinds.first().filter(|first| self.kinds.iter().all(|kind| kind == *first));
         let base = self.words.iter().min().copied().unwrap_or_default();
         let span = self.words.iter().map(|word| word.abs_diff(base)).max().unwrap_or_default();
@@ -81,6 +82,18 @@ impl SegmentWriter {
         }
         self.texts.iter().for_each(|text| bytes.extend(text.as_bytes()));
         bytes
+    }
+
+    /// With one number of places, 10.5, 10.25 and 10 are of one kind, and their words can be compared and added.
+    fn scale_decimals(&mut self) {
+        let Some(scale) = self.kinds.iter().filter_map(|kind| kind.checked_sub(DECIMAL)).max() else { return };
+        let scaled = |kind: u8, word: i64| match places_of(kind) {
+            Some(places) => Some((DECIMAL + scale, word.checked_mul(POWERS_OF_TEN[usize::from(scale - places)])?)),
+            None => Some((kind, word)),
+        };
+        if let Some(cells) = self.kinds.iter().zip(&self.words).map(|(kind, word)| scaled(*kind, *word)).collect() {
+            (self.kinds, self.words) = cells;
+        }
     }
 
     fn scale_floats(&mut self) {
@@ -131,6 +144,18 @@ impl Segment {
         self.decoded(if self.kind == MIXED { self.bytes[HEADER + row] } else { self.kind }, self.word(row))
     }
 
+    /// Where all cells are exact: the decimal places of their words.
+    pub fn places(&self) -> Option<u8> {
+        places_of(self.kind)
+    }
+
+    /// `change` gets each value, and room for the text of a new one.
+    pub fn mapped(&self, rows: u32, change: impl for<'a> Fn(Value<'a>, &'a mut String) -> Value<'a>) -> SegmentWriter {
+        let (mut changed, mut room) = (SegmentWriter::default(), String::new());
+        (0..rows as usize).for_each(|row| changed.push(change(self.value(row), &mut room)));
+        changed
+    }
+
     /// Where all cells are numbers that grow with their words: the words that it could have, and what each means.
     pub fn scale(&self) -> Option<(Range<i64>, impl Fn(i64) -> Value<'static>)> {
         let is_ordered = matches!(self.kind, INTEGER | SCALED_FLOAT..) && self.kind != MIXED && self.width < 8;
@@ -179,9 +204,16 @@ impl Segment {
 fn number(kind: u8, word: i64) -> Value<'static> {
     let places = |first: u8| (kind - first).min(Value::MOST_PLACES);
     match kind {
-        DECIMAL.. => Value::Decimal { units: word, scale: places(DECIMAL) },
+        DECIMAL.. => Value::decimal(word, places(DECIMAL)),
         SCALED_FLOAT.. => Value::Float(word as f64 / POWERS_OF_TEN[usize::from(places(SCALED_FLOAT))] as f64),
         FLOAT => Value::Float(f64::from_bits(word as u64)),
         _ => Value::Integer(word),
+    }
+}
+
+fn places_of(kind: u8) -> Option<u8> {
+    match kind {
+        INTEGER => Some(0),
+        _ => kind.checked_sub(DECIMAL).filter(|places| *places <= Value::MOST_PLACES),
     }
 }

@@ -166,7 +166,7 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn drop_unused_contents(&self) -> Result<()> {
+    pub(super) fn drop_unused_contents(&self) -> Result<()> {
         let reader = self.reader();
         let of_files =
             reader.column::<Option<Digest>>("SELECT digest FROM files UNION SELECT fingerprints FROM files", &[])?;

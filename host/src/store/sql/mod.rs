@@ -11,6 +11,7 @@ mod copying;
 mod counts;
 mod erasing;
 mod fields;
+mod format_3;
 mod history;
 mod mounts;
 mod rearranging;

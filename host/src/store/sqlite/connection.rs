@@ -5,12 +5,13 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use rusqlite::backup::Backup;
 use rusqlite::config::DbConfig;
 use rusqlite::vtab::array;
 use rusqlite::{Connection, OpenFlags};
 
 use crate::model::{Error, ErrorKind, Result};
-use crate::store::{FORMAT, newer_format};
+use crate::store::{FORMAT, Reader, Writer, newer_format};
 
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"Horn");
 /// Marks a backup until it is first opened as a store: a log that lies beside it is another store's.
@@ -26,12 +27,14 @@ pub struct Link {
     file: Option<FileIdentity>,
     format: i64,
     reusable: bool,
+    /// Where the connection is to a copy: when the store had last changed.
+    copied_at: Option<LastChange>,
 }
 
 impl Link {
     /// A store that was deleted or replaced must not take writes that nobody can read again.
     pub fn is_current(&self, path: &Path) -> bool {
-        self.reusable && identity(path) == self.file
+        self.reusable && identity(path) == self.file && self.copied_at.is_none_or(|then| then == last_change(path))
     }
 
     /// Reading makes no file: until there is one, the store is an empty one in memory.
@@ -40,7 +43,7 @@ impl Link {
             let connection = Connection::open_in_memory()?;
             make_tables(&connection)?;
             array::load_module(&connection)?;
-            return Ok(Self { connection, file: None, format: FORMAT, reusable: true });
+            return Ok(Self { connection, file: None, format: FORMAT, reusable: true, copied_at: None });
         }
         let link = take_over_backup(path).and_then(|()| Self::open(path, path)).or_else(|error| {
             // Where SQLite cannot make its side files, a store with no pending log is still whole.
@@ -62,6 +65,23 @@ impl Link {
         self.connection.prepare_cached("BEGIN")?.execute([])?;
         let format: i64 = self.connection.prepare_cached("PRAGMA user_version")?.query_row([], |row| row.get(0))?;
         Ok(format == self.format)
+    }
+
+    /// Such a store would give other answers until it is migrated.
+    pub fn is_outdated(&self) -> Result<bool> {
+        Ok(self.format == 2 && Reader(&self.connection).has_numbers_to_migrate()?)
+    }
+
+    /// For an outdated store that cannot be written to.
+    pub fn into_migrated_copy(self, path: &Path) -> Result<Self> {
+        // A database with no name is a private temporary file.
+        let mut connection = Connection::open("")?;
+        Backup::new(&self.connection, &mut connection)?.step(-1)?;
+        array::load_module(&connection)?;
+        let transaction = connection.transaction()?;
+        migrate(&transaction, path)?;
+        transaction.commit()?;
+        Ok(Self { connection, file: self.file, format: FORMAT, reusable: true, copied_at: Some(last_change(path)) })
     }
 
     pub fn for_writing(path: &Path) -> Result<Self> {
@@ -102,16 +122,22 @@ impl Link {
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_TRIGGER, false)?;
         let format = format_of(&connection, path)?;
-        Ok(Self { connection, file, format, reusable: true })
+        Ok(Self { connection, file, format, reusable: true, copied_at: None })
     }
 }
 
 /// Inside the transaction of the first write, so a store is migrated whole or not at all.
 pub fn migrate(connection: &Connection, path: &Path) -> Result<()> {
-    match format_of(connection, path)? {
-        1 => to_format_2(connection),
-        _ => Ok(()),
+    let format = format_of(connection, path)?;
+    if format < 2 {
+        to_format_2(connection)?;
     }
+    if format < 3 { to_format_3(connection) } else { Ok(()) }
+}
+
+fn to_format_3(connection: &Connection) -> Result<()> {
+    Writer(connection).migrate_numbers()?;
+    Ok(connection.execute_batch("PRAGMA user_version = 3")?)
 }
 
 fn to_format_2(connection: &Connection) -> Result<()> {
@@ -120,7 +146,8 @@ fn to_format_2(connection: &Connection) -> Result<()> {
 
 fn make_tables(connection: &Connection) -> Result<()> {
     connection.execute_batch(include_str!("format_1.sql"))?;
-    to_format_2(connection)
+    to_format_2(connection)?;
+    to_format_3(connection)
 }
 
 fn format_of(connection: &Connection, path: &Path) -> Result<i64> {
@@ -225,6 +252,12 @@ fn create(path: &Path) -> Result<()> {
         File::open(folder).and_then(|folder| folder.sync_all()).map_err(failed)?;
     }
     Ok(())
+}
+
+type LastChange = [Option<SystemTime>; 2];
+
+fn last_change(path: &Path) -> LastChange {
+    ["", "-wal"].map(|suffix| beside(path, suffix).metadata().and_then(|file| file.modified()).ok())
 }
 
 type FileIdentity = (u64, u64);

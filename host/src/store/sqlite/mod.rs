@@ -35,7 +35,7 @@ impl Sqlite {
         let idle = self.readers.lock().pop();
         let link = match idle.filter(|link| link.is_current(&self.path)) {
             Some(link) => link,
-            None => Link::for_reading(&self.path)?,
+            None => self.link_for_reading()?,
         };
         if !link.begin_reading()? {
             return self.read(work);
@@ -47,6 +47,15 @@ impl Sqlite {
             idle.push(link);
         }
         outcome
+    }
+
+    fn link_for_reading(&self) -> Result<Link> {
+        let link = Link::for_reading(&self.path)?;
+        match link.is_outdated()? {
+            false => Ok(link),
+            true if self.write(|_| Ok(())).is_ok() => Link::for_reading(&self.path),
+            true => link.into_migrated_copy(&self.path),
+        }
     }
 
     pub fn write<T>(&self, work: impl FnOnce(&Writer) -> Result<T>) -> Result<T> {

@@ -85,7 +85,7 @@ fn per_second(unit: &TimeUnit) -> i64 {
 }
 
 fn cell(field: &Field) -> (Form, String) {
-    let float = |text: String, is_finite| (if is_finite { Form::Number } else { Form::Text }, text);
+    let float = |text: String, is_finite| (if is_finite { Form::Float } else { Form::Text }, text);
     match field {
         Field::Null => (Form::Null, "null".to_owned()),
         Field::Bool(_) => (Form::Boolean, field.to_string()),

@@ -11,6 +11,7 @@ use super::pick;
 use crate::model::Result;
 use crate::tables::grid::{Form, Gatherer, Grid, Job, Rows};
 use crate::tables::typing::UNCALCULATED;
+use crate::tables::typing::as_displayed;
 
 /// The library keeps a workbook's texts in memory, and all of an xls or ods file.
 const LARGEST_WORKBOOK: u64 = 2 << 30;
@@ -164,6 +165,7 @@ fn each_cell(
 /// Text is taken as typed, since numbers and dates are often stored as text in a sheet.
 fn push(rows: &mut Rows, value: &Data) {
     match value {
+        Data::Float(number) if number.fract() != 0.0 => rows.push(Form::Number, &as_displayed(*number).to_string()),
         Data::Int(_) | Data::Float(_) => rows.push(Form::Number, &value.to_string()),
         Data::Bool(_) => rows.push(Form::Boolean, &value.to_string()),
         Data::DateTime(time) if time.is_duration() || time.as_f64() < 1.0 => rows.push(Form::Text, &duration(time)),

@@ -69,7 +69,7 @@ impl<'a> Typed<'a> {
 }
 
 /// Exact, unless it is a fraction such as 1r3 that no decimal is. That one is cut after twenty places or more.
-fn number_text(number: Value) -> String {
+pub(super) fn number_text(number: Value) -> String {
     let fraction = |text: &str| {
         let (numerator, denominator) = text.split_once('r')?;
         let places = 4 * denominator.len() + 20;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use crate::guest::{Operand, Operator, Relation, Test};
 use crate::model::{EXACT_IN_FLOAT, POWERS_OF_TEN, Value};
 use crate::store::Segment;
+use crate::tables::typing::{is_missing, iso};
 
 const WORTH_A_THRESHOLD: usize = 200;
 
@@ -106,15 +107,21 @@ pub fn by_value(left: Value, right: Value) -> Option<Ordering> {
     }
 }
 
+/// Prolog refuses to order a missing value, or a date against anything else: see prolog/tables/ordering.pl.
 fn in_standard_order(left: Value, right: Value) -> Option<Ordering> {
+    let is_date =
+        |text: &str| text.split_at_checked(10).is_some_and(|(day, time)| iso(day).is_some() && !time.starts_with('T'));
+    let is_word = |text: &str| !text.is_empty() && !is_missing(text) && !may_be_date(text);
     match (left, right) {
-        (Value::Nested(_), _) | (_, Value::Nested(_)) => None,
-        (Value::Text(a), Value::Text(b)) => Some(a.cmp(b)),
-        (Value::Text(_), _) => Some(Ordering::Greater),
-        (_, Value::Text(_)) => Some(Ordering::Less),
-        (Value::Integer(a), Value::Integer(b)) => Some(a.cmp(&b)),
-        _ => None,
+        (Value::Text(a), Value::Text(b)) => (is_date(a) && is_date(b) || is_word(a) && is_word(b)).then(|| a.cmp(b)),
+        _ => exact(left).zip(exact(right)).and_then(|_| by_value(left, right)),
     }
+}
+
+/// It has two digits, and two of the marks that part a date.
+fn may_be_date(text: &str) -> bool {
+    text.bytes().filter(u8::is_ascii_digit).count() >= 2
+        && text.bytes().filter(|byte| b"-/. ".contains(byte)).count() >= 2
 }
 
 impl<'a> Test<'a> {

@@ -3,8 +3,10 @@
 use std::cmp::Ordering;
 
 use super::comparing::{as_float, by_value, exact};
+use super::scan::Match;
 use crate::guest::{Fold, TermWriter};
 use crate::model::{POWERS_OF_TEN, Value};
+use crate::store::Segment;
 
 pub enum Running<'a> {
     Count(i64),
@@ -34,14 +36,7 @@ impl<'a> Running<'a> {
     pub fn take(&mut self, value: Value<'a>) -> Option<()> {
         match self {
             Self::Count(count) => *count += 1,
-            Self::ExactSum { units, scale } => {
-                let power = |places: u8| i128::from(POWERS_OF_TEN[usize::from(places)]);
-                let (more, places) = exact(value)?;
-                (*units, *scale) = match places.cmp(scale) {
-                    Ordering::Greater => (units.checked_mul(power(places - *scale))?.checked_add(more)?, places),
-                    _ => (units.checked_add(more * power(*scale - places))?, *scale),
-                };
-            }
+            Self::ExactSum { .. } => exact(value).and_then(|(units, places)| self.add_exactly(units, places))?,
             // Whether an overflow or an underflow is an error depends on Prolog's flags.
             Self::FloatSum(sum) => *sum = Some(*sum + as_float(value)?).filter(|sum| sum.is_normal() || *sum == 0.0)?,
             Self::Extreme(better, best) => match by_value(value, best.unwrap_or(value))? {
@@ -50,6 +45,23 @@ impl<'a> Running<'a> {
                 _ => {}
             },
         }
+        Some(())
+    }
+
+    /// Adds all these rows at once, if the sum and the segment are exact. `None` leaves it as it was.
+    pub fn take_words(&mut self, segment: &Segment, matches: &[Match]) -> Option<()> {
+        let places = segment
+            .places()
+            .filter(|_| matches!(self, Self::ExactSum { .. }) && matches.iter().all(|found| found.is_certain))?;
+        self.add_exactly(matches.iter().map(|found| i128::from(segment.word(found.offset as usize))).sum(), places)
+    }
+
+    #[inline(always)]
+    fn add_exactly(&mut self, more: i128, places: u8) -> Option<()> {
+        let Self::ExactSum { units, scale } = self else { return None };
+        let common = places.max(*scale);
+        let scaled = |units: i128, places: u8| units.checked_mul(POWERS_OF_TEN[usize::from(common - places)].into());
+        (*units, *scale) = (scaled(*units, *scale)?.checked_add(scaled(more, places)?)?, common);
         Some(())
     }
 

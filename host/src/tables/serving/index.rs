@@ -20,7 +20,8 @@ pub struct Index {
 impl Index {
     pub fn of(table: &OpenTable, column: usize, cancel: &Cancel) -> Result<Self> {
         let buckets = table.rows / ROWS_IN_A_BUCKET + 1;
-        let name = format!("{}-{column}-{LAYOUT}.index", table.list.to_hex());
+        let variant = if table.as_floats[column] { "f" } else { "" };
+        let name = format!("{}-{column}{variant}-{LAYOUT}.index", table.list.to_hex());
         let length = 4 * (buckets as usize + 1 + table.rows as usize);
         let cached = || cache::map_verified(&name).filter(|words| words.len() == length);
         if let Some(words) = cached() {

@@ -81,13 +81,13 @@ impl Library {
     }
 
     /// One that is not `kept` is read once from start to end.
-    fn open(&self, list: Digest, columns: usize, is_kept: bool) -> Result<Arc<OpenTable>> {
+    fn open(&self, list: Digest, as_floats: Vec<bool>, is_kept: bool) -> Result<Arc<OpenTable>> {
         if !is_kept {
-            return OpenTable::of(self.shelves.clone(), list, columns, usize::MAX).map(Arc::new);
+            return OpenTable::of(self.shelves.clone(), list, as_floats, usize::MAX).map(Arc::new);
         }
         let mut open = self.open.lock();
-        let known = open.extract_if(.., |table| (table.list, table.columns) == (list, columns)).next();
-        let table = known.map_or_else(|| OpenTable::of(self.shelves.clone(), list, columns, 0).map(Arc::new), Ok)?;
+        let known = open.extract_if(.., |table| table.list == list && table.as_floats == as_floats).next();
+        let table = known.map_or_else(|| OpenTable::of(self.shelves.clone(), list, as_floats, 0).map(Arc::new), Ok)?;
         while open.len() >= MOST_OPEN || open.iter().map(|table| table.unpacked()).sum::<usize>() > MOST_UNPACKED {
             open.remove(0);
         }

@@ -7,14 +7,17 @@ use parking_lot::Mutex;
 
 use super::Shelves;
 use super::index::Index;
-use crate::model::Result;
+use crate::model::{Result, Value};
 use crate::sandbox::{Cancel, Spill};
 use crate::store::{Chunk, ChunkEntry, Digest, Segment};
+use crate::tables::saving::number_text;
 
 pub struct OpenTable {
     shelves: Arc<Shelves>,
     pub list: Digest,
     pub columns: usize,
+    /// For each column, whether its decimals are served as floats.
+    pub as_floats: Vec<bool>,
     pub rows: u32,
     pub chunks: Vec<ChunkEntry>,
     /// The number of each chunk's first row, from 0.
@@ -28,7 +31,8 @@ pub struct OpenTable {
 }
 
 impl OpenTable {
-    pub(super) fn of(shelves: Arc<Shelves>, list: Digest, columns: usize, on_heap: usize) -> Result<Self> {
+    pub(super) fn of(shelves: Arc<Shelves>, list: Digest, as_floats: Vec<bool>, on_heap: usize) -> Result<Self> {
+        let columns = as_floats.len();
         let (chunks, mut rows) = (ChunkEntry::list_of(&shelves.content(&list)?), 0u32);
         let mut start_of = |chunk: &ChunkEntry| {
             let end = rows.saturating_add(chunk.rows);
@@ -44,6 +48,7 @@ impl OpenTable {
             shelves,
             list,
             columns,
+            as_floats,
             rows,
             chunks,
             starts,
@@ -81,7 +86,11 @@ impl OpenTable {
         let ChunkEntry { digest, rows, .. } = self.chunks[chunk];
         let packed = Chunk(self.shelves.content(&digest)?);
         for column in missing {
-            let segment = Segment::of(self.spill.keep(packed.unpacked(column)?)?, rows)?;
+            let mut bytes = packed.unpacked(column)?;
+            if self.as_floats.get(column) == Some(&true) {
+                bytes = Segment::of(bytes.into(), rows)?.mapped(rows, |value, _| as_float(value)).finish();
+            }
+            let segment = Segment::of(self.spill.keep(bytes)?, rows)?;
             self.unpacked.fetch_add(segment.size(), Ordering::Relaxed);
             self.slot(chunk, column).get_or_init(|| segment);
         }
@@ -105,4 +114,13 @@ impl OpenTable {
             None => Index::of(self, column, cancel).map(|index| self.indexes[column].get_or_init(|| index)),
         }
     }
+}
+
+fn as_float(value: Value) -> Value {
+    let float = match value {
+        Value::Decimal { .. } => number_text(value).parse().ok(),
+        Value::Big(text) if text.contains('r') => number_text(value).parse().ok(),
+        _ => None,
+    };
+    float.map_or(value, Value::Float)
 }

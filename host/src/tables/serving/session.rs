@@ -47,7 +47,7 @@ impl Respondent for Session {
         let known = |stamp| self.stamps.get(&stamp).map(|&(index, generation)| (&self.opened[index], generation));
         let is_answered = match question.call {
             TableCall::Open { stamp, list, is_kept } => {
-                self.open(stamp, list, question.row.len(), is_kept)?;
+                self.open(stamp, list, &question, is_kept)?;
                 reply.list(0);
                 true
             }
@@ -82,10 +82,14 @@ impl Session {
         Self { library, allowed, opened: Vec::new(), stamps: HashMap::default(), noted: 0 }
     }
 
-    fn open(&mut self, stamp: i64, list: &str, columns: usize, is_kept: bool) -> Result<()> {
+    fn open(&mut self, stamp: i64, list: &str, question: &TableQuestion, is_kept: bool) -> Result<()> {
+        let columns = question.row.len();
+        let is_named = |column| question.more.iter().any(|cell| matches!(cell, Cell::Value(value) if *value == column));
         let list = Digest::from_hex(list).filter(|_| columns <= MOST_COLUMNS && self.opened.len() < MOST_OPENED);
         let list = list.filter(|list| self.allowed.contains(list) || self.library.is_drafted(list));
-        let table = self.library.open(list.ok_or_else(|| garbled("it names no table"))?, columns, is_kept)?;
+        let list = list.ok_or_else(|| garbled("it names no table"))?;
+        let as_floats = (0..columns as i64).map(|column| is_named(Value::Integer(column))).collect();
+        let table = self.library.open(list, as_floats, is_kept)?;
         self.stamps.insert(stamp, (self.opened.len(), 0));
         self.opened.push(Opened {
             table,
@@ -183,6 +187,9 @@ impl<'a> Asked<'a> {
         let next = scan.run(from, watch, |chunk, matches| {
             let segment =
                 column.filter(|_| !matches.is_empty()).map(|column| table.segment(chunk, column)).transpose()?;
+            if segment.and_then(|segment| running.take_words(segment, matches)).is_some() {
+                return Ok(None);
+            }
             let value = |offset: u32| segment.map_or(Value::Text(""), |segment| segment.value(offset as usize));
             let left = matches.iter().find(|found| !found.is_certain || running.take(value(found.offset)).is_none());
             left.map(|found| self.write_row(chunk, found.offset, &mut TermWriter(&mut row)).map(|()| found.offset + 1))

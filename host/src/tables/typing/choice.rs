@@ -44,7 +44,10 @@ impl Choice<'_> {
                 .unwrap_or(Guess::Sure(mixed, None));
         }
         match guess {
-            _ if [Form::Number, Form::Decimal, Form::Boolean].into_iter().any(|form| evidence.has(form)) => {
+            _ if [Form::Number, Form::Float, Form::Decimal, Form::Boolean]
+                .into_iter()
+                .any(|form| evidence.has(form)) =>
+            {
                 Guess::Sure(ColumnType::Any, None)
             }
             Some(Guess::Sure(ColumnType::Date, _))
@@ -63,11 +66,8 @@ impl Choice<'_> {
     fn guess_number(&self) -> Option<Guess> {
         let evidence = self.evidence;
         let (mark, fit) = better(&evidence.numbers, Spelling::OF_NUMBERS);
-        let kind = match () {
-            () if evidence.has(Form::Decimal) => ColumnType::Decimal,
-            () if fit.fractions > 0 => ColumnType::Number,
-            () => ColumnType::Integer,
-        };
+        let has_fractions = fit.fractions > 0 || evidence.has(Form::Decimal);
+        let kind = if has_fractions { self.type_of_fractions(fit) } else { ColumnType::Integer };
         let spoilt = |why: String| {
             Some(Guess::Spoilt(format!(
                 "{why}. For numbers, pass {}",
@@ -98,8 +98,12 @@ impl Choice<'_> {
         }
         Some(match self.own_spelling(kind) {
             Ok(spelling) => Guess::Sure(kind, spelling),
-            Err(_) => Guess::Ambiguous(ColumnType::Number),
+            Err(_) => Guess::Ambiguous(ColumnType::Decimal),
         })
+    }
+
+    fn type_of_fractions(&self, fit: &Fit) -> ColumnType {
+        if self.evidence.has(Form::Float) || fit.scientific > 0 { ColumnType::Number } else { ColumnType::Decimal }
     }
 
     /// An amount may leave its currency out, but 5 beside 5% could mean either.
@@ -226,7 +230,7 @@ impl Choice<'_> {
         let fit = &self.evidence.numbers[usize::from(column.spelling == Some(Spelling::Comma))];
         // The integers that it has are numbers too, so they stay as they are.
         if kind == ColumnType::Integer && !column.is_stated && fit.not_whole > 0 {
-            kind = *column.kind.insert(ColumnType::Number);
+            kind = *column.kind.insert(self.type_of_fractions(fit));
         }
         if let Some(both) = self.mixed_units().filter(|_| kind.is_numeric() && was_known && !column.is_stated) {
             return Err(format!("{both}. To read them all the same, pass {}", self.argument(kind, None)));
@@ -248,11 +252,8 @@ impl Choice<'_> {
         };
         let (text, mut room) = (&fit.respelled.text, String::new());
         let loaded = reading.value(Cell { form: Form::Typed, text }, &mut room).filter(|_| fit.respelled.count > 0)?;
-        let exact = Some(ColumnType::Decimal).filter(|_| reading.kind == ColumnType::Number);
-        let exact =
-            exact.map(|kind| format!(", and \"{}:{}\" makes them exact", self.name, kind.word())).unwrap_or_default();
         Some(format!(
-            "is respelled: {text} is loaded as {loaded}. Passing {} keeps its cells as they are{exact}.",
+            "is respelled: {text} is loaded as {loaded}. Passing {} keeps its cells as they are.",
             self.argument(ColumnType::Text, None)
         ))
     }
@@ -278,14 +279,9 @@ impl Choice<'_> {
                 "has a formula with no saved value on line {line}, which is loaded as {UNCALCULATED}. Open the workbook, save it, and load it again."
             ));
         }
-        let kind = kind.filter(|kind| !matches!(kind, ColumnType::Text | ColumnType::Any))?.word();
-        let others =
-            if missing.count > 1 { format!(", as do {} more cells", missing.count - 1) } else { String::new() };
-        Some(format!(
-            "has the type {kind}, but {} says that a value is missing and stays text{others}. Passing {} makes all its cells text.",
-            missing.example(),
-            self.argument(ColumnType::Text, None)
-        ))
+        kind.filter(|kind| !matches!(kind, ColumnType::Text | ColumnType::Any))?;
+        let others = if missing.count > 1 { format!(", and {} more", missing.count - 1) } else { String::new() };
+        Some(format!("has a missing value, {}{others}. Rules can test for it with missing/1.", missing.example()))
     }
 }
 

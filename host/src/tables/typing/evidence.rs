@@ -48,6 +48,7 @@ pub struct Fit {
     pub respelled: Tally,
     pub fractions: u64,
     pub not_whole: u64,
+    pub scientific: u64,
     pub spaced: Tally,
 }
 
@@ -59,6 +60,7 @@ impl Fit {
         self.spaced.merge(later.spaced);
         self.fractions += later.fractions;
         self.not_whole += later.not_whole;
+        self.scientific += later.scientific;
     }
 }
 
@@ -68,7 +70,7 @@ pub struct Evidence {
     pub values: u64,
     pub missing: Tally,
     /// A bit for each `Form` that a value had.
-    forms: u8,
+    forms: u16,
     /// With a point and with a comma, and with the day and with the month first.
     pub numbers: [Fit; 2],
     pub dates: [Fit; 2],
@@ -136,6 +138,7 @@ impl Evidence {
             };
             fit.fractions += u64::from(numeral.has_fraction);
             fit.not_whole += u64::from(numeral.has_fraction && !numeral.is_whole());
+            fit.scientific += u64::from(numeral.is_scientific);
             if is_typed {
                 let sorts = [
                     (numeral.is_doubtful, &mut fit.doubtful),

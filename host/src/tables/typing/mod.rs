@@ -8,8 +8,9 @@ mod stated;
 
 pub use choice::{Choice, Guess};
 use dates::Date;
+pub use dates::iso;
 pub use evidence::Evidence;
-pub use numbers::Numeral;
+pub use numbers::{Numeral, as_displayed};
 pub use stated::{Stated, parse_stated};
 
 use super::grid::{Cell, Form};
@@ -67,12 +68,17 @@ impl Reading {
         let kind = match (self.kind, cell.form) {
             (ColumnType::Any, Form::Nested) => return Some(Value::Nested(cell.text)),
             (_, Form::Nested) => return None,
-            (ColumnType::Any, Form::Number) => ColumnType::Number,
+            (ColumnType::Any, Form::Float) => ColumnType::Number,
             (ColumnType::Any, Form::Decimal) => ColumnType::Decimal,
-            (ColumnType::Any, Form::Typed) if self.numeral(cell).is_some_and(|it| it.is_plain && !it.is_doubtful) => {
-                ColumnType::Number
+            (ColumnType::Any, Form::Number | Form::Typed)
+                if let Some(numeral) = self.numeral(cell)
+                    && (cell.form == Form::Number || numeral.is_plain && !numeral.is_doubtful) =>
+            {
+                if numeral.is_scientific { ColumnType::Number } else { ColumnType::Decimal }
             }
             (ColumnType::Any | ColumnType::Text, _) | (ColumnType::Date, Form::Date) => return Some(as_text),
+            // Arithmetic would take this one for a float, which compares with nothing and raises no error.
+            _ if cell.text == "nan" => return Some(Value::Text("NaN")),
             _ if cell.is_blank() || is_missing(cell.text) => return Some(as_text),
             (kind, _) => kind,
         };
@@ -85,14 +91,16 @@ impl Reading {
             }
             ColumnType::Boolean => truth(cell.text, self.is_lenient).map(Value::Text),
             _ => {
-                let is_certain = self.is_lenient || matches!(cell.form, Form::Number | Form::Decimal);
+                let is_certain = self.is_lenient || matches!(cell.form, Form::Number | Form::Float | Form::Decimal);
                 let numeral = self.numeral(cell).filter(|numeral| is_certain || !numeral.is_doubtful)?;
                 match kind {
                     ColumnType::Integer => numeral.is_whole().then(|| numeral.to_exact(room)),
                     ColumnType::Number if numeral.has_fraction => {
                         Some(numeral.to_float()).filter(|it| it.is_finite()).map(Value::Float)
                     }
-                    ColumnType::Decimal if cell.form == Form::Number => Some(numeral.into_displayed().to_exact(room)),
+                    ColumnType::Decimal if self.is_lenient && matches!(cell.form, Form::Number | Form::Float) => {
+                        Some(numeral.into_displayed().to_exact(room))
+                    }
                     _ => Some(numeral.to_exact(room)),
                 }
             }

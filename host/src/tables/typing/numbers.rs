@@ -1,11 +1,13 @@
 //! Numbers as people write them: with groups of digits, currency signs, parentheses and percentages.
 
-use num_bigint::BigInt;
-
 use crate::model::{POWERS_OF_TEN, Spelling, Value};
 
 /// A 64-bit float holds any decimal of this many digits.
 const EXACT_DIGITS: usize = 15;
+/// These are enough to tell any two floats apart.
+const FLOAT_DIGITS: usize = 17;
+/// From a hundred-millionth to a thousand million million, in digits before the point.
+const EVERYDAY_SIZES: std::ops::RangeInclusive<i32> = -7..=15;
 const LONGEST_NUMBER: usize = 400;
 const CURRENCIES: [&str; 22] = [
     "US$", "R$", "A$", "C$", "CA$", "AU$", "NZ$", "HK$", "$", "€", "£", "¥", "₹", "₩", "₽", "₺", "₪", "₫", "₴", "₦",
@@ -29,8 +31,10 @@ pub struct Numeral {
     pub unit: Option<&'static str>,
     /// It is written just as Prolog would.
     pub is_plain: bool,
-    /// It may as well be a code or a telephone number, or has more digits than a float holds.
+    /// It may as well be a code or a telephone number.
     pub is_doubtful: bool,
+    /// Its exponent is a measurement's, as in 6.02e23, and not that of a small amount such as 5e-05.
+    pub is_scientific: bool,
     /// Spaces part its digits, which only a fraction or a unit somewhere in the column can vouch for.
     pub is_spaced: bool,
 }
@@ -64,6 +68,7 @@ impl Numeral {
             unit: None,
             is_plain: true,
             is_doubtful: false,
+            is_scientific: false,
             is_spaced: false,
         })
     }
@@ -88,7 +93,10 @@ impl Numeral {
         let is_code = whole.len() > 1 && whole.starts_with('0')
             || is_bare_whole && exponent.is_none() && (sign == Some('+') || sign.is_some() && digits.is_empty())
             || is_bare_whole && exponent.is_some_and(|power| !power.starts_with(['+', '-']));
+        let size = power + digits.len() as i32;
+        let has_spare_digits = exponent.is_some() && digits.len() > FLOAT_DIGITS;
         let mut numeral = Self {
+            is_scientific: exponent.is_some() && !digits.is_empty() && !EVERYDAY_SIZES.contains(&size),
             digits: Digits::Long { is_negative: sign == Some('-'), digits, power },
             has_fraction: fraction.is_some() || exponent.is_some() || unit == Some("%"),
             unit,
@@ -98,7 +106,10 @@ impl Numeral {
             is_doubtful: is_code,
             is_spaced: grouped.contains(' '),
         };
-        numeral.is_doubtful |= numeral.has_fraction && !numeral.reads_back();
+        // NumPy saves 0.1 as 1.000000000000000056e-01.
+        if has_spare_digits && numeral.reads_back() {
+            numeral.digits = Self::read_any(&format!("{:e}", numeral.to_float()), Spelling::Point)?.digits;
+        }
         Some(numeral)
     }
 
@@ -136,41 +147,26 @@ impl Numeral {
     /// `room` holds the text of one that is too large for a word.
     #[inline]
     pub fn to_exact<'a>(&self, room: &'a mut String) -> Value<'a> {
-        let (is_negative, digits, power) = match &self.digits {
-            Digits::Short { units, scale } => return Value::decimal(*units, *scale),
-            Digits::Long { is_negative, digits, power } => (*is_negative, digits, *power),
-        };
-        let significant = digits.trim_end_matches('0');
-        let power = power + (digits.len() - significant.len()) as i32;
-        let zeros = "0".repeat(power.max(0) as usize);
-        *room = format!("{}{significant}{zeros}", if is_negative { "-" } else { "" });
-        let places = (-power).max(0) as u32;
-        match room.parse::<i64>() {
-            _ if significant.is_empty() => Value::Integer(0),
-            Ok(units) if places <= Value::MOST_PLACES.into() => Value::decimal(units, places as u8),
-            _ if places == 0 => Value::Big(room),
-            _ => {
-                let mut fraction = [room.parse::<BigInt>().expect("these are digits"), BigInt::from(10).pow(places)];
-                for factor in [2, 5] {
-                    while fraction.iter().all(|part| part % factor == BigInt::ZERO) {
-                        fraction.iter_mut().for_each(|part| *part /= factor);
-                    }
-                }
-                *room = format!("{}r{}", fraction[0], fraction[1]);
-                Value::Big(room)
-            }
+        match &self.digits {
+            Digits::Short { units, scale } => Value::decimal(*units, *scale),
+            Digits::Long { is_negative, digits, power } => Value::of_digits(*is_negative, digits, *power, room),
         }
     }
 
-    /// A spreadsheet's 0.1 + 0.2 is 0.3 to all who look at it.
+    /// Without the noise of a float, if it is one.
     pub fn into_displayed(self) -> Self {
         match &self.digits {
-            Digits::Long { digits, .. } if self.has_fraction && digits.len() > EXACT_DIGITS && !self.is_doubtful => {
-                Self::read_any(&format!("{:.*e}", EXACT_DIGITS - 1, self.to_float()), Spelling::Point).unwrap_or(self)
+            Digits::Long { digits, .. } if self.has_fraction && digits.len() > EXACT_DIGITS && self.reads_back() => {
+                Self::read_any(&as_displayed(self.to_float()).to_string(), Spelling::Point).unwrap_or(self)
             }
             _ => self,
         }
     }
+}
+
+/// A spreadsheet's 0.1 + 0.2 is 0.3 to all who look at it.
+pub fn as_displayed(number: f64) -> f64 {
+    format!("{number:.*e}", EXACT_DIGITS - 1).parse().unwrap_or(number)
 }
 
 fn is_digits(text: &str) -> bool {

@@ -1,0 +1,128 @@
+/** <module> How numbers are read and written
+
+The shim stands in front of the engine's own code for that, so a *notation* holds for every built-in:
+
+  - In `plain`, 36.12 is a float, and a fraction is written as 903r25.
+  - In `exact`, 36.12 is that fraction, and is written so. A literal with an exponent is still a float.
+
+Each has a variant for the store's text, which spells 60000.0 as 6.0e+04. There a small `e` is only an
+abbreviation, and a capital one marks a literal that stays a float.
+*/
+
+:- module(hornbox_notation,
+          [ use_notation/1,             % +Notation
+            is_exact_notation/0,
+            in_notation/2,              % +Notation, :Goal
+            as_stored/1,                % :Goal
+            has_read_odd_literal/0,
+            read_usual_stored/3,        % +Stream, +Module, -Term
+            read_again/5,               % +Stream, +Position, +Module, +Notation, -Term
+            keeps_its_floats/1,         % @Term
+            exact_value/2,              % +Number, -Exact
+            with_exact_values/2,        % +Term0, -Term
+            as_literal/2                % +Value0, -Value
+          ]).
+:- use_module(library(terms), [mapsubterms/3]).
+
+:- meta_predicate
+    in_notation(+, 0),
+    as_stored(0).
+
+notation_bit(plain, 0).
+notation_bit(exact, 1).
+
+current_bits(Bits) :-
+    hornbox_shim:notation(Bits, 0),
+    hornbox_shim:notation(_, Bits).
+
+%!  use_notation(+Notation) is det.
+use_notation(Notation) :-
+    notation_bit(Notation, Bit),
+    hornbox_shim:notation(_, Bit).
+
+%!  is_exact_notation is semidet.
+is_exact_notation :-
+    current_bits(Bits),
+    Bits /\ 1 =:= 1.
+
+%!  in_notation(+Notation, :Goal) is semidet.
+%   Within as_stored/1, it is the store's variant.
+in_notation(Notation, Goal) :-
+    notation_bit(Notation, Bit),
+    current_bits(Old),
+    New is Old /\ 2 \/ Bit,
+    with_bits(Old, New, Goal).
+
+%!  as_stored(:Goal) is semidet.
+as_stored(Goal) :-
+    current_bits(Old),
+    New is Old \/ 2,
+    with_bits(Old, New, Goal).
+
+with_bits(Old, New, Goal) :-
+    (   Old == New
+    ->  once(Goal)
+    ;   setup_call_cleanup(hornbox_shim:notation(_, New), once(Goal), hornbox_shim:notation(_, Old))
+    ).
+
+%!  has_read_odd_literal is semidet.
+%   Since the last call, a literal was read whose value does not tell how it was spelt, such as 1.0e-9.
+has_read_odd_literal :-
+    hornbox_shim:odd_literal.
+
+%!  read_usual_stored(+Stream, +Module, -Term) is semidet.
+%   Fails for a term with an odd literal or a syntax error. It is as quick as can be, since there may be millions.
+read_usual_stored(Stream, Module, Term) :-
+    ( hornbox_shim:odd_literal -> true ; true ),
+    hornbox_shim:notation(Old, 2),
+    ( Old == 1 -> hornbox_shim:notation(_, 3) ; true ),
+    (   read_term(Stream, Term, [module(Module), syntax_errors(quiet)])
+    ->  hornbox_shim:notation(_, Old),
+        \+ hornbox_shim:odd_literal,
+        \+ keeps_its_floats(Term)
+    ;   hornbox_shim:notation(_, Old),
+        fail
+    ).
+
+%!  read_again(+Stream, +Position, +Module, +Notation, -Term) is det.
+%   Reads the last term once more. It began at Position.
+read_again(Stream, Position, Module, Notation, Term) :-
+    set_stream_position(Stream, Position),
+    in_notation(Notation, read_term(Stream, Term, [module(Module)])).
+
+%!  keeps_its_floats(@Term) is semidet.
+%   In `askable`, between(0.0, 9.0) allows fractions and between(0, 9) does not. So that is always plain.
+keeps_its_floats(Term) :-
+    compound(Term),
+    Term = (:- Directive),
+    compound(Directive),
+    compound_name_arity(Directive, askable, _).
+
+%!  exact_value(+Number, -Exact) is det.
+%   A float stands for the shortest decimal that reads back as it. An infinite one stays as it is.
+exact_value(Number, Exact) :-
+    (   float(Number),
+        abs(Number) < inf
+    ->  as_stored(( in_notation(plain, atom_string(Number, Text)), in_notation(exact, number_string(Read, Text)) )),
+        Exact is rationalize(Read)
+    ;   Exact = Number
+    ).
+
+%!  with_exact_values(+Term0, -Term) is det.
+with_exact_values(Term0, Term) :-
+    mapsubterms(exact_float, Term0, Term).
+
+exact_float(Float, Exact) :-
+    float(Float),
+    exact_value(Float, Exact).
+
+%!  as_literal(+Value0, -Value) is det.
+%   A float that came as data is then what its digits would be in a rule.
+as_literal(Value0, Value) :-
+    (   float(Value0),
+        is_exact_notation,
+        abs(Value0) < 1.0e21,
+        ( abs(Value0) >= 1.0e-8 ; Value0 == 0.0 )
+    ->  exact_value(Value0, Value)
+    ;   Value = Value0
+    ).

@@ -1,0 +1,87 @@
+/** <module> Matches that no row could ever make
+
+The text '10001' is not the number 10001, and a float is not `==` to a decimal. Under a sum or a negation such a
+goal gives a wrong answer and not even `false`, so it is refused before it runs.
+*/
+
+:- module(hornbox_joins,
+          [ note_numerals/3,            % +Module:Head, +Columns, +Rows
+            must_join_like_with_like/2  % +Module, +Goal
+          ]).
+:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(column_flow, [argument_column/4, reachable_body/4, source_column/4]).
+:- use_module(columns, [table_columns/3]).
+:- use_module('../hints/flow', [body_step/2]).
+:- use_module('../protocol/host', [refuse/3]).
+:- use_module('../protocol/notation', [is_exact_notation/0]).
+
+:- dynamic
+    has_numerals/3.                     % Module:Indicator, the position of a column of text, one of its cells
+
+%!  note_numerals(+Head, +Columns:pairs, +Rows:list) is det.
+%   Rows are the first of a table.
+note_numerals(Module:Head, Columns, Rows) :-
+    functor(Head, Name, Arity),
+    forall(( nth1(Position, Columns, _-text),
+             once(( member(Row, Rows), arg(Position, Row, Cell), atom(Cell), is_numeral(Cell) ))
+           ),
+           assertz(has_numerals(Module:Name/Arity, Position, Cell))).
+
+is_numeral(Cell) :-
+    split_string(Cell, "", "0123456789.", [""]),
+    atom_number(Cell, _).
+
+%!  must_join_like_with_like(+Module, +Goal) is det.
+must_join_like_with_like(Module, Goal) :-
+    (   once(( has_numerals(_, _, _) ; is_exact_notation, table_columns(_, _, Columns), memberchk(_-number, Columns) )),
+        catch(( reachable_body(Module, Goal, Owner, Body), body_step(Body, Step), mismatch(Owner, Step, Format, Arguments) ),
+              error(_, _),
+              fail)
+    ->  refuse(invalid_argument, Format, Arguments)
+    ;   true
+    ).
+
+mismatch(Module, step(Goal, Before, _), Format, Arguments) :-
+    Before \== [],
+    compound(Goal),
+    (   compound_name_arguments(Goal, Test, [Left, Right]),
+        memberchk(Test, [=, ==, \=, \==, dif])
+    ->  member(Variable-Other, [Left-Right, Right-Left]),
+        var(Variable),
+        only_kind(source_column(Module, Before, Variable), One),
+        (   var(Other)
+        ->  only_kind(source_column(Module, Before, Other), Beside),
+            ( text_with_numbers(One, Beside, Format, Arguments) ; Beside = exact-_, float_with_exact(One, Format, Arguments) )
+        ;   rational(Other),
+            float_with_exact(One, Format, Arguments)
+        )
+    ;   term_variables(Goal, Variables),
+        member(Variable, Variables),
+        only_kind(argument_column(Module, Goal, Variable), Wanted),
+        only_kind(source_column(Module, Before, Variable), Given),
+        ( text_with_numbers(Given, Wanted, Format, Arguments) ; text_with_numbers(Wanted, Given, Format, Arguments) )
+    ).
+
+%   A rule that takes both kinds may well be meant for both.
+only_kind(Find, Kind-Column) :-
+    findall(Each, call(Find, Each), [Column|Others]),
+    kind(Column, Kind),
+    forall(member(Other, Others), kind(Other, Kind)).
+
+kind(column(_, _, _, Type), Kind) :-
+    memberchk(Type-Kind, [text-text, integer-exact, decimal-exact, number-float]).
+
+text_with_numbers(text-column(Table, Position, Name, _), Kind-column(_:Other/_, _, OtherName, _), Format, Arguments) :-
+    Kind \== text,
+    once(has_numerals(Table, Position, Cell)),
+    Table = _:Texts/_,
+    Format = "The column ~q of ~q is text, such as ~q, and the column ~q of ~q has numbers, so no row of one can match \c
+              a row of the other. Load ~q again with `columns` as \"~w:text\", or ~q with \"~w:decimal\" if zeros in front \c
+              do not matter.",
+    Arguments = [Name, Texts, Cell, OtherName, Other, Other, OtherName, Texts, Name].
+
+float_with_exact(float-column(Module:Table/Arity, _, Name, _), Format, [Name, Table, Name]) :-
+    is_exact_notation,
+    table_columns(Module, Table/Arity, _),
+    Format = "The column ~q of ~q has floats, and a float is never the same term as an exact number. Compare them with \c
+              =:= or =\\=, or load the table again with `columns` as \"~w:decimal\".".

@@ -1,0 +1,175 @@
+/** <module> Comparisons that standard order would answer, but wrongly
+
+It puts '' before every date, a string before every atom, and '11/12/2024' after '05/01/2025'. Once a memory is
+exact, its own rules get an error for those. Libraries keep the built-ins as they are, since they sort anything.
+*/
+
+:- module(hornbox_ordering,
+          [ guard_order/0,
+            disorder_text/2             % +Disorder, -Text
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(pcre), [re_match/2]).
+:- use_module(library(prolog_wrap), [wrap_predicate/4]).
+:- use_module('../protocol/interception', [intercept_as/5]).
+:- use_module('../memory/memories', [module_home/2]).
+:- use_module(missing, [column/1, has_cell/2, is_marker/1, is_missing_cell/1]).
+:- use_module('../memory/predicates', [as_system/1]).
+:- use_module('../hints/spellings', [date_text/2]).
+
+:- set_prolog_flag(optimise, true).
+
+:- dynamic
+    is_guarded/0.
+
+%!  guard_order is det.
+guard_order :-
+    is_guarded,
+    !.
+guard_order :-
+    assertz(is_guarded),
+    forall(member(Head, [L @< R, L @> R, L @=< R, L @>= R, compare(_, L, R)]),
+           ( as_system('$set_predicate_attribute'(system:Head, transparent, true)),
+             intercept_as(hornbox_ordering, Head, _, Original,
+                          (   ( number(L), number(R) ; context_module(Caller), hornbox_ordering:check(Caller, L, R) )
+                          ->  Original
+                          ))
+           )),
+    forall(member(Head, [max_member(_, List), min_member(_, List)]),
+           wrap_predicate(lists:Head, hornbox_ordering, Original, ( hornbox_ordering:check_list(List), Original ))).
+
+check(Caller, Left, Right) :-
+    ( module_home(Caller, _) -> must_have_order(Left, Right) ; true ).
+
+check_list(List) :-
+    ( is_list(List), List = [First|Others] -> forall(member(Other, Others), must_have_order(First, Other)) ; true ).
+
+must_have_order(Left, Right) :-
+    kind(Left, One),
+    kind(Right, Other),
+    (   One == Other,
+        ( One == word ; One == date ; One == number )
+    ->  true
+    ;   disorder(One, Left, Other, Right, Disorder)
+    ->  throw(error(Disorder, _))
+    ;   disorder(Other, Right, One, Left, Disorder)
+    ->  throw(error(Disorder, _))
+    ;   first_difference(Left, Right, Inner, Beside)
+    ->  must_have_order(Inner, Beside)
+    ;   true
+    ).
+
+first_difference(Left, Right, Inner, Beside) :-
+    compound(Left),
+    compound(Right),
+    compound_name_arity(Left, Name, Arity),
+    compound_name_arity(Right, Name, Arity),
+    arg(Position, Left, Inner),
+    arg(Position, Right, Beside),
+    Inner \== Beside,
+    !,
+    acyclic_term(Inner).
+
+kind(Term, Kind) :-
+    (   atom(Term)
+    ->  (   string_code(5, Term, 0'-),
+            string_code(8, Term, 0'-),
+            is_digit_at(1, Term),
+            is_digit_at(7, Term),
+            is_digit_at(10, Term)
+        ->  ( string_code(11, Term, 0'T) -> Kind = stamp ; Kind = date )
+        ;   is_marker(Term)
+        ->  Kind = marker
+        ;   atom_length(Term, Length),
+            Length >= 6,
+            ( is_digit_at(1, Term) ; is_digit_at(Length, Term) ),
+            is_other_date(Term)
+        ->  Kind = other_date
+        ;   Kind = word
+        )
+    ;   number(Term)
+    ->  Kind = number
+    ;   var(Term)
+    ->  Kind = variable
+    ;   Kind = term
+    ).
+
+is_digit_at(Position, Atom) :-
+    string_code(Position, Atom, Code),
+    Code >= 0'0,
+    Code =< 0'9.
+
+is_other_date(Atom) :-
+    split_string(Atom, "-/. ", "", [_, _, _|_]),
+    re_match("^(\\d\\d?([-/])\\d\\d?\\2(\\d\\d){1,2}|\\d\\d?\\.\\d\\d?\\.\\d{4}|\\d{4}([-/])(\\d\\4\\d\\d?|\\d\\d\\4\\d)|\c
+                (\\d\\d?[- ])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ](\\d\\d?,? )?(\\d\\d){1,2})( |$)"/i, Atom).
+
+disorder(marker, Value, Kind, _, missing_value(Value)) :-
+    Kind \== variable,
+    (   memberchk(Kind, [date, stamp])
+    ->  true
+    ;   is_missing_cell(Value)
+    ).
+disorder(other_date, Text, Kind, _, unordered_date(Text)) :-
+    memberchk(Kind, [other_date, date, stamp]).
+disorder(Kind, Date, OtherKind, Other, not_a_date(Date, Other)) :-
+    memberchk(Kind, [date, stamp]),
+    memberchk(OtherKind, [word, number, term]).
+disorder(stamp, Stamp, date, Date, unordered_date(Stamp)) :-
+    sub_atom(Date, 0, 10, Rest, Day),
+    Rest > 0,
+    sub_atom(Stamp, 0, 10, _, Day).
+
+%!  disorder_text(+Disorder, -Text:string) is semidet.
+disorder_text(not_a_date(Date, Other), Text) :-
+    correction(Other, Advice),
+    (   string(Other)
+    ->  Shown = "a string in double quotes"
+    ;   format(string(Shown), "~W", [Other, [quoted(true), max_depth(8)]])
+    ),
+    format(string(Text), "The date ~q cannot be ordered against ~w, which is not a date. ~w", [Date, Shown, Advice]).
+disorder_text(unordered_date(Value), Text) :-
+    (   column(Column),
+        Column = column(_:Table/_, _, Name, text),
+        has_cell(Column, Cell-[Cell == Value])
+    ->  (   kind(Value, stamp)
+        ->  format(string(Ways), "\"~w:date\"", [Name])
+        ;   format(string(Ways), "\"~w:date(dmy)\" if the day comes first, or \"~w:date(mdy)\" if the month does", [Name, Name])
+        ),
+        format(string(Text), "The column ~q of ~q is text, and ~q would be ordered by its characters. Load the table again \c
+                              with `columns` as ~w.", [Name, Table, Value, Ways])
+    ;   correction(Value, Advice),
+        format(string(Text), "~q would be ordered by its characters, and not as a date. ~w", [Value, Advice])
+    ).
+
+correction(Term, Advice) :-
+    findall(Date, meant_date(Term, Date), Found),
+    sort(Found, Dates),
+    (   Dates = [Date]
+    ->  format(string(Advice), "Write ~q.", [Date])
+    ;   Dates = [One, Other]
+    ->  format(string(Advice), "Write ~q or ~q, with the month before the day.", [One, Other])
+    ;   Advice = "Write a date in single quotes, as '2026-03-31', or with a time as '2026-03-31 13:30:00'."
+    ).
+
+meant_date(Term, Date) :-
+    date_parts(Term, [First, Second, Third]),
+    member(Parts, [First-Second-Third, Third-Second-First, Third-First-Second]),
+    Parts = Year-Month-Day,
+    Year > 31,
+    Month =< 12,
+    date_text(Year-Month-Day, Date).
+
+date_parts(Term, Parts) :-
+    (   compound(Term)
+    ->  memberchk(Term, [date(First, Second, Third), First-Second-Third, First/Second/Third]),
+        Parts = [First, Second, Third]
+    ;   integer(Term)
+    ->  Year is Term // 10_000,
+        Month is Term // 100 mod 100,
+        Day is Term mod 100,
+        Parts = [Year, Month, Day]
+    ;   split_string(Term, "-/.", "", Pieces),
+        findall(Number, ( member(Piece, Pieces), number_string(Number, Piece) ), Parts)
+    ),
+    forall(member(Part, Parts), integer(Part)).
