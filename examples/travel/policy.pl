@@ -1,8 +1,7 @@
 % A travel expenses policy. Load it with claim.xlsx and employee.csv, and ask: hornbox decide 'payable(c2)'.
 
-:- columns(claim(id:text, employee:text, kind:text, city:text, day:date, submitted:date, amount:decimal, units:integer)).
 :- key(claim(id)).
-:- askable(claim{id: +, amount: -between(0, 100000), units: -between(1, 1000)}).
+:- askable(claim{id: +, amount: -between(0.0, 100000.0), units: -between(1, 1000)}).
 :- askable((has_receipt(+), on_sick_leave(+), approved(+), conference_hotel(+), with_client(+), had_public_transport(+))).
 :- askable((heavy_luggage(+), flight_class(+, -[economy, premium, business]), flight_hours(+, -between(1, 24)))).
 :- changeable((approved/1, has_receipt/1, flight_class/2)).
@@ -58,7 +57,7 @@ within_policy(C) :- kind(C, flight), flight_class(C, Class), allowed_class(C, Cl
 % 7.5 A train may cost up to £300.
 within_policy(C) :- kind(C, train), amount(C, Amount), Amount =< 300.
 % 7.6 A car of your own is paid at 45p a mile.
-within_policy(C) :- kind(C, mileage), amount(C, Amount), units(C, Miles), 100 * Amount =< 45 * Miles.
+within_policy(C) :- kind(C, mileage), amount(C, Amount), units(C, Miles), Amount =< 0.45 * Miles.
 
 night_cap(C, Cap) :- claim{id: C, city: City}, city_cap(City, Cap).
 

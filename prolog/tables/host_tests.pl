@@ -4,6 +4,7 @@
           [ is_test/1,                  % @Goal
             host_tests/4                % +Row, +Tests, -Plan, -Left
           ]).
+:- use_module('../memory/predicates', [own_predicate/2]).
 
 %!  is_test(@Goal) is semidet.
 %   The host may be able to run Goal, depending on what its variables are by then.
@@ -11,7 +12,7 @@ is_test(Goal) :-
     compound(Goal),
     compound_name_arity(Goal, Name, Arity),
     (   Arity =:= 1
-    ->  memberchk(Name, [number, atom])
+    ->  ( memberchk(Name, [number, atom]) -> true ; subsumes_term(\+ missing(_), Goal) )
     ;   Arity =:= 2,
         comparison(Name, _, _, _)
     ).
@@ -57,6 +58,9 @@ translated([Test|Tests], Row, [Column, Name, Sort, Operand|Cells], Left) :-
     translated(Tests, Row, Cells, Left).
 translated(Left, _, [], Left).
 
+test_cells(\+ missing(Variable), Row, Column, present, column, Column) :-
+    \+ own_predicate(_, missing/1),
+    column_of(Variable, Row, Column).
 test_cells(Test, Row, Column, Name, column, Column) :-
     compound_name_arguments(Test, Name, [Variable]),
     column_of(Variable, Row, Column).

@@ -171,7 +171,8 @@ leading_tests(Body, Goal, Tests, Whole) :-
 tests(Test, Goal) :-
     is_test(Test),
     term_variables(Goal, Variables),
-    arg(_, Test, Side),
+    ( Test = (\+ Positive) -> true ; Positive = Test ),
+    arg(_, Positive, Side),
     member(Variable, Variables),
     Variable == Side,
     !.

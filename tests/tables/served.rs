@@ -78,6 +78,7 @@ fn random_goal(random: &mut Rng) -> String {
         random.shuffle(&mut sides);
         goal += &match random.u8(..8) {
             0 => format!(", {}({})", random.choice(["number", "atom"]).unwrap(), variable(random)),
+            1 => format!(", \\+ missing({})", variable(random)),
             _ => format!(", {} {} {}", sides[0], random.choice(TESTS).unwrap(), sides[1]),
         };
     }

@@ -108,6 +108,8 @@ pub enum Operator {
     Standard(Relation),
     IsNumber,
     IsAtom,
+    /// `\+ missing(Cell)`.
+    IsPresent,
     /// Only Prolog can tell whether a list matches.
     IsNested,
 }
@@ -166,6 +168,7 @@ impl Operator {
         match name {
             "number" => Some(Self::IsNumber),
             "atom" => Some(Self::IsAtom),
+            "present" => Some(Self::IsPresent),
             _ => among(["<", "=<", ">", ">=", "=:=", "=\\="])
                 .map(Self::Arithmetic)
                 .or(among(["@<", "@=<", "@>", "@>=", "==", "\\=="]).map(Self::Standard)),

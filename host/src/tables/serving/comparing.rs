@@ -24,7 +24,18 @@ pub fn verdict(operator: Operator, left: Value, right: Value) -> Verdict {
         Operator::Standard(relation) => in_standard_order(left, right).map(|order| holds(relation, order)),
         Operator::IsNumber => Some(!matches!(left, Value::Text(_) | Value::Nested(_))),
         Operator::IsAtom => Some(matches!(left, Value::Text(_))),
+        Operator::IsPresent => is_present(left),
         Operator::IsNested => (!matches!(left, Value::Nested(_))).then_some(false),
+    }
+}
+
+/// Whether a word such as `NA` is missing depends on the other columns: see prolog/tables/missing.pl.
+#[inline(always)]
+fn is_present(cell: Value) -> Verdict {
+    match cell {
+        Value::Text("" | "null" | "NULL" | "N/A" | "n/a" | "-") => Some(false),
+        Value::Text(text) if is_missing(text) => None,
+        _ => Some(true),
     }
 }
 
