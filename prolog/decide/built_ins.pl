@@ -17,6 +17,7 @@ One that is not modelled here is tried with each allowed value, if there are few
 :- use_module(formulas).
 :- use_module('../memory/goals', [extended_goal/3, meta_arguments/3]).
 :- use_module(money, [money_model/2]).
+:- use_module('../protocol/notation', [is_exact_notation/0]).
 :- use_module(notes).
 :- use_module('../explain/proof', [phrase_goal/4]).
 :- use_module(sums, [multiple_of/3]).
@@ -203,7 +204,8 @@ formula(parse_time(Date, Stamp), Binding, Formula) =>
     date_sum(Date, Day),
     multiple_of(86400, Day, Seconds),
     term_questions(Date, Questions),
-    Binding-Formula = (Stamp-'$unknown'(computed, Questions, 1, float, Seconds, none))-1.
+    ( is_exact_notation -> Form = exact ; Form = float ),
+    Binding-Formula = (Stamp-'$unknown'(computed, Questions, 1, Form, Seconds, none))-1.
 formula(Goal, Binding, Formula) =>
     Binding = []-[],
     test_formula(Goal, Formula).

@@ -121,25 +121,39 @@ least_altered(Alteration, State0, State) :-
     Alteration = instance(_, _, _, Holds, Old)-_-Sames,
     ( Old == none -> Wishes = [] ; Wishes = [Holds|Sames] ),
     foldl(if_possible, Wishes, State0, State1),
-    nearer(Alteration, 20, State1, State).
+    State1 = _-Model,
+    findall(Variable-Wish, moved_number(Model, Alteration, Variable, Wish, _), Moved),
+    foldl(nearest, Moved, State1, State).
 
 if_possible(Wish, Formulas0-Model0, State) :-
     append(Formulas0, [Wish], Formulas),
     ( satisfy(Formulas, [], model(Model)) -> State = Formulas-Model ; State = Formulas0-Model0 ).
 
-nearer(Alteration, Tries, Formulas0-Model0, State) :-
-    (   Tries > 0,
-        moved_number(Model0, Alteration, Variable, Wish, Value),
-        Room is abs(Value - Wish) - 1r100,
-        Below is -Wish - Room,
-        Above is Wish - Room,
-        maplist(at_most_zero, [[Variable-1]+Below, [Variable- -1]+Above], Ends),
-        append(Formulas0, Ends, Formulas),
-        satisfy(Formulas, [], model(Model))
-    ->  Fewer is Tries - 1,
-        nearer(Alteration, Fewer, Formulas-Model, State)
-    ;   State = Formulas0-Model0
+%   The first model is often the nearest. Where a rule rounds it is not, and the distance is halved until it is.
+nearest(Number, State0, State) :-
+    distance(Number, State0, Distance),
+    Room is Distance - 1r100,
+    ( within(Number, Room, State0, State1) -> bisected(Number, 0, State1, State) ; State = State0 ).
+
+bisected(Number, TooNear, State0, State) :-
+    distance(Number, State0, Distance),
+    Room is floor((TooNear + Distance) * 50) rdiv 100,
+    (   Room =< TooNear
+    ->  State = State0
+    ;   within(Number, Room, State0, State1)
+    ->  bisected(Number, TooNear, State1, State)
+    ;   bisected(Number, Room, State0, State)
     ).
+
+distance(Variable-Wish, _-Model, Distance) :-
+    ( model_number(Model, Variable, Value) -> Distance is abs(Value - Wish) ; Distance = 0 ).
+
+within(Variable-Wish, Room, Formulas0-_, Formulas-Model) :-
+    Below is -Wish - Room,
+    Above is Wish - Room,
+    maplist(at_most_zero, [[Variable-1]+Below, [Variable- -1]+Above], Ends),
+    append(Formulas0, Ends, Formulas),
+    satisfy(Formulas, [], model(Model)).
 
 moved_number(Model, instance(_, _, Row, Holds, _)-_-_, Variable, Wish, Value) :-
     \+ model_truth(Model, Holds, false),

@@ -71,7 +71,7 @@ value_text(Value, Text), rational(Value), \+ integer(Value) =>
     ->  string_concat(Written, "0", Text)
     ;   Text = Written
     ).
-value_text(Value, Text), float(Value), abs(Value) < 1.0e15, abs(Value) >= 0.0001 => format(string(Text), "~15g", [Value]).
+value_text(Value, Text), float(Value), abs(Value) < 1.0e15, Value =:= truncate(Value) => Text is truncate(Value).
 value_text(Value, Text), atomic(Value), Value \== [] => Text = Value.
 value_text(List, Text), is_list(List), List \== [] =>
     maplist(value_text, List, Texts),

@@ -26,12 +26,14 @@ That cannot change once anything has been read. So the host is then asked for an
 :- use_module(memories, [loading/2, memory_module/2, module_home/2]).
 :- use_module('../protocol/notation', [use_notation/1]).
 :- use_module('../tables/ordering', [guard_order/0]).
+:- use_module('../tables/stamps', [make_stamps_exact/0]).
 :- use_module(predicates, [own_predicate/2]).
 :- use_module(reach, [ask_for/1]).
 
 :- dynamic
     decimals/2,                         % The name of a memory, its decimals unless they are plain
     float_module/1,                     % A module whose own file says `float`
+    is_guarded/0,
     is_trying/0.
 
 %!  is_decimals_declaration(@Directive) is semidet.
@@ -110,7 +112,7 @@ is_later(Later, Earlier) :-
 %!  preset_decimals(+Name, +Decimals) is det.
 %   For an image in which this changes the meaning of nothing that has been read.
 preset_decimals(Name, Given) :-
-    forall(Given \== float, guard_order),
+    forall(( Given \== float, \+ is_guarded ), ( assertz(is_guarded), guard_order, make_stamps_exact )),
     (   decimals(Name, Old),
         \+ is_later(Given, Old)
     ->  true

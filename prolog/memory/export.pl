@@ -61,10 +61,11 @@ line(Home, Line) :-
         clause_line(Home, Module, Clause, Line)
     ).
 
-% An export has a table's rows as plain facts.
-declaration(Home, (:- decimals(exact))) :-
+% An export has a table's rows as plain facts, and native SWI-Prolog loads it too.
+declaration(Home, (:- Directive)) :-
     memory_decimals(Home, implied),
-    once(table_columns(_, _, _)).
+    once(table_columns(_, _, _)),
+    member(Directive, [if(current_module(hornbox_decimals)), decimals(exact), endif]).
 declaration(_, (:- set_prolog_flag(Flag, Value))) :-
     unusual_flag(Flag, Value).
 declaration(Home, (:- Operator)) :-

@@ -88,7 +88,7 @@ data_term(Object, Term, Names0, Names), is_dict(Object), get_dict(variable, Obje
     ->  Names = Names0
     ;   append(Names0, [Name=Term], Names)
     ).
-data_term(Object, Term, Names0, Names), is_dict(Object), get_dict(integer, Object, Digits) =>
+data_term(Object, Term, Names0, Names), is_dict(Object), ( get_dict(integer, Object, Digits) ; get_dict(decimal, Object, Digits) ) =>
     number_string(Term, Digits),
     Names = Names0.
 data_term(Object, Term, Names0, Names), is_dict(Object) =>

@@ -81,7 +81,7 @@ used_column(Use, Column) :-
     term_variables(Part, Variables),
     member(Variable, Variables),
     (   functor(Part, Name, _, _),
-        once(( comparison(Name, _, _) ; memberchk(Name, [is, @<, @>, @=<, @>=, compare, rounded, shares]) ))
+        once(( comparison(Name, _, _) ; memberchk(Name, [is, @<, @>, @=<, @>=, compare, parse_time, rounded, shares]) ))
     ->  Use-Bodies = compared-Before
     ;   \+ occurrences_of_var(Variable, Body, 1),
         Use-Bodies = read-[Part]
@@ -91,7 +91,7 @@ used_column(Use, Column) :-
 %!  missing_text(+Formal, -Text:string) is semidet.
 missing_text(Formal, Text) :-
     missing_in(Formal, Value),
-    ( Formal = missing_value(_) -> Deed = "put in order" ; Deed = "calculated with" ),
+    ( Formal = missing_value(_) -> Deed = "compared" ; Deed = "calculated with" ),
     (   cell_words(Value, Words)
     ->  true
     ;   Formal = missing_value(_),

@@ -6,6 +6,7 @@ exact, its own rules get an error for those. Libraries keep the built-ins as the
 
 :- module(hornbox_ordering,
           [ guard_order/0,
+            must_be_no_stray_cell/1,    % @Value
             disorder_text/2             % +Disorder, -Text
           ]).
 :- use_module(library(lists), [member/2]).
@@ -19,15 +20,8 @@ exact, its own rules get an error for those. Libraries keep the built-ins as the
 
 :- set_prolog_flag(optimise, true).
 
-:- dynamic
-    is_guarded/0.
-
 %!  guard_order is det.
 guard_order :-
-    is_guarded,
-    !.
-guard_order :-
-    assertz(is_guarded),
     forall(member(Head, [L @< R, L @> R, L @=< R, L @>= R, compare(_, L, R)]),
            ( as_system('$set_predicate_attribute'(system:Head, transparent, true)),
              intercept_as(hornbox_ordering, Head, _, Original,
@@ -120,6 +114,24 @@ disorder(stamp, Stamp, date, Date, unordered_date(Stamp)) :-
     Rest > 0,
     sub_atom(Stamp, 0, 10, _, Day).
 
+%!  must_be_no_stray_cell(@Value) is det.
+%   Throws for a cell that was meant as a date, but is missing or has stayed text.
+must_be_no_stray_cell(Value) :-
+    kind(Value, Kind),
+    (   Kind == marker,
+        is_missing_cell(Value)
+    ->  throw(error(missing_value(Value), _))
+    ;   Kind == other_date,
+        text_column_with(Value, _)
+    ->  throw(error(unordered_date(Value), _))
+    ;   true
+    ).
+
+text_column_with(Value, Column) :-
+    column(Column),
+    arg(4, Column, text),
+    has_cell(Column, Cell-[Cell == Value]).
+
 %!  disorder_text(+Disorder, -Text:string) is semidet.
 disorder_text(not_a_date(Date, Other), Text) :-
     correction(Other, Advice),
@@ -129,9 +141,7 @@ disorder_text(not_a_date(Date, Other), Text) :-
     ),
     format(string(Text), "The date ~q cannot be ordered against ~w, which is not a date. ~w", [Date, Shown, Advice]).
 disorder_text(unordered_date(Value), Text) :-
-    (   column(Column),
-        Column = column(_:Table/_, _, Name, text),
-        has_cell(Column, Cell-[Cell == Value])
+    (   text_column_with(Value, column(_:Table/_, _, Name, _))
     ->  (   kind(Value, stamp)
         ->  format(string(Ways), "\"~w:date\"", [Name])
         ;   format(string(Ways), "\"~w:date(dmy)\" if the day comes first, or \"~w:date(mdy)\" if the month does", [Name, Name])
@@ -169,7 +179,9 @@ date_parts(Term, Parts) :-
         Month is Term // 100 mod 100,
         Day is Term mod 100,
         Parts = [Year, Month, Day]
-    ;   split_string(Term, "-/.", "", Pieces),
+    ;   \+ number(Term),
+        atom_string(Term, Text),
+        split_string(Text, "-/.", "", Pieces),
         findall(Number, ( member(Piece, Pieces), number_string(Number, Piece) ), Parts)
     ),
     forall(member(Part, Parts), integer(Part)).

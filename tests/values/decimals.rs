@@ -1,9 +1,11 @@
 //! Exact memories: what makes one, and how its numbers are read and shown.
 
+use std::process::Command;
+
 use serde_json::json;
 
 use super::{assert_values, hints, load, on_both_kinds_of_table};
-use crate::support::{Project, assert_has};
+use crate::support::{Client, Project, assert_has, finish};
 
 const CLAIMS: (&str, &str) = ("claim.csv", "id,net\na,£0.10\nb,£0.20\nc,£30.10\nd,£10.00\ne,\"£60,000.00\"\n");
 const SUM: &str = "X is 0.1 + 0.2";
@@ -119,8 +121,7 @@ fn a_memory_for_numerical_work_keeps_floats_in_its_tables_too() {
 fn a_float_cell_matches_the_literal_that_spells_it() {
     for cells in ["1000000", "0"] {
         let project = Project::new();
-        let mut server =
-            crate::support::Client::start(project.command(&["serve"]).env("HORNBOX_ASSERTED_CELLS", cells));
+        let mut server = Client::start(project.command(&["serve"]).env("HORNBOX_ASSERTED_CELLS", cells));
         project.write("m.csv", "id,mass\na,0.1\nb,7\nc,0.3\n");
         server.call("load", json!({"path": "m.csv", "columns": "mass:number"}));
         assert_values(
@@ -165,6 +166,8 @@ fn literals_survive_an_export_and_can_be_forgotten_as_they_are_shown() {
 
     other.write("all.pl", project.output(&["export"]));
     other.output(&["load", "all.pl"]);
+    let native = finish(Command::new("swipl").args(["-g", "claim(c, _)", "-t", "halt"]).arg(other.path("all.pl")));
+    assert_eq!((native.code, &*native.stderr), (0, ""));
     assert_eq!(other.serve().values(goal), expected);
 
     for pattern in ["n(7)", "n(60000.5)", "n(1.0e-9)", "n(0.12345678901234567890123)", "claim(_, 30.10)"] {
@@ -193,4 +196,17 @@ fn a_fraction_that_keeps_growing_does_not_hang_the_goal() {
     let reply =
         Project::new().serve().call("query", json!({"goal": "chaos(200, 0.5, _X), _X < 1", "program": program}));
     assert_eq!(reply["status"], "true");
+}
+
+#[test]
+fn a_declared_tool_takes_and_gives_exact_numbers() {
+    let project = Project::new();
+    project.write("rules.pl", ":- decimals(exact).\ngross(Net, Gross) :- Gross is Net * 1.2.\n");
+    let tool = "[[tool]]\nname = 'gross'\ndescription = 'Adds tax.'\npredicate = 'gross'\nrules_file = 'rules.pl'\n\
+                args = [{name = 'net', type = 'number'}, 'gross']\n";
+    project.write("hornbox.toml", tool);
+    let mut server = project.serve();
+    for (net, gross) in [(json!(30.1), "36.12"), (json!("12345678901234567.85"), "14814814681481481.42")] {
+        assert_has(&server.raw("gross", json!({"net": net}))["content"], &[gross]);
+    }
 }

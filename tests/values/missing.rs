@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{assert_values, hints, on_both_kinds_of_table, refusal};
-use crate::support::assert_has;
+use crate::support::{Project, assert_has};
 
 const STAFF: (&str, &str) = (
     "staff.csv",
@@ -90,4 +90,33 @@ fn a_date_is_ordered_against_dates_alone() {
             &[("t{id: X, due: _D}, _D @< '2026-03-31'", "a"), ("msort([b, '2026-03-31', 1], X)", "[1,'2026-03-31',b]")],
         );
     });
+}
+
+#[test]
+fn days_are_counted_exactly_and_never_from_a_missing_date() {
+    let rules = "days(N, D) :- staff{name: N, filed: F}, parse_time(F, End), parse_time('2026-03-27', Start), D is (End - Start) / 86400.
+                 late(N) :- days(N, D), D > 3.";
+    on_both_kinds_of_table(&[STAFF, ("rules.pl", rules), ("u.csv", "id,due\na,05/01/2025\n")], |server| {
+        assert_values(
+            server,
+            &[("days(ann, 3), days(ann, _D), X is _D * 0.10", "0.3"), ("\\+ parse_time(soon, _), X = no", "no")],
+        );
+        assert_has(refusal(server, "\\+ late(cy)"), &["filed", "staff.csv:4"]);
+        assert_has(server.refused("decide", json!({"goal": "\\+ late(bob)"})).message, &["filed", "staff.csv:3"]);
+        assert_has(refusal(server, "u{due: D}, parse_time(D, T)"), &["due:date(dmy)"]);
+        for other in ["1.5", "1.5e9"] {
+            assert_has(refusal(server, &format!("'2026-01-05' @< {other}")), &["not a date"]);
+        }
+    });
+}
+
+#[test]
+fn a_stated_order_of_day_and_month_outlasts_a_mistyped_cell() {
+    let project = Project::new();
+    let mut server = project.serve();
+    project.write("t.csv", "id,day\na,05/04/2026\n");
+    server.call("load", json!({"path": "t.csv", "columns": "day:date(dmy)"}));
+    project.write("t.csv", "id,day\na,05/04/2026\nb,04/13/2026\n");
+    assert_has(server.refused("load", json!({"path": "t.csv"})).message, &["04/13/2026", "date(dmy)"]);
+    assert_eq!(server.values("t{day: X}"), ["'2026-04-05'"]);
 }

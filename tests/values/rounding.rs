@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_values, refusal};
+use super::{assert_values, load, refusal};
 use crate::support::{Project, assert_has};
 
 #[test]
@@ -55,5 +55,20 @@ fn decide_follows_them_to_the_penny() {
         let program = &open["scenarios"][outcome]["program"];
         assert!(!program.as_str().unwrap().contains('r'), "{program}");
         assert_eq!(server.call("decide", json!({"goal": "within(a)", "program": program}))["outcome"], outcome);
+    }
+}
+
+#[test]
+fn the_smallest_change_is_the_nearest_amount_under_rounding_too() {
+    let project = Project::new();
+    let mut server = project.serve();
+    load(&project, &mut server, "bill.csv", "id,amount\na,50.25\nc,130.00\n");
+    server.remember(
+        ":- changeable(bill/2).
+         capped(I) :- bill{id: I, amount: A}, rounded(A * 1.175, 2, G), G =< 100.
+         split(I) :- bill{id: I, amount: A}, shares(A, [1, 1, 1], 2, [P|_]), P =< 33.33.",
+    );
+    for (goal, nearest) in [("capped(c)", "bill(c, 85.11)"), ("split(c)", "bill(c, 99.99)")] {
+        assert_has(&server.call("decide", json!({"goal": goal}))["changes"], &[nearest]);
     }
 }

@@ -13,6 +13,9 @@ pub enum Term {
     Integer {
         integer: String,
     },
+    Decimal {
+        decimal: String,
+    },
     List(Vec<Term>),
     Compound {
         functor: String,
@@ -34,6 +37,13 @@ impl Term {
         let is_numeral =
             !digits.is_empty() && !digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit());
         (is_numeral && text.parse::<i64>().is_err()).then(|| Self::Integer { integer: text.to_owned() })
+    }
+
+    /// For the digits of a decimal, which may be more than a float holds.
+    pub fn decimal(text: &str) -> Option<Self> {
+        let (whole, fraction) = text.strip_prefix('-').unwrap_or(text).split_once('.')?;
+        let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        (is_digits(whole) && is_digits(fraction)).then(|| Self::Decimal { decimal: text.to_owned() })
     }
 
     pub fn variable(name: &str) -> Self {

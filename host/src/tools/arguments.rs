@@ -113,6 +113,7 @@ fn convert(parameter: &Parameter, value: Value) -> Result<Value> {
         (Kind::Integer | Kind::Number, Value::String(digits)) if Term::big_integer(digits).is_some() => {
             return Ok(value);
         }
+        (Kind::Number, Value::String(digits)) if Term::decimal(digits).is_some() => return Ok(value),
         (Kind::Integer, _) => {
             let number = spelled(&value, Value::is_number).and_then(|number| number.as_number().cloned());
             let integer = number.and_then(|number| if number.is_f64() { whole(&number) } else { Some(number) });

@@ -19,6 +19,7 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "memories",
     "loading",
     "tables",
+    "values",
     "large-tables",
     "saving",
     "explain",

@@ -217,6 +217,8 @@ impl Choice<'_> {
         let mut kind = column.kind.unwrap_or(ColumnType::Any);
         if !is_spelling_stated {
             column.spelling = match (self.own_spelling(kind), column.spelling) {
+                // One mistyped cell must not change how all the others are read.
+                (Ok(_), Some(earlier)) if column.is_stated => Some(earlier),
                 (Ok(own), earlier) => own.or(earlier),
                 (Err(doubt), None) => return Err(doubt),
                 (Err(doubt), Some(earlier)) => {

@@ -154,7 +154,11 @@ fn argument_term(argument: &DeclaredArgument, arguments: &Arguments) -> Term {
         return Term::variable(&variable(&argument.name));
     };
     let is_number = matches!(argument.r#type, Some(ArgumentType::Integer | ArgumentType::Number));
-    value.as_str().filter(|_| is_number).and_then(Term::big_integer).unwrap_or_else(|| Term::from_json(value))
+    value
+        .as_str()
+        .filter(|_| is_number)
+        .and_then(|digits| Term::big_integer(digits).or_else(|| Term::decimal(digits)))
+        .unwrap_or_else(|| Term::from_json(value))
 }
 
 fn solve(workspace: &Workspace, declared: &DeclaredTool, goal: &str, dialect: Dialect, most: u64) -> Result<Answers> {

@@ -105,7 +105,7 @@ fn spellings(term: &Term) -> Vec<Term> {
 fn differences(names: &[&str], given: &[Term], changed: &[Term]) -> String {
     let differing = names.iter().zip(given.iter().zip(changed)).filter(|(_, (given, changed))| given != changed);
     let shown = |term: &Term| match term {
-        Term::Integer { integer } => integer.clone(),
+        Term::Integer { integer: digits } | Term::Decimal { decimal: digits } => digits.clone(),
         other => serde_json::to_value(other).unwrap_or(Value::Null).to_string(),
     };
     Vec::from_iter(differing.map(|(name, (_, changed))| format!("{name} = {:.100}", shown(changed)))).join(", ")
