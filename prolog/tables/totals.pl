@@ -1,6 +1,6 @@
 /** <module> aggregate_all/3 of count, sum, min and max, over a served table
 
-The host folds a run of rows, up to one that it cannot be sure of. That one, and each run's result,
+The host folds a run of rows, up to one that it cannot be sure of. That one, a few after it, and each run's result
 go through the library's own aggregate_all/3, so results and errors are those of Prolog.
 */
 

@@ -18,6 +18,8 @@ use crate::sandbox::{Respondent, Watch, garbled};
 use crate::store::Digest;
 use crate::tables::grid::MOST_COLUMNS;
 
+/// Prolog folds this many rows in about the time that it takes to start another run.
+const LEFT_AT_ONCE: usize = 64;
 /// A batch of rows ends once it is this large.
 const BATCH_BYTES: usize = 48 << 10;
 /// Of stamps, rows and the bytes of patterns. The guest's own memory holds fewer.
@@ -179,9 +181,9 @@ impl<'a> Asked<'a> {
         Ok(())
     }
 
-    /// As `rows`, with the run's result after the number. The one row, if any, is what ended the run.
+    /// As `rows`, with the run's result after the number. The rows, if any, start with the one that ended the run.
     fn fold(&self, from: u32, (column, fold): (usize, Fold), watch: &mut Watch, reply: &mut TermWriter) -> Result<()> {
-        let (table, mut running, mut row) = (self.scan.table, Running::of(fold), Vec::new());
+        let (table, mut running, mut rows, mut count) = (self.scan.table, Running::of(fold), Vec::new(), 0);
         let column = Some(column).filter(|column| *column < table.columns && fold != Fold::Count);
         let scan = Scan { wanted: column.into_iter().collect(), ..self.scan.clone() };
         let next = scan.run(from, watch, |chunk, matches| {
@@ -191,14 +193,21 @@ impl<'a> Asked<'a> {
                 return Ok(None);
             }
             let value = |offset: u32| segment.map_or(Value::Text(""), |segment| segment.value(offset as usize));
-            let left = matches.iter().find(|found| !found.is_certain || running.take(value(found.offset)).is_none());
-            left.map(|found| self.write_row(chunk, found.offset, &mut TermWriter(&mut row)).map(|()| found.offset + 1))
-                .transpose()
+            let is_left = |found: &Match| !found.is_certain || running.take(value(found.offset)).is_none();
+            let (first_left, mut next) = (matches.iter().position(is_left).unwrap_or(matches.len()), None);
+            for found in matches[first_left..].iter().take(LEFT_AT_ONCE) {
+                self.write_row(chunk, found.offset, &mut TermWriter(&mut rows))?;
+                (count, next) = (count + 1, Some(found.offset + 1));
+                if rows.len() > BATCH_BYTES {
+                    break;
+                }
+            }
+            Ok(next)
         })?;
-        reply.list(if row.is_empty() { 2 } else { 3 });
+        reply.list(count + 2);
         write_next(next.filter(|next| *next < table.rows), reply);
         running.write(reply);
-        reply.0.extend(row);
+        reply.0.extend(rows);
         Ok(())
     }
 
