@@ -20,6 +20,7 @@ One that is not modelled here is tried with each allowed value, if there are few
 :- use_module('../protocol/notation', [is_exact_notation/0]).
 :- use_module(notes).
 :- use_module('../explain/proof', [phrase_goal/4]).
+:- use_module(questions, [stays_missing/2]).
 :- use_module(sums, [multiple_of/3]).
 :- use_module(enumeration).
 :- use_module(unknowns).
@@ -53,6 +54,9 @@ library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
         Condition = Condition0
     ;   is_collection(Goal)
     ->  collection(Goal, Module, Scope, Condition0, Condition)
+    ;   Goal = missing(Value),
+        stays_missing(Value, Formula)
+    ->  holding(Formula, Condition0, Condition)
     ;   ( money_model(Goal, Plain) ; modelled(Goal, Plain) )
     ->  run(Plain, Module, Scope, Condition0, Condition)
     ;   memberchk(Owner, [lists, apply, pairs, hornbox_money]),

@@ -44,11 +44,25 @@ instance_edits(Model, instance(_, Owner, Row, Holds, Old), Edits) :-
         Edits = [add(Owner:Fact)]
     ;   model_questions(Model, Needed),
         findall(Position,
-                ( compound(Row), arg(Position, Row, Cell), term_questions(Cell, Questions), Questions /\ Needed =\= 0 ), Positions),
+                ( compound(Row), arg(Position, Row, Cell), term_questions(Cell, Questions), Questions /\ Needed =\= 0,
+                  \+ is_left_empty(Model, Cell) ),
+                Positions),
         findall(Value, ( member(Position, Positions), arg(Position, Row, Cell), model_term(Model, Cell, Value) ), Values),
         with_arguments(Old, Positions, Values, New),
-        ( New == Old -> Edits = [] ; Edits = [change(Owner:Old, New)] )
+        findall(deny(Owner:Subject),
+                once(( compound(Row), arg(_, Row, Cell), is_left_empty(Model, Cell), closed_subject(Owner, Old, Subject) )),
+                Denials),
+        ( New == Old -> Edits = Denials ; Edits = [change(Owner:Old, New)|Denials] )
     ).
+
+is_left_empty(Model, '$unknown'(Id, _, _, _, _, _)) :-
+    noted(stays_missing(Id), Formula),
+    model_truth(Model, Formula, true).
+
+closed_subject(Owner, Row, Subject) :-
+    functor(Row, Name, Arity),
+    askable_modes(Owner, Name/Arity, Modes),
+    subject(Row, Modes, Subject).
 
 %   Without this, the question would be open.
 denied(Model, Owner, Row, Subject) :-

@@ -9,7 +9,8 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
 */
 
 :- module(hornbox_questions,
-          [ answered/6,                 % +Owner, +Goal, +Modes, +Scope, +Condition0, -Condition
+          [ stays_missing/2,            % +Value, -Formula
+            answered/6,                 % +Owner, +Goal, +Modes, +Scope, +Condition0, -Condition
             stored_answers/5,           % +Owner, +Subject, +Scope, +Condition, -Answers
             with_arguments/4,           % +Row, +Positions, ?Values, -Changed
             column_type/4,              % +Owner, +Row, +Position, -Type
@@ -117,7 +118,20 @@ empty_cell(Owner, Stored, Modes, Position, Bit, Cell) :-
     current_clause(Clause),
     with_arguments(Stored, [Position], _, Row),
     new_bit(question(Owner, Row, [Position], Clause), Bit),
-    cell(Owner, Row, Modes, Bit, Position, Cell).
+    cell(Owner, Row, Modes, Bit, Position, Cell),
+    arg(1, Cell, Id),
+    note(is_empty(Id), true).
+
+%!  stays_missing(+Value, -Formula) is semidet.
+%   Value stands for an empty cell. Where a rule tests for that, `none` is an answer too.
+stays_missing('$unknown'(Id, Questions, _, _, _, _), Formula) :-
+    noted(is_empty(Id), _),
+    (   noted(stays_missing(Id), Known)
+    ->  Formula = Known
+    ;   new_variable(flag, Questions, _, Flag),
+        flag_formula(Flag, Formula),
+        note(stays_missing(Id), Formula)
+    ).
 
 cell(Owner, Row, Modes, Questions, Position, Cell) :-
     ( nth1(Position, Modes, answer(Given)) -> Allowed = Given ; Allowed = any ),

@@ -52,8 +52,9 @@ with_plain_flags(Goal) :-
 canonical_term(Text, Term) :-
     without_overrides(Text, Readable),
     as_stored(term_string(Read, Readable, [module(hornbox_canonical)])),
-    (   keeps_its_floats(Read)
-    ->  in_notation(plain, term_string(Term, Readable, [module(hornbox_canonical)]))
+    (   needs_plain_reading(Read)
+    ->  in_notation(plain, term_string(Plain, Readable, [module(hornbox_canonical)])),
+        with_kept_floats(Read, Plain, Term)
     ;   Term = Read
     ).
 

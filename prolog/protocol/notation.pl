@@ -18,10 +18,14 @@ abbreviation, and a capital one marks a literal that stays a float.
             read_usual_stored/3,        % +Stream, +Module, -Term
             read_again/5,               % +Stream, +Position, +Module, +Notation, -Term
             keeps_its_floats/1,         % @Term
+            needs_plain_reading/1,      % @Exact
+            with_kept_floats/3,         % +Exact, +Plain, -Term
             exact_value/2,              % +Number, -Exact
             with_exact_values/2,        % +Term0, -Term
             as_literal/2                % +Value0, -Value
           ]).
+:- use_module(library(apply), [maplist/4]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 
 :- meta_predicate
@@ -97,6 +101,36 @@ keeps_its_floats(Term) :-
     Term = (:- Directive),
     compound(Directive),
     compound_name_arity(Directive, askable, _).
+
+%!  needs_plain_reading(@Exact) is semidet.
+%   Exact was read in an exact memory, and may have a place where 1.0 does not mean what 1 does.
+needs_plain_reading(Exact) :-
+    is_exact_notation,
+    once(( keeps_its_floats(Exact) ; sub_term(Part, Exact), is_random_draw(Part) )).
+
+%   Between 0.0 and 1.0 it draws a float, and between 0 and 1 always 0.
+is_random_draw(Goal) :-
+    compound(Goal),
+    Goal = random(Least, Most, _),
+    once(( integer(Least) ; integer(Most) )).
+
+%!  with_kept_floats(+Exact, +Plain, -Term) is det.
+%   They are two readings of one text. Term has the variables of Exact.
+with_kept_floats(Exact, Plain, Term) :-
+    term_variables(Exact, Variables),
+    term_variables(Plain, Variables),
+    ( keeps_its_floats(Exact) -> Term = Plain ; with_plain_draws(Exact, Plain, Term) ).
+
+with_plain_draws(Exact, Plain, Term) :-
+    (   is_random_draw(Exact)
+    ->  Term = Plain
+    ;   compound(Exact)
+    ->  compound_name_arguments(Exact, Name, Exacts),
+        compound_name_arguments(Plain, _, Plains),
+        maplist(with_plain_draws, Exacts, Plains, Arguments),
+        compound_name_arguments(Term, Name, Arguments)
+    ;   Term = Exact
+    ).
 
 %!  exact_value(+Number, -Exact) is det.
 %   A float stands for the shortest decimal that reads back as it. An infinite one stays as it is.

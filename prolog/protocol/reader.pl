@@ -22,7 +22,7 @@ the request, with its line and a caret.
 :- use_module(library(lists), [last/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(host, [refuse/3, tool_advice/3, warn/2]).
-:- use_module(notation, [is_exact_notation/0, keeps_its_floats/1, read_again/5]).
+:- use_module(notation, [needs_plain_reading/1, read_again/5, with_kept_floats/3]).
 :- use_module(syntax_errors, [refuse_syntax/5, refuse_at/4]).
 
 % A source is source(Label, Stream, LastStop), where LastStop is `added` or `required`.
@@ -107,11 +107,9 @@ next_term(Source, Module, Given, Term) :-
     ->  source_label(Source, Label),
         warn("~w has the term end_of_file, so all after it is ignored.", [Label]),
         Term = Read
-    ;   keeps_its_floats(Read),
-        is_exact_notation
-    ->  read_again(Stream, Position, Module, plain, Term),
-        term_variables(Read, Variables),
-        term_variables(Term, Variables)
+    ;   needs_plain_reading(Read)
+    ->  read_again(Stream, Position, Module, plain, Plain),
+        with_kept_floats(Read, Plain, Term)
     ;   Term = Read
     ).
 

@@ -6,19 +6,23 @@ exact, its own rules get an error for those. Libraries keep the built-ins as the
 
 :- module(hornbox_ordering,
           [ guard_order/0,
-            must_be_no_stray_cell/1,    % @Value
+            must_be_no_stray_cell/2,    % +Parsed, @Value
             disorder_text/2             % +Disorder, -Text
           ]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(pcre), [re_match/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module('../protocol/interception', [intercept_as/5]).
-:- use_module('../memory/memories', [module_home/2]).
-:- use_module(missing, [column/1, has_cell/2, is_marker/1, is_missing_cell/1]).
+:- use_module('../memory/memories', [loading/2, module_home/2]).
+:- use_module(missing, [column/1, has_cell/2, is_marker/1, is_missing_cell/1, missing/1]).
 :- use_module('../memory/predicates', [as_system/1]).
 :- use_module('../hints/spellings', [date_text/2]).
 
 :- set_prolog_flag(optimise, true).
+
+:- dynamic
+    month_and_day/1,                    % Such as '03-31'
+    is_no_text_cell/1.                  % A value that has been looked for
 
 %!  guard_order is det.
 guard_order :-
@@ -30,7 +34,10 @@ guard_order :-
                           ))
            )),
     forall(member(Head, [max_member(_, List), min_member(_, List)]),
-           wrap_predicate(lists:Head, hornbox_ordering, Original, ( hornbox_ordering:check_list(List), Original ))).
+           wrap_predicate(lists:Head, hornbox_ordering, Original, ( hornbox_ordering:check_list(List), Original ))),
+    forall(member(Head, [max(L, R, _), min(L, R, _)]),
+           as_system(wrap_predicate('$tabling':Head, hornbox_ordering, Original,
+                                    ( hornbox_ordering:must_have_order(L, R), Original )))).
 
 check(Caller, Left, Right) :-
     ( module_home(Caller, _) -> must_have_order(Left, Right) ; true ).
@@ -71,7 +78,10 @@ kind(Term, Kind) :-
             is_digit_at(1, Term),
             is_digit_at(7, Term),
             is_digit_at(10, Term)
-        ->  ( string_code(11, Term, 0'T) -> Kind = stamp ; Kind = date )
+        ->  (   \+ is_in_calendar(Term)
+            ->  Kind = other_date
+            ;   ( string_code(11, Term, 0'T) -> Kind = stamp ; Kind = date )
+            )
         ;   is_marker(Term)
         ->  Kind = marker
         ;   atom_length(Term, Length),
@@ -88,6 +98,15 @@ kind(Term, Kind) :-
     ;   Kind = term
     ).
 
+is_in_calendar(Date) :-
+    sub_atom(Date, 5, 5, _, MonthAndDay),
+    month_and_day(MonthAndDay),
+    forall(( MonthAndDay == '02-29', sub_atom(Date, 0, 4, _, Digits), atom_number(Digits, Year) ),
+           ( Year mod 4 =:= 0, ( Year mod 100 =\= 0 ; Year mod 400 =:= 0 ) )).
+
+:- forall(( nth1(Month, [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31], Days), between(1, Days, Day) ),
+          ( format(atom(Text), "~|~`0t~d~2+-~|~`0t~d~2+", [Month, Day]), assertz(month_and_day(Text)) )).
+
 is_digit_at(Position, Atom) :-
     string_code(Position, Atom, Code),
     Code >= 0'0,
@@ -101,22 +120,27 @@ is_other_date(Atom) :-
 disorder(marker, Value, Kind, _, missing_value(Value)) :-
     Kind \== variable,
     (   memberchk(Kind, [date, stamp])
-    ->  true
+    ->  missing(Value)
     ;   is_missing_cell(Value)
     ).
 disorder(other_date, Text, Kind, _, unordered_date(Text)) :-
-    memberchk(Kind, [other_date, date, stamp]).
+    memberchk(Kind, [other_date, date, stamp]),
+    % As a bound, '2026-02-31' is in its right place.
+    ( has_iso_order(Text) -> text_column_with(Text, _) ; true ).
 disorder(Kind, Date, OtherKind, Other, not_a_date(Date, Other)) :-
     memberchk(Kind, [date, stamp]),
-    memberchk(OtherKind, [word, number, term]).
+    memberchk(OtherKind, [word, marker, number, term]).
 disorder(stamp, Stamp, date, Date, unordered_date(Stamp)) :-
     sub_atom(Date, 0, 10, Rest, Day),
     Rest > 0,
     sub_atom(Stamp, 0, 10, _, Day).
 
-%!  must_be_no_stray_cell(@Value) is det.
-%   Throws for a cell that was meant as a date, but is missing or has stayed text.
-must_be_no_stray_cell(Value) :-
+has_iso_order(Text) :-
+    re_match("^\\d{4}-(0\\d|1[0-2])-\\d\\d", Text).
+
+%!  must_be_no_stray_cell(+Parsed:boolean, @Value) is det.
+%   Throws for a cell that was meant as a date, but is missing, mistyped or spelt in another way.
+must_be_no_stray_cell(Parsed, Value) :-
     kind(Value, Kind),
     (   Kind == marker,
         is_missing_cell(Value)
@@ -124,13 +148,23 @@ must_be_no_stray_cell(Value) :-
     ;   Kind == other_date,
         text_column_with(Value, _)
     ->  throw(error(unordered_date(Value), _))
+    ;   Kind-Parsed == word-false,
+        text_column_with(Value, Column),
+        once(has_cell(Column, Cell-[hornbox_ordering:kind(Cell, date)]))
+    ->  throw(error(unordered_date(Value), _))
     ;   true
     ).
 
 text_column_with(Value, Column) :-
-    column(Column),
-    arg(4, Column, text),
-    has_cell(Column, Cell-[Cell == Value]).
+    \+ is_no_text_cell(Value),
+    Column = column(_, _, _, text),
+    (   column(Column),
+        \+ \+ has_cell(Column, Cell-[Cell == Value])
+    *-> true
+    ;   \+ loading(_, _),
+        assertz(is_no_text_cell(Value)),
+        fail
+    ).
 
 %!  disorder_text(+Disorder, -Text:string) is semidet.
 disorder_text(not_a_date(Date, Other), Text) :-
@@ -141,7 +175,11 @@ disorder_text(not_a_date(Date, Other), Text) :-
     ),
     format(string(Text), "The date ~q cannot be ordered against ~w, which is not a date. ~w", [Date, Shown, Advice]).
 disorder_text(unordered_date(Value), Text) :-
-    (   text_column_with(Value, column(_:Table/_, _, Name, _))
+    (   text_column_with(Value, column(_:Table/_, _, Name, _)),
+        ( kind(Value, word) ; kind(Value, other_date), re_match("^\\d{4}-\\d\\d-\\d\\d", Value) )
+    ->  format(string(Text), "The column ~q of ~q has ~q, which is not a date. Mend or empty that cell, and load the table \c
+                              again with `columns` as \"~w:date\".", [Name, Table, Value, Name])
+    ;   text_column_with(Value, column(_:Table/_, _, Name, _))
     ->  (   kind(Value, stamp)
         ->  format(string(Ways), "\"~w:date\"", [Name])
         ;   format(string(Ways), "\"~w:date(dmy)\" if the day comes first, or \"~w:date(mdy)\" if the month does", [Name, Name])

@@ -17,7 +17,7 @@ fails for a missing date, which would then be neither late nor in time.
 make_stamps_exact :-
     intercept(date_time_stamp(Date, Stamp), Closure, _, hornbox_stamps:stamp(Closure, Date, Stamp)),
     wrap_predicate(date:parse_time(Text, _, _), hornbox_stamps, Original,
-                   ( Original -> true ; hornbox_ordering:must_be_no_stray_cell(Text), fail )).
+                   ( ( Original -> Parsed = true ; Parsed = false ), hornbox_ordering:must_be_no_stray_cell(Parsed, Text), Parsed == true )).
 
 stamp(Closure, Date, Stamp) :-
     call_original(Closure, [Date, Float]),

@@ -60,10 +60,19 @@ class MoneyRules(unittest.TestCase):
     def rule(self) -> Rule:
         pick = self.random.choice
         rate = Decimal(pick(["0.2", "0.175", "1.2", "0.05", "1.0825", "0.5"]))
-        return Rule(rate, self.amount(0, 300), pick([1, 2, 3, 12, 100]), pick([0, 2, 2, 3]), pick(list(MODES)), self.amount(0, 50_000))
+        return Rule(
+            rate,
+            self.amount(0, 300),
+            pick([1, 2, 3, 12, 100]),
+            pick([0, 2, 2, 3]),
+            pick(list(MODES)),
+            self.amount(0, 50_000),
+        )
 
     def call(self, *words: str) -> Any:
-        done = subprocess.run([HORNBOX, *words, "--json"], cwd=self.project, env=self.env, capture_output=True, text=True)
+        done = subprocess.run(
+            [HORNBOX, *words, "--json"], cwd=self.project, env=self.env, capture_output=True, text=True
+        )
         self.assertLess(done.returncode, 2, done.stdout + done.stderr)
         return json.loads(done.stdout, parse_float=Decimal)
 

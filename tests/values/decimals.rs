@@ -210,3 +210,18 @@ fn a_declared_tool_takes_and_gives_exact_numbers() {
         assert_has(&server.raw("gross", json!({"net": net}))["content"], &[gross]);
     }
 }
+
+#[test]
+fn a_random_draw_between_decimals_is_still_a_float() {
+    let project = Project::new();
+    let mut server = project.serve();
+    let rule = "draw(X, 0.1) :- random(0.0, 1.0, X).";
+    server.remember(&format!("{rule} :- decimals(exact)."));
+    load(&project, &mut server, "dice.pl", "roll(X, Y) :- random(10.0, 12.0, X), random(1, 7, Y).");
+    let goal =
+        "draw(_A, X), roll(_B, _C), random(0.0, 5.0, _D), maplist(float, [_A, _B, _D]), integer(_C), rational(X)";
+    assert_eq!(server.values(goal), ["0.1"]);
+    assert_eq!(project.serve().values(goal), ["0.1"]);
+    assert_eq!(server.remember(rule)["already"], 1);
+    assert_eq!(server.call("forget", json!({"pattern": rule}))["removed"], 1);
+}

@@ -120,3 +120,31 @@ fn a_stated_order_of_day_and_month_outlasts_a_mistyped_cell() {
     assert_has(server.refused("load", json!({"path": "t.csv"})).message, &["04/13/2026", "date(dmy)"]);
     assert_eq!(server.values("t{day: X}"), ["'2026-04-05'"]);
 }
+
+#[test]
+fn a_cell_that_a_rule_tests_for_may_stay_missing() {
+    let rules = ":- askable(staff{name: +, filed: -}).\nunfiled(N) :- staff{name: N, filed: D}, missing(D).";
+    on_both_kinds_of_table(&[STAFF, ("rules.pl", rules)], |server| {
+        let open = server.call("decide", json!({"goal": "unfiled(bob)"}));
+        assert_eq!(open["outcome"], "open");
+        for outcome in ["yes", "no"] {
+            let program = open["scenarios"][outcome]["program"].as_str().unwrap();
+            assert_eq!(server.call("decide", json!({"goal": "unfiled(bob)", "program": program}))["outcome"], outcome);
+        }
+    });
+}
+
+#[test]
+fn a_mistyped_date_and_a_tabled_maximum_are_errors_too() {
+    let paid = ("paid.csv", "id,day\na,2026-03-31\nb,2026-31-03\nc,2026-02-29\nd,TBC\n");
+    let rules = ("rules.pl", ":- table best(max).\nbest(S) :- staff{salary: S}.");
+    on_both_kinds_of_table(&[STAFF, paid, rules], |server| {
+        for id in ["b", "c", "d"] {
+            for test in ["parse_time(D, _)", "D @> '2026-01-01'"] {
+                assert_has(refusal(server, &format!("paid{{id: {id}, day: D}}, {test}")), &["not a date"]);
+            }
+        }
+        assert_has(refusal(server, "best(X)"), &["salary", "missing"]);
+        assert_values(server, &[("paid{id: a, day: X}, X @> '2026-02-31'", "'2026-03-31'")]);
+    });
+}
