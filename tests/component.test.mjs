@@ -48,3 +48,10 @@ test("a decision is open until its question is answered", () => {
   assert.deepEqual([outcome, JSON.parse(details).ask[0].goal], ["open", "rain"]);
   assert.equal(prolog.decide("wet", `${policy} rain.`).outcome, "yes");
 });
+
+test("decimals are exact where the program says so, even in its last line", () => {
+  /** @type {(rules: string) => string} */
+  const sum = (rules) => prolog.query("fee(_Fee), X is _Fee + 0.2", rules).answers[0].bindings[0].value;
+  assert.equal(sum("fee(0.1).\n:- decimals(exact)."), "0.3");
+  assert.equal(sum("fee(0.1)."), "0.30000000000000004");
+});

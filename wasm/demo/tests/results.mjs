@@ -107,6 +107,8 @@ test("a dropped file becomes a table, however it was saved, and again replaces i
   await drop("\ufeffClaims;;\r\n\r\nID;Amount;Who\r\n007;10.5;\"O'Neil; \\ ).\"\r\n;;\r\n008;3;b\r\n", "Replaced the table by 2 rows");
   await ask(page, "mine, my_claims{id: Id, amount: _A, who: _W}, _A > 2, atom_length(_W, Length)");
   assert.deepEqual(await cells(page), ["'007'", "12", "'008'", "1"]);
+  await ask(page, "my_claims{id: '007', amount: _A}, Tax is _A * 0.07");
+  assert.deepEqual(await cells(page), ["0.735"]);
   await drop("id;amount\na;10,5\n", "Kept as text: amount");
   await drop("a,b\n1,2,3\n", "has 3 cells");
 });
