@@ -1,7 +1,9 @@
 //! Two tables that spell one value in two ways.
 
+use serde_json::json;
+
 use super::{assert_values, on_both_kinds_of_table, refusal};
-use crate::support::assert_has;
+use crate::support::{Project, assert_has};
 
 #[test]
 fn a_whole_decimal_joins_an_integer() {
@@ -29,4 +31,17 @@ fn text_against_numbers_is_an_error_that_names_both_columns() {
             assert_has(refusal(server, goal), &["zip of area", "code of sale"]);
         }
     });
+}
+
+#[test]
+fn a_second_file_in_another_currency_is_refused() {
+    let project = Project::new();
+    let mut server = project.serve();
+    let mut load = |name: &str, amount: &str| {
+        project.write(name, format!("id,amount\na,{amount}\n"));
+        server.raw("load", json!({"path": name, "predicate": "bill"}))["structuredContent"].take()
+    };
+    assert_eq!([&load("a.csv", "£5.10")["added"], &load("b.csv", "£1")["added"], &load("c.csv", "2")["added"]], [1; 3]);
+    assert_has(&load("d.csv", "$7.00")["error"], &["$7.00 on line 2 is not in £"]);
+    assert_eq!(server.values("aggregate_all(sum(_A), bill{amount: _A}, X)"), ["8.1"]);
 }

@@ -58,12 +58,22 @@ pub struct Column {
     pub spelling: Option<Spelling>,
     /// A caller gave the type, so it was no guess.
     pub is_stated: bool,
+    /// The sign that its amounts had, such as `£`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub currency: Option<String>,
 }
 
 impl Column {
     pub fn declared(named: &NamedColumn) -> Self {
         let kind = ColumnType::ALL.into_iter().find(|kind| kind.word() == named.kind);
-        Self { name: named.name.clone(), heading: named.name.clone(), kind, spelling: None, is_stated: true }
+        Self {
+            name: named.name.clone(),
+            heading: named.name.clone(),
+            kind,
+            spelling: None,
+            is_stated: true,
+            currency: None,
+        }
     }
 
     pub fn named(&self) -> NamedColumn {

@@ -33,7 +33,7 @@ impl Argument {
 pub fn arrange(job: &mut Job, survey: &Survey, stated: &[Stated], earlier: &[Earlier]) -> Result<Vec<Argument>> {
     let plain = |(index, found): (usize, &Surveyed)| {
         let (name, heading) = (found.heading.clone(), found.heading.clone());
-        let column = Column { name, heading, kind: None, spelling: None, is_stated: false };
+        let column = Column { name, heading, kind: None, spelling: None, is_stated: false, currency: None };
         Argument { column, found: Some(index), is_spelling_stated: false }
     };
     let mut arguments = Vec::from_iter(survey.columns.iter().enumerate().map(plain));

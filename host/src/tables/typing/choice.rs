@@ -237,11 +237,29 @@ impl Choice<'_> {
         if let Some(both) = self.mixed_units().filter(|_| kind.is_numeric() && was_known && !column.is_stated) {
             return Err(format!("{both}. To read them all the same, pass {}", self.argument(kind, None)));
         }
+        if kind.is_numeric() && !column.is_stated {
+            self.keep_currency(column, kind)?;
+        }
         let reading = Reading { kind, spelling: column.spelling, is_lenient: column.is_stated };
         notes.extend(self.respelling(reading).filter(|_| !column.is_stated));
         notes.extend(self.missing_values(column.kind));
         notes.extend(self.day_counts().filter(|_| kind == ColumnType::Integer && !column.is_stated));
         Ok(reading)
+    }
+
+    /// Dollars from one file must not be added to pounds from another.
+    fn keep_currency(&self, column: &mut Column, kind: ColumnType) -> Result<(), String> {
+        let mut currencies = self.evidence.units.iter().filter(|(unit, _)| !matches!(*unit, "" | "%"));
+        let Some((own, first)) = currencies.next() else { return Ok(()) };
+        let known = column.currency.get_or_insert_with(|| (*own).to_owned());
+        if known == own {
+            return Ok(());
+        }
+        Err(format!(
+            "{} is not in {known}, as the amounts of this predicate are. Load it as another `predicate`, or to drop the signs, pass {}",
+            first.example(),
+            self.argument(kind, None)
+        ))
     }
 
     fn respelling(&self, reading: Reading) -> Option<String> {
