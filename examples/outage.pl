@@ -19,10 +19,10 @@ error(postgres, disk_full).
 needs(Service, Other) :- depends(Service, Other).
 needs(Service, Other) :- needs(Service, Middle), depends(Middle, Other).
 
-%! cause(Service, Root, Symptom): a failing dependency with no failure below it.
+%! cause(Service, Root, Symptom): a failing dependency with no failure below it, other than in a cycle with it.
 cause(Service, Root, Symptom) :-
     needs(Service, Root),
     error(Root, Symptom),
     \+ deeper_failure(Root).
 
-deeper_failure(Service) :- needs(Service, Other), error(Other, _).
+deeper_failure(Service) :- needs(Service, Other), error(Other, _), \+ needs(Other, Service).

@@ -2,10 +2,11 @@
 
 :- module(hornbox_tables,
           [ load_table/1,               % +Request
+            load_given_tables/2,        % +Request, +Home
             attached_facts/2            % +Name, -Facts
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module(library(lists), [nth0/3]).
+:- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../tables/cells', [match_floats_by_position/2]).
 :- use_module('../memory/decimals', [imply_decimals/1, memory_decimals/2, use_notation_of/1]).
@@ -21,6 +22,7 @@
 :- use_module('../protocol/json_values', [data_term/2]).
 :- use_module(loader, [name_files/1]).
 :- use_module('../memory/memories', [mount_memory/2]).
+:- use_module('../memory/origins', [name_file/2]).
 :- use_module('../memory/owners', [clause_owner/3]).
 :- use_module('../memory/predicates', [own_predicate/2]).
 :- use_module('../tables/scans', [with_scans/3, without_scans/2]).
@@ -44,15 +46,8 @@ column(Given, Position, Floats, Name-Type) :-
     ( memberchk(Position, Floats) -> Type = number ; atom_field(Given, type, Type) ).
 
 add_table(Request, Home, Columns, Floats) :-
-    maplist(atom_field(Request), [path, name, chunks], [File, Name, Chunks]),
-    length(Columns, Arity),
-    functor(Head, Name, Arity),
-    clause_owner(Home, Name/Arity, Module),
-    begin_source,
-    join_predicate(Module, Name/Arity),
-    multifile(Module:Name/Arity),
-    forall(field(Request, doc, Doc), note_doc(Module, Name/Arity, Doc)),
-    note_columns(Module, Name/Arity, Columns),
+    maplist(atom_field(Request), [path, chunks], [File, Chunks]),
+    begin_table(Request, Home, Columns, Module:Head),
     note_table_file(File),
     (   field(Request, served, true)
     ->  field(Request, rows, Count),
@@ -66,6 +61,46 @@ add_table(Request, Home, Columns, Floats) :-
     findall(Row, limit(200, read_table(Chunks-Floats, Head, _, Row)), Sample),
     note_numerals(Module:Head, Columns, Sample),
     match_floats_by_position(Module:Head, Columns).
+
+begin_table(Request, Home, Columns, Module:Head) :-
+    atom_field(Request, name, Name),
+    length(Columns, Arity),
+    functor(Head, Name, Arity),
+    clause_owner(Home, Name/Arity, Module),
+    begin_source,
+    join_predicate(Module, Name/Arity),
+    multifile(Module:Name/Arity),
+    forall(field(Request, doc, Doc), note_doc(Module, Name/Arity, Doc)),
+    note_columns(Module, Name/Arity, Columns).
+
+%!  load_given_tables(+Request, +Home) is det.
+%   A host that has no store sends its tables with each request. A row is its line, and then its cells.
+load_given_tables(Request, Home) :-
+    forall(( field(Request, tables, Tables), member(Table, Tables) ), load_given_table(Table, Home)).
+
+load_given_table(Table, Home) :-
+    imply_decimals(Home),
+    use_notation_of(Home),
+    atom_field(Table, path, File),
+    name_file(File, File),
+    field(Table, columns, Given),
+    findall(Column, ( member(Each, Given), column(Each, none, [], Column) ), Columns),
+    begin_table(Table, Home, Columns, Module:Head),
+    functor(Head, Name, _),
+    field(Table, rows, Rows),
+    forall(( member([Line|Cells], Rows), maplist(given_cell, Cells, Arguments), Row =.. [Name|Arguments] ),
+           '$record_clause'(Module:Row, File, File:Line)),
+    findall(Head, limit(200, Module:Head), Sample),
+    note_numerals(Module:Head, Columns, Sample),
+    match_floats_by_position(Module:Head, Columns).
+
+given_cell(Cell, Term) :-
+    (   is_dict(Cell),
+        get_dict(float, Cell, Text)
+    ->  number_string(Number, Text),
+        Term is float(Number)
+    ;   data_term(Cell, Term)
+    ).
 
 plan_earlier_rules :-
     forall(( own_predicate(Module, Name/Arity), functor(Head, Name, Arity), gains_by_planning(Module:Head) ),

@@ -11,6 +11,7 @@
 :- use_module('../protocol/json_values', [data_term/4]).
 :- use_module(last_resort, [import_named/2]).
 :- use_module('../load/loader', [load_program/4, name_files/1]).
+:- use_module('../load/tables', [load_given_tables/2]).
 :- use_module('../memory/memories', [address_memory/2, module_home/2]).
 :- use_module('../memory/origins', [name_file/2]).
 :- use_module('../memory/patterns', [hide_matches/2]).
@@ -46,6 +47,7 @@ lay_over_memory(Request, Module) :-
     '$set_source_module'(Home),
     warn_of_skipped,
     warn_of_sharing,
+    load_given_tables(Request, Home),
     forall(before_program(Request, Home), true),
     forall(field(Request, without, Patterns), hide_matches(Home, Patterns)),
     (   field(Request, program, Program)

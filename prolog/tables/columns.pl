@@ -21,7 +21,7 @@ outlives a reload that moves them.
             skipped_bit/3               % +Position, +Bits0, -Bits
           ]).
 :- use_module(library(apply), [foldl/4, include/3, maplist/2, maplist/3]).
-:- use_module(library(lists), [list_to_set/2, member/2, nth1/3]).
+:- use_module(library(lists), [list_to_set/2, member/2, nth1/3, same_length/2]).
 :- use_module(library(pairs), [pairs_keys/2, pairs_values/2]).
 :- use_module(cells, [fit_cell/1]).
 :- use_module('../protocol/host', [refuse/3, tool_advice/3, warn/2, warn/3]).
@@ -275,11 +275,13 @@ squeezed(Name, Squeezed) :-
     atomic_list_concat(Words, Squeezed).
 
 brief_list(Names, Text) :-
-    findall(Name, ( nth1(Position, Names, Name), Position =< 60 ), Shown),
+    findall(Written,
+            ( nth1(Position, Names, Name), Position =< 60, column_key(Name, Key), format(atom(Written), "~q", [Key]) ),
+            Shown),
     atomic_list_concat(Shown, ', ', Listed),
     (   Names == []
     ->  Text = none
-    ;   Shown == Names
+    ;   same_length(Shown, Names)
     ->  Text = Listed
     ;   atom_concat(Listed, ', …', Text)
     ).

@@ -6,6 +6,7 @@ exact, its own rules get an error for those. Libraries keep the built-ins as the
 
 :- module(hornbox_ordering,
           [ guard_order/0,
+            kind/2,                     % @Term, -Kind
             must_be_no_stray_cell/2,    % +Parsed, @Value
             disorder_text/2             % +Disorder, -Text
           ]).
@@ -71,6 +72,8 @@ first_difference(Left, Right, Inner, Beside) :-
     !,
     acyclic_term(Inner).
 
+%!  kind(@Term, -Kind) is det.
+%   An atom is a `date`, a `stamp` with a T in it, an `other_date`, a `marker` of a missing value, or a `word`.
 kind(Term, Kind) :-
     (   atom(Term)
     ->  (   string_code(5, Term, 0'-),

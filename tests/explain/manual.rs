@@ -22,6 +22,7 @@ fn the_manuals_outputs_are_real() {
         "explain",
         "decide",
         "tables",
+        "spreadsheets",
         "values",
         "saving",
         "constraints",

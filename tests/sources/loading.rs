@@ -84,6 +84,22 @@ fn only_loadable_files_inside_the_roots_are_read() {
     assert_eq!(project.serve_with(&["--root", "../project-other"]).call("load", json!({"path": outside}))["added"], 1);
 }
 
+#[test]
+fn an_included_file_may_have_any_extension_unless_it_is_hidden_or_a_key() {
+    let project = Project::new();
+    project.write("main.pl", ":- include('facts.txt').\n:- include(more).");
+    project.write("facts.txt", "n(1).");
+    project.write("more", "n(2).");
+    let mut server = project.serve();
+    server.call("load", json!({"path": "main.pl"}));
+    assert_eq!(project.serve().values("n(X)"), ["1", "2"]);
+    for name in [".env", ".git/config", "server.key", "prod.env"] {
+        project.write(name, "n(3).");
+        project.write("nosy.pl", format!(":- include('{name}')."));
+        assert_eq!(server.refused("load", json!({"path": "nosy.pl"})).kind, "permission", "{name}");
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn the_home_folder_is_no_root_by_default() {

@@ -1,18 +1,17 @@
 //! Workbooks, databases, Parquet, keys of JSON, and archives.
 
-use std::io::{Cursor, Write};
+use std::io::Write;
 use std::sync::Arc;
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use parquet::data_type::{Int32Type, Int64Type};
+use parquet::data_type::{ByteArrayType, Int32Type, Int64Type, Int96, Int96Type};
 use parquet::file::writer::SerializedFileWriter;
 use rusqlite::Connection;
 use rust_xlsxwriter::{ExcelDateTime, Format, Formula, Workbook};
 use serde_json::json;
-use zip::write::SimpleFileOptions;
 
-use super::{arguments, facts, load_as_t, read_alone};
+use super::{archive, arguments, facts, load_as_t, read_alone};
 use crate::support::{Project, assert_has};
 
 fn workbook(rate: f64) -> Vec<u8> {
@@ -30,15 +29,6 @@ fn workbook(rate: f64) -> Vec<u8> {
     workbook.save_to_buffer().unwrap()
 }
 
-fn archive(files: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, content) in files {
-        archive.start_file(*name, SimpleFileOptions::default().compression_level(Some(3))).unwrap();
-        archive.write_all(content).unwrap();
-    }
-    archive.finish().unwrap().into_inner()
-}
-
 fn gzipped(content: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
     encoder.write_all(content).unwrap();
@@ -50,7 +40,6 @@ fn each_sheet_is_a_source_of_its_own() {
     let project = Project::new();
     project.write("book.xlsx", workbook(20.0));
     let mut server = project.serve();
-    assert_has(server.refused("load", json!({"path": "book.xlsx"})).message, &["`table`: Staff List, Rates."]);
     assert_has(server.refused("load", json!({"path": "book.xlsx", "table": "Pay"})).message, &["Staff List, Rates"]);
     server.call("load", json!({"path": "book.xlsx", "table": "staff list", "columns": "pay:decimal"}));
     server.call("load", json!({"path": "book.xlsx", "table": "Rates", "predicate": "vat"}));
@@ -134,6 +123,31 @@ fn parquet_keeps_its_decimals_dates_and_times() {
     let project = Project::new();
     let facts = read_alone(&project, &mut project.serve(), "a.parquet", bytes, json!({})).0;
     assert_eq!(facts, "t(-0.05,'1970-01-02',null) t(12,'1970-01-01 00:00:01.500','1969-12-31')");
+}
+
+#[test]
+fn parquet_keeps_the_fractions_of_old_times_and_tells_bytes_from_text() {
+    let schema = "message m { required int96 seen; required binary data; }";
+    let (schema, mut bytes) = (Arc::new(parquet::schema::parser::parse_message_type(schema).unwrap()), Vec::new());
+    let mut file = SerializedFileWriter::new(&mut bytes, schema, Arc::default()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    let times = [1_000_123_000, 0, 1].map(|nanoseconds| Int96::from(vec![nanoseconds, 0, 2_440_589]));
+    column.typed::<Int96Type>().write_batch(&times, None, None).unwrap();
+    column.close().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    column.typed::<ByteArrayType>().write_batch(&[&b"ab"[..], b"\xab", b"\\xab"].map(Into::into), None, None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    file.close().unwrap();
+    let project = Project::new();
+    let facts = read_alone(&project, &mut project.serve(), "a.parquet", bytes, json!({})).0;
+    let expected = [
+        r"t('1970-01-02 00:00:01.000123',ab)",
+        r"t('1970-01-02','\\xab')",
+        r"t('1970-01-02 00:00:00.000000001','\\x5c786162')",
+    ];
+    assert_eq!(facts, expected.join(" "));
 }
 
 #[test]

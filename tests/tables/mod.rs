@@ -2,13 +2,20 @@
 
 mod columns;
 mod formats;
+mod framing;
 mod reading;
 mod saving;
+mod second_loads;
 mod served;
 mod shared;
 mod typing;
+mod workbooks;
 
+use std::io::{Cursor, Write};
+
+use regex_lite::Regex;
 use serde_json::{Value, json};
+use zip::write::SimpleFileOptions;
 
 use crate::support::{Client, Project};
 
@@ -45,4 +52,22 @@ fn read_alone(
     let facts = facts(server);
     server.call("forget", json!({"source": name}));
     (facts, reply)
+}
+
+/// Each argument that a refusal offers, as a caller would send it.
+fn settled(refusal: &str) -> Vec<Value> {
+    let offer = Regex::new(r#"pass `(\w+)` as ("[^"]*"|\w+)"#).unwrap();
+    offer
+        .captures_iter(refusal)
+        .map(|found| json!({&found[1]: serde_json::from_str::<Value>(&found[2]).unwrap()}))
+        .collect()
+}
+
+fn archive(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in files {
+        archive.start_file(*name, SimpleFileOptions::default().compression_level(Some(3))).unwrap();
+        archive.write_all(content).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
 }

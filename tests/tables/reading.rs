@@ -96,21 +96,12 @@ fn rows_that_are_not_data_are_left_out_with_a_warning_and_lines_keeps_them() {
 }
 
 #[test]
-fn a_row_that_only_looks_like_a_total_is_data() {
-    let project = Project::new();
-    let (facts, reply) =
-        read_alone(&project, &mut project.serve(), "a.csv", "firm,sales\nShell,380\nBP,240\nTotal,263\n", json!({}));
-    assert_eq!(facts, "t('Shell',380) t('BP',240) t('Total',263)");
-    assert_has(&reply["warnings"], &["line 4 looks like a total, and is loaded"]);
-}
-
-#[test]
 fn a_guess_about_the_header_is_reported_and_can_be_overridden() {
     let project = Project::new();
     let mut server = project.serve();
     for (content, guessed, header, stated) in [
-        ("a,b\nb,c\n", "t(b,c)", false, "t(a,b) t(b,c)"),
-        ("land,2019\nx,5\ny,7\n", "t(land,2019) t(x,5) t(y,7)", true, "t(x,5) t(y,7)"),
+        ("al,paris\nbo,rome\n", "t(bo,rome)", false, "t(al,paris) t(bo,rome)"),
+        ("land,19\nx,5\ny,7\n", "t(land,19) t(x,5) t(y,7)", true, "t(x,5) t(y,7)"),
     ] {
         let (facts, reply) = read_alone(&project, &mut server, "a.csv", content, json!({}));
         assert_eq!(facts, guessed);
@@ -175,11 +166,9 @@ fn a_row_is_cited_by_its_line_far_into_a_file_with_gaps() {
 }
 
 #[test]
-fn a_quote_that_a_later_row_closes_is_refused_and_an_unusual_total_is_pointed_out() {
+fn a_quote_that_a_later_row_closes_is_refused() {
     let project = Project::new();
     let mut server = project.serve();
     project.write("q.csv", "id,name,amount\n1,\"Big Al,10\n2,Bo,20\n3,\"Di\",40\n");
     assert_has(server.refused("load", json!({"path": "q.csv"})).message, &["q.csv:2", "never closed"]);
-    let (_, reply) = read_alone(&project, &mut server, "a.csv", "item,cost\na,10\nb,21\nc,8\nAll,39\n", json!({}));
-    assert_has(&reply["warnings"], &["line 5 has the sums", "1-4"]);
 }

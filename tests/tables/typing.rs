@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{arguments, facts, load_as_t, read_alone};
+use super::{arguments, facts, load_as_t, read_alone, settled};
 use crate::support::{Project, assert_has};
 
 /// A file with a column `x` of these cells, which are parted by `|`.
@@ -16,16 +16,28 @@ fn a_guess_loses_nothing_and_is_reported_where_it_could_change_an_answer() {
     let project = Project::new();
     let mut server = project.serve();
     for (cells, expected, warning) in [
-        ("1.1|1.10", "t('1.1') t('1.10')", "one number"),
+        ("344.4|344.40|2.5", "t(344.4) t(344.4) t(2.5)", ""),
+        ("+3|-2|+5", "t(3) t(-2) t(5)", "respelled"),
+        ("1|2|X", "t(1) t(2) t('X')", "X on line 4"),
+        ("CHF 5|6.50 CHF", "t(5) t(6.5)", "respelled"),
+        ("02.03.2026|04.03.2026", "t('2026-03-02') t('2026-03-04')", "respelled"),
+        ("31/01/24|03/04/24", "t('2024-01-31') t('2024-04-03')", "respelled"),
+        ("1/15/98 1:30 PM|2/3/26", "t('1998-01-15 13:30:00') t('2026-02-03')", "respelled"),
+        (
+            "2026-10-25T02:30:00+02:00|2026-10-25 02:10:00.5Z",
+            "t('2026-10-25 00:30:00') t('2026-10-25 02:10:00.500')",
+            "UTC",
+        ),
+        ("2026-01-01T00:30-0130|2026-01-01 05:45:00 +05:45", "t('2026-01-01 02:00:00') t('2026-01-01')", "UTC"),
         ("+4912345|5", "t('+4912345') t('5')", "line 2"),
         ("0.12345678901234567890123|1", "t(0.12345678901234567890123) t(1)", ""),
         ("12|3a", "t('12') t('3a')", "3a on line 3"),
         ("01/02/2024|03/04/2024", "t('01/02/2024') t('03/04/2024')", "x:date(dmy)"),
-        ("31/01/24|03/04/24", "t('31/01/24') t('03/04/24')", "two digits"),
+        ("26/01/31|26/02/14", "t('26/01/31') t('26/02/14')", "date(ymd)"),
         ("2024-01-31|soon|2024-02-01", "t('2024-01-31') t(soon) t('2024-02-01')", "soon on line 3"),
-        ("1,234|5", "t('1,234') t('5')", "thousands"),
-        ("1|1,2|3", "t('1') t('1,2') t('3')", "only cell with a comma"),
-        ("$5|€6", "t('$5') t('€6')", "different units"),
+        ("1,234|5", "t(1234) t(5)", "respelled"),
+        ("1|1,2|3", "t(1) t('1,2') t(3)", "1,2 on line 3"),
+        ("$5|€6", "t('$5') t('€6')", "different currencies"),
         ("5%|6", "t('5%') t('6')", "different units"),
         ("12|N/A|\\N|#DIV/0!", r"t(12) t('N/A') t('\\N') t('#DIV/0!')", "N/A on line 3"),
         ("03/15/2026|NULL|11/02/2026", "t('2026-03-15') t('NULL') t('2026-11-02')", "NULL on line 3"),
@@ -41,6 +53,73 @@ fn a_guess_loses_nothing_and_is_reported_where_it_could_change_an_answer() {
         assert_has(&reply["warnings"], &[warning]);
         assert_eq!(warning.is_empty(), reply.get("warnings").is_none(), "{reply}");
     }
+}
+
+#[test]
+fn a_doubt_about_a_column_is_refused_and_each_type_that_it_offers_loads() {
+    let project = Project::new();
+    let mut server = project.serve();
+    for (cells, cause, ways) in [
+        ("1.1|1.10", "one number", ["t(1.1) t(1.1)", "t('1.1') t('1.10')"]),
+        ("1,234|5,678", "thousands", ["t(1234) t(5678)", "t(1.234) t(5.678)"]),
+        ("2|2,5|3|1,5", "among whole numbers", ["t(2) t(2.5) t(3) t(1.5)", "t('2') t('2,5') t('3') t('1,5')"]),
+        ("£1.50|TBC|£2", "TBC on line 3", ["t(1.5) t('TBC') t(2)", "t('£1.50') t('TBC') t('£2')"]),
+        ("14/08/57|31/01/25", "century", ["t('1957-08-14') t('2025-01-31')", "t('2057-08-14') t('2025-01-31')"]),
+        (
+            "2026-01-01 10:00+01|2026-01-01 10:00",
+            "time zone",
+            ["t('2026-01-01 09:00:00') t('2026-01-01 10:00:00')", "t('2026-01-01 10:00+01') t('2026-01-01 10:00')"],
+        ),
+    ] {
+        project.write("a.csv", column_of(cells));
+        let refusal = server.refused("load", arguments("a.csv", json!({}))).message;
+        assert_has(&refusal, &[cause]);
+        let loaded = settled(&refusal)
+            .into_iter()
+            .map(|way| read_alone(&project, &mut server, "a.csv", column_of(cells), way).0);
+        assert_eq!(Vec::from_iter(loaded), ways);
+    }
+}
+
+#[test]
+fn one_refusal_has_all_doubts_and_repeats_what_was_stated() {
+    let project = Project::new();
+    let mut server = project.serve();
+    project.write("a.csv", "id\tborn\tpay\n7\t14/08/25\t1,234\n8\t15/08/25\t5,678\n");
+    let refusal = server.refused("load", arguments("a.csv", json!({"columns": "id:text"}))).message;
+    let ways = settled(&refusal);
+    assert_eq!(ways, [json!({"columns": "id:text, born:date(dmy from 1930), pay:decimal(point)"})]);
+    server.call("load", arguments("a.csv", ways[0].clone()));
+    assert_eq!(facts(&mut server), "t('7','2025-08-14',1234) t('8','2025-08-15',5678)");
+}
+
+#[test]
+fn a_column_follows_the_spelling_that_another_shows_and_its_name_tells_versions() {
+    let project = Project::new();
+    let mut server = project.serve();
+    for (name, content, expected) in [
+        ("a.csv", "from,to\n01/02/2026,28/02/2026\n", "t('2026-02-01','2026-02-28')"),
+        ("a.csv", "a;b\n1.234;0,5\n", "t(1234,0.5)"),
+        ("a.csv", "version,price\n3.9,1.1\n3.10,1.10\n", "t('3.9',1.1) t('3.10',1.1)"),
+        ("a.json", r#"[{"day": "31/01/2026"}, {"day": "02/03/2026"}]"#, "t('2026-01-31') t('2026-03-02')"),
+    ] {
+        assert_eq!(read_alone(&project, &mut server, name, content, json!({})).0, expected);
+    }
+}
+
+#[test]
+fn dates_that_stayed_text_are_matched_with_no_date() {
+    let project = Project::new();
+    let mut server = project.serve();
+    load_as_t(&project, &mut server, "a.csv", "id,day\na,02/03/2026\n", json!({}));
+    project.write("rate.csv", "day,rate\n2026-03-02,5\n");
+    server.call("load", json!({"path": "rate.csv"}));
+    for goal in
+        ["t{day: '2026-03-02'}", "t(_, D), D == '2026-03-02'", "aggregate_all(count, (t{day: D}, rate{day: D}), N)"]
+    {
+        assert_has(server.refused("query", json!({"goal": goal})).message, &["day:date(dmy)"]);
+    }
+    assert_eq!(server.values("t(X, '02/03/2026')"), ["a"]);
 }
 
 #[test]
@@ -99,10 +178,6 @@ fn a_later_file_and_a_reload_are_matched_by_name_and_take_the_same_types() {
     project.write("apr.csv", "emp,amount,day\n1,2,2026-04-01\n2,lots,2026-04-02\n");
     assert_has(server.refused("load", arguments("apr.csv", json!({}))).message, &["apr.csv:3", "lots", "amount"]);
     assert_eq!(facts(&mut server), all);
-
-    let reply = load_as_t(&project, &mut server, "may.csv", "who,sum,when\n3,1.5,2026-05-01\n", json!({}));
-    assert_has(&reply["warnings"], &["by position"]);
-    assert_eq!(server.values("t{emp: '3', amount: X}"), ["1.5"]);
 }
 
 #[test]

@@ -17,6 +17,14 @@ export function examples() {
   return Object.fromEntries(entries);
 }
 
+/** The server's reader of tables. On Linux, the script gets Rust's library for WebAssembly where rustup has not. */
+function buildReader() {
+  const [root, target] = [join(here, "../.."), "wasm32-unknown-unknown"];
+  const [program, ...words] = process.platform === "linux" ? ["packaging/cargo-for", target, "build"] : ["cargo", "build", "--target", target];
+  execFileSync(program, [...words, "--package", "hornbox-reader", "--profile", "reader"], { cwd: root, stdio: "inherit" });
+  return readFileSync(join(process.env.CARGO_TARGET_DIR ?? join(root, "target"), target, "reader/hornbox_reader.wasm"));
+}
+
 export async function build() {
   rmSync(dist, { recursive: true, force: true });
   mkdirSync(dist, { recursive: true });
@@ -25,6 +33,7 @@ export async function build() {
   execFileSync(program, [...words, "guest", "--booted", "--module", guest], { stdio: "inherit" });
   // Compressed here, since a static host may not do it. With .gz as its name, some would unpack it on the way.
   writeFileSync(guest, gzipSync(readFileSync(guest)));
+  writeFileSync(join(dist, "reader.bin"), gzipSync(buildReader()));
   cpSync(join(here, "index.html"), join(dist, "index.html"));
   const bundler = await context({
     entryPoints: { main: join(here, "src/main.js"), worker: join(here, "src/worker.js"), style: join(here, "style.css") },

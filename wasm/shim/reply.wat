@@ -55,6 +55,9 @@
     (call $smaller (local.get $length) (i32.sub (global.get $OUTPUT_CAPACITY) (global.get $output_length))))
   (memory.copy (i32.add (global.get $output) (global.get $output_length)) (local.get $text) (local.get $kept))
   (global.set $output_length (i32.add (global.get $output_length) (local.get $kept)))
+  ;; This asks nothing of use, but lets a host that can stop a goal only by ending it copy the output first.
+  (if (local.get $kept)
+    (then (drop (call $wasi_fd_prestat_get (i32.const 1) (i32.const 0)))))
   (if (i32.lt_u (local.get $kept) (local.get $length))
     (then (global.set $output_was_cut (i32.const 1)))))
 

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use glob::{MatchOptions, Pattern};
 
 use crate::model::{Code, Error, ErrorKind, Result};
-use crate::project::{Located, PROLOG_FILES, Roots, extension};
-use crate::tables::{Format, TABLE_FILES};
+use crate::project::{Located, PROLOG_FILES, Roots, RootsTree, Seen, Tree, extension};
+use crate::tables::reading::{Format, TABLE_FILES};
 
 const MOST_FILES: usize = 10_000;
 const MOST_ENTRIES: usize = 200_000;
@@ -51,9 +51,11 @@ impl Members {
         }
     }
 
-    /// Whether a file at this path would be found.
-    pub fn would_have(&self, file: &Path) -> bool {
-        file.strip_prefix(&self.folder).is_ok_and(|inside| self.glob.as_ref().is_none_or(|glob| matches(glob, inside)))
+    /// Whether a file at this path of the tree would be found, but is not there.
+    pub fn has_lost(&self, tree: &RootsTree, path: &str) -> bool {
+        let is_inside = |inside| self.glob.as_ref().is_none_or(|glob| matches(glob, inside));
+        tree.file_at(path).strip_prefix(&self.folder).is_ok_and(is_inside)
+            && matches!(tree.seen(path), Ok(Seen::Missing))
     }
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::members::Members;
 use super::order;
-use super::table::{TableLoad, TableOptions};
+use super::table::{ALL_TABLES, TableLoad, TableOptions};
 use crate::images::{Caller, Draft, Images, Report, Tried};
 use crate::model::{Code, Error, ErrorKind, Group, Result, Warning, WarningCode};
 use crate::project::{Catalogue, PROLOG_FILES, Project, RootsTree, Seen, Tree, check_size, extension, tree_path};
@@ -38,7 +38,7 @@ impl Changing<'_> {
     }
 
     /// Loading a path again replaces what it gave before.
-    pub fn load(&self, path: &Path, options: TableOptions) -> Result<SourceChange> {
+    pub fn load(&self, path: &Path, options: &TableOptions) -> Result<SourceChange> {
         let members = Members::of(&self.project.roots, path)?;
         let mut draft = Draft { sources: self.sources()?, ..Draft::default() };
         if draft.sources.list.is_empty() {
@@ -58,11 +58,12 @@ impl Changing<'_> {
         }
         let sources = self.new_sources(&members, options, &mut draft, &mut change)?;
 
-        let is_deleted =
-            |path: &str| members.would_have(&tree.file_at(path)) && matches!(tree.seen(path), Ok(Seen::Missing));
-        let is_gone = |old: &mut Source| {
-            let is_read = sources.iter().any(|new| new.file() == old.file());
-            !is_read && (old.loaded == change.label || is_deleted(old.file()))
+        // A sheet that a workbook has lost goes too, unless just another was asked for.
+        let is_gone = |old: &mut Source| match sources.iter().any(|new| new.file() == old.file()) {
+            true => {
+                options.table.is_none_or(|name| name == ALL_TABLES) && sources.iter().all(|new| new.path != old.path)
+            }
+            false => old.loaded == change.label || members.has_lost(&tree, old.file()),
         };
         let mut withdrawn = BTreeSet::from_iter(draft.sources.list.extract_if(.., is_gone).map(|source| source.path));
         if sources.is_empty() && withdrawn.is_empty() {
@@ -125,7 +126,7 @@ impl Changing<'_> {
     fn new_sources(
         &self,
         members: &Members,
-        options: TableOptions,
+        options: &TableOptions,
         draft: &mut Draft,
         change: &mut SourceChange,
     ) -> Result<Vec<Source>> {
@@ -143,7 +144,13 @@ impl Changing<'_> {
         let sizes = programs.iter().filter_map(|file| tree.size(&tree.path_of(file)));
         check_size(&change.label, sizes.sum::<usize>() as u64)?;
         let is_among_programs = !programs.is_empty();
-        let read = TableLoad { changing: self, options, sources: &draft.sources, tree: &tree, is_among_programs }
+        let files = HashSet::<String>::from_iter(tables.iter().map(|file| tree.path_of(file)));
+        let replaces = &|old: &Source| match files.contains(old.file()) {
+            true => options.table.is_none_or(|name| name == ALL_TABLES),
+            false => old.loaded == change.label || members.has_lost(&tree, old.file()),
+        };
+        let (sources, label) = (&draft.sources, &change.label);
+        let read = TableLoad { changing: self, options, sources, tree: &tree, label, replaces, is_among_programs }
             .read(&tables)?;
         let mut sources = Vec::from_iter(read.tables.into_iter().map(|(path, table)| source(path, Some(table))));
         draft.contents.extend(read.contents);

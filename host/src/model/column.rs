@@ -61,19 +61,21 @@ pub struct Column {
     /// The sign that its amounts had, such as `£`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub currency: Option<String>,
+    /// A year of two digits is one of the hundred from this one on.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub first_year: Option<u16>,
 }
 
 impl Column {
+    /// One that has no type yet.
+    pub fn called(name: &str) -> Self {
+        let (name, heading) = (name.to_owned(), name.to_owned());
+        Self { name, heading, kind: None, spelling: None, is_stated: false, currency: None, first_year: None }
+    }
+
     pub fn declared(named: &NamedColumn) -> Self {
         let kind = ColumnType::ALL.into_iter().find(|kind| kind.word() == named.kind);
-        Self {
-            name: named.name.clone(),
-            heading: named.name.clone(),
-            kind,
-            spelling: None,
-            is_stated: true,
-            currency: None,
-        }
+        Self { kind, is_stated: true, ..Self::called(&named.name) }
     }
 
     pub fn named(&self) -> NamedColumn {
@@ -87,4 +89,13 @@ pub struct NamedColumn {
     pub name: String,
     #[serde(rename = "type")]
     pub kind: String,
+}
+
+impl NamedColumn {
+    /// The name as a goal must write it. Without its quotes, `0_499` would be the number 499.
+    pub fn key(&self) -> String {
+        let is_word = self.name.starts_with(|first: char| first.is_alphabetic() && !first.is_uppercase());
+        let is_number = self.name.parse().is_ok_and(|it: u32| it <= 1_000_000 && it.to_string() == self.name);
+        if is_word || is_number { self.name.clone() } else { format!("'{}'", self.name) }
+    }
 }

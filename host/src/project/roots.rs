@@ -102,6 +102,12 @@ impl Roots {
         )))
     }
 
+    /// Whether its name starts with a dot, or that of a folder between it and its root.
+    pub(super) fn is_hidden(&self, file: &Path) -> bool {
+        let mut insides = self.roots.iter().filter_map(|root| file.strip_prefix(&root.path).ok());
+        insides.all(|inside| inside.iter().any(|name| name.as_encoded_bytes().starts_with(b".")))
+    }
+
     pub fn folders(&self) -> Vec<&Path> {
         let mut folders: Vec<&Path> = self.roots.iter().map(|root| &*root.path).collect();
         folders.dedup();

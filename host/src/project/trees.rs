@@ -10,9 +10,11 @@ use super::{Home, Located, Roots, extension};
 use crate::model::{ErrorKind, Result};
 use crate::store::{Contents, Digest, FileTree};
 
-/// Besides the kinds that `load` takes, these are usual for a file that a Prolog file includes.
-const INCLUDED_FILES: &[&str] =
+/// A folder's listing shows only these, since the store takes all that a listing shows.
+const LISTED_FILES: &[&str] =
     &["pl", "plt", "pro", "prolog", "csv", "tsv", "json", "jsonl", "ndjson", "chr", "dcg", "inc", "kb", "p", "yap"];
+/// A Prolog file may include any other kind.
+const SECRET_FILES: &[&str] = &["env", "pem", "key", "p12", "pfx", "db", "sqlite", "sqlite3"];
 
 /// What is at a path. An image stays right for as long as all that its loading saw is the same.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -94,7 +96,7 @@ impl Tree for StoredTree {
     }
 }
 
-/// The files of known kinds inside the roots, by their absolute paths.
+/// The files inside the roots, by their absolute paths.
 pub struct RootsTree {
     pub roots: Arc<Roots>,
     /// The tree's path for `project`, which differs from its own once the project has moved.
@@ -163,13 +165,20 @@ impl Tree for RootsTree {
     }
 
     fn read(&self, path: &str) -> Result<FileContent> {
-        Ok(FileContent::of(self.roots.read(&self.file_at(path), INCLUDED_FILES)?.bytes))
+        let (Located::File(file) | Located::Folder(file)) = self.roots.locate(&self.file_at(path))?;
+        let kind = extension(&file);
+        if SECRET_FILES.contains(&&*kind) || !LISTED_FILES.contains(&&*kind) && self.roots.is_hidden(&file) {
+            let label = self.roots.label(&file);
+            return Err(ErrorKind::Permission
+                .because(format!("A program may not read {label}: it is hidden, a key or a database.")));
+        }
+        Ok(FileContent::of(self.roots.read(&file, &[&kind])?.bytes))
     }
 
     fn names(&self, path: &str) -> Result<Vec<String>> {
         let entries = self.roots.entries(&self.file_at(path))?.into_iter();
         let is_shown =
-            |(name, is_folder): &(String, bool)| *is_folder || INCLUDED_FILES.contains(&&*extension(name.as_ref()));
+            |(name, is_folder): &(String, bool)| *is_folder || LISTED_FILES.contains(&&*extension(name.as_ref()));
         Ok(entries.filter(is_shown).map(|(name, _)| name).collect())
     }
 }

@@ -6,7 +6,7 @@ use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
 
-use crate::model::Column;
+use crate::model::{Column, Settings};
 
 /// The SHA-256 of some bytes, which is their name in the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -102,8 +102,8 @@ pub struct Table {
     pub doc: String,
     /// The sheet, the table of a database, or the key of a JSON object.
     pub part: Option<String>,
-    /// What `header` said, which holds for a reload too.
-    pub header: Option<bool>,
+    #[serde(flatten)]
+    pub settings: Settings,
     pub columns: Vec<Column>,
     pub rows: u64,
     /// That of its list of chunks.

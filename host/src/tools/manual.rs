@@ -19,6 +19,7 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "memories",
     "loading",
     "tables",
+    "spreadsheets",
     "values",
     "large-tables",
     "saving",

@@ -29,9 +29,9 @@ impl Workspace {
         let mut predicates = Vec::new();
         let written = self.revise("load", || {
             let catalogue = self.catalogue(Moment::Now)?;
-            let options = TableOptions { shapes: &self.declared_shapes(catalogue.addressed())?, ..options };
+            let options = TableOptions { shapes: &self.declared_shapes(catalogue.addressed())?, ..options.clone() };
             let changing = Changing { project: &self.project().for_loading()?, ..self.changing(&catalogue) };
-            let change = changing.load(&paths::with_home(path), options).map_err(too_large)?;
+            let change = changing.load(&paths::with_home(path), &options).map_err(too_large)?;
             predicates = loaded_predicates(&change.tables);
             Ok(Proposal::of_sources(catalogue, &change.label.clone(), change))
         })?;

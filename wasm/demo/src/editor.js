@@ -33,7 +33,7 @@ export class Editor {
       [prolog, syntaxHighlighting(classHighlighter), keymap.of([run, ...defaultKeymap, ...historyKeymap])],
       EditorView.contentAttributes.of({ "aria-label": "Program", tabindex: "0" }),
       EditorView.updateListener.of((update) => update.docChanged && onChange()),
-      // The page takes a dropped file as a table.
+      // The page takes a dropped file as a table or a program.
       EditorView.domEventHandlers({ drop: (event) => Boolean(event.dataTransfer?.files.length) }),
     ];
     this.view = new EditorView({ parent });
@@ -49,11 +49,6 @@ export class Editor {
    */
   open(doc) {
     this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
-  }
-
-  /** @type {(from: number, to: number, insert: string) => void} */
-  replace(from, to, insert) {
-    this.view.dispatch({ changes: { from, to, insert }, effects: EditorView.scrollIntoView(from, { y: "nearest" }) });
   }
 
   /** @param {import("../../../view/types.js").Reply} reply */

@@ -1,5 +1,6 @@
 // The page's side of a worker: one request at a time, and a way to stop it.
 import { guestModule } from "./download.js";
+import { tablesFor } from "./tables.js";
 
 /** @typedef {import("../../../view/types.js").Reply} Reply */
 
@@ -11,10 +12,12 @@ export class Engine {
   #worker;
   /** @type {((reply: Reply) => void) | undefined} */
   #settle;
+  /** What the goal has printed since its last reply. */
+  #output = "";
 
   /**
    * Stops the request before it. Gives the last of up to `parts` replies, after `onPart` has had the others.
-   * @param {object} request
+   * @param {Record<string, unknown> & Partial<import("./documents.js").Content>} request
    * @param {number} parts
    * @param {(reply: Reply) => void} onPart
    * @returns {Promise<Reply>}
@@ -32,10 +35,15 @@ export class Engine {
       /** @param {string} message */
       const fail = (message) => isCurrent() && this.#end(ended("error", message));
       this.#settle = settle;
-      worker.onmessage = ({ data: { reply, isLast } }) => isCurrent() && (isLast ? settle(reply) : onPart(reply));
+      this.#output = "";
+      worker.onmessage = ({ data: { printed, reply, isLast } }) => {
+        if (!isCurrent()) return;
+        this.#output = reply ? "" : this.#output + printed;
+        if (reply) (isLast ? settle : onPart)(reply);
+      };
       worker.onerror = (event) => fail(event.message ?? "A part of this page could not be downloaded. Ask again to retry.");
-      guestModule().then(
-        (module) => isCurrent() && worker.postMessage({ module, request, parts }),
+      Promise.all([guestModule(), request.tables ? tablesFor(request.tables, request.program ?? "") : undefined]).then(
+        ([module, tables]) => isCurrent() && worker.postMessage({ module, request: { ...request, tables }, parts }),
         (error) => fail(error.message),
       );
     });
@@ -49,6 +57,6 @@ export class Engine {
   #end(reply) {
     this.#worker?.terminate();
     this.#worker = undefined;
-    this.#settle?.(reply);
+    this.#settle?.({ ...reply, output: this.#output });
   }
 }

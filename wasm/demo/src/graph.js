@@ -1,4 +1,4 @@
-// A program's depends/2 and error/2 as a picture, with the root causes that the diagnose pack finds.
+// A program's depends/2 and error/2 as a picture, with its root causes as the diagnose toolset finds them.
 import dagre from "@dagrejs/dagre";
 import { SCROLLING, element } from "../../../view/dom.js";
 import { Engine } from "./engine.js";
@@ -6,11 +6,12 @@ import { Engine } from "./engine.js";
 /** More would take the layout many seconds. */
 const MOST_ROWS = 600;
 const [LETTER, MARGIN, HEIGHT] = [8, 24, 44];
-const GOAL = `current_predicate(depends/2),
-  ( known_service(Name), Kind = service
+/** It calls nothing but those two in the program, which may have a root_cause/3 of its own. */
+const GOAL = `current_predicate(depends/2), _Graph = hornbox_dependency_graph,
+  ( _Graph:service(Name), Kind = service
   ; depends(Name, Other), Kind = edge
-  ; current_predicate(error/2), error(Name, Other), Kind = symptom
-  ; current_predicate(error/2), known_service(Name), once(root_cause(Name, _, [Name])), Kind = cause )`;
+  ; error(Name, Other), Kind = symptom
+  ; _Graph:service(Name), once(_Graph:root_path(Name, Name, _)), Kind = cause )`;
 /** Its own, so that it never comes between a goal and its further answers. */
 const engine = new Engine();
 
@@ -70,13 +71,13 @@ function picture(rows) {
 
 /**
  * Nothing, for a program that has no such facts or cannot be loaded.
- * @param {string} program
+ * @param {import("./documents.js").Content} content
  */
-export async function dependencyGraph(program) {
+export async function dependencyGraph({ program, tables }) {
   const rows = /** @type {Row[]} */ ([]);
   /** @param {import("../../../view/types.js").Reply} reply */
   const keep = ({ answers = [] }) => rows.push(.../** @type {Row[]} */ (answers));
-  const request = { op: "query", goal: GOAL, program, packs: ["diagnose"], limit: MOST_ROWS / 10, hints: false };
+  const request = { op: "query", goal: GOAL, program, tables, packs: ["diagnose"], limit: MOST_ROWS / 10, hints: false };
   // Nobody can press Stop for this, and the program may loop.
   const timer = setTimeout(() => engine.stop(), 10_000);
   const last = await engine.ask(request, 11, keep);
@@ -84,6 +85,6 @@ export async function dependencyGraph(program) {
   keep(last);
   if (last.error || rows.length === 0) return [];
   if (last.more) return [element("figcaption", {}, `The graph is not drawn: it has over ${MOST_ROWS} services, edges and symptoms.`)];
-  const caption = "Dependencies. Failing services are outlined, and root causes are filled.";
+  const caption = "Dependencies. Failing services are outlined. Those with no failure below them, other than in a cycle, are filled.";
   return [element("figcaption", {}, caption), element("div", SCROLLING, picture(rows))];
 }

@@ -4,13 +4,25 @@ import { WASI } from "@bjorn3/browser_wasi_shim";
 /** @typedef {import("../../../view/types.js").Reply} Reply */
 
 const STOPS = ["memory_limit", "depth_limit"];
+const STANDARD_OUTPUT = 1;
 
 /** A new instance of the booted module, for one request and its further answers. */
 export class Guest {
-  /** @param {WebAssembly.Module} module */
-  constructor(module) {
+  /** Of the output of this run, how much `onPrint` has had. */
+  #printed = { length: 0, decoder: new TextDecoder() };
+
+  /**
+   * @param {WebAssembly.Module} module
+   * @param {(text: string) => void} onPrint Gets the output as it comes.
+   */
+  constructor(module, onPrint) {
     const wasi = new WASI([], [], [], { debug: false });
-    const instance = new WebAssembly.Instance(module, { wasi_snapshot_preview1: wasi.wasiImport });
+    /** @type {(descriptor: number, address: number) => unknown} */
+    const fd_prestat_get = (descriptor, address) => {
+      if (descriptor === STANDARD_OUTPUT) onPrint(this.#newOutput());
+      return wasi.wasiImport.fd_prestat_get(descriptor, address);
+    };
+    const instance = new WebAssembly.Instance(module, { wasi_snapshot_preview1: { ...wasi.wasiImport, fd_prestat_get } });
     this.exports = /** @type {Record<string, (...numbers: number[]) => number>} */ (instance.exports);
     this.memory = /** @type {WebAssembly.Memory} */ (instance.exports.memory);
     wasi.initialize({ exports: { memory: this.memory } });
@@ -45,6 +57,7 @@ export class Guest {
     const bytes = new TextEncoder().encode(JSON.stringify(request, null, 1));
     const address = this.exports.reserve_request(bytes.length);
     new Uint8Array(this.memory.buffer).set(bytes, address);
+    this.#printed = { length: 0, decoder: new TextDecoder() };
     let more = false;
     let trap;
     try {
@@ -57,6 +70,13 @@ export class Guest {
     if (trap instanceof WebAssembly.RuntimeError) events.push({ error: { kind: "exception", message: `${trap}` } });
     else if (trap) events.push({ stopped: "depth_limit" });
     return { events, output: this.#text("output"), more };
+  }
+
+  #newOutput() {
+    const bytes = new Uint8Array(this.memory.buffer, this.exports.output_address(), this.exports.output_length());
+    const text = this.#printed.decoder.decode(bytes.subarray(this.#printed.length), { stream: true });
+    this.#printed.length = bytes.length;
+    return text;
   }
 
   /** @param {string} part */

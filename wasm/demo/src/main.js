@@ -3,11 +3,12 @@ import { element } from "../../../view/dom.js";
 import { answerTable, notes, outputNote } from "../../../view/notes.js";
 import { replyView } from "../../../view/view.js";
 import { downloading, guestModule } from "./download.js";
+import { isSame } from "./documents.js";
 import { Engine } from "./engine.js";
 import { Shelf, byId } from "./shelf.js";
 
 /** @typedef {import("../../../view/types.js").Reply} Reply */
-/** @typedef {{goal: string, program: string}} Question */
+/** @typedef {import("./documents.js").Content & {goal: string}} Question */
 
 const ANSWERS_A_PAGE = 20;
 const [status, result, graph, stop] = ["status", "result", "graph", "stop"].map(byId);
@@ -26,13 +27,13 @@ function clear() {
 }
 
 function noteEdit() {
-  byId("outdated").hidden = !shown || shown.program === shelf.editor.text;
+  byId("outdated").hidden = !shown || isSame(shown, shelf.content);
   graph.hidden = true;
 }
 
 function begin() {
   clear();
-  return (shown = { goal: byId("goal").value, program: shelf.editor.text });
+  return (shown = { goal: byId("goal").value, ...shelf.content });
 }
 
 /** @type {Engine["ask"]} */
@@ -50,11 +51,11 @@ async function ask(...request) {
 
 /** @type {(question: Question, reply: Reply) => Promise<void>} */
 async function conclude(question, reply) {
-  const isCurrent = () => question === shown && question.program === shelf.editor.text;
+  const isCurrent = () => question === shown && isSame(question, shelf.content);
   if (!isCurrent()) return;
   shelf.editor.markProblems(reply);
-  if (!graph.hidden || reply.status === "stopped" || !question.program.includes("depends")) return;
-  const parts = await (await import("./graph.js")).dependencyGraph(question.program);
+  if (!graph.hidden || reply.status === "stopped" || !(question.program + question.tables).includes("depends")) return;
+  const parts = await (await import("./graph.js")).dependencyGraph(question);
   if (!isCurrent()) return;
   graph.replaceChildren(...parts);
   graph.hidden = parts.length === 0;
@@ -69,7 +70,7 @@ function joined(all, part) {
   return { ...part, status: part.error ? part.status : truth, answers, warnings, hints, output };
 }
 
-/** @type {(question: Question, request: object, earlier: Reply) => Promise<void>} */
+/** @type {(question: Question, request: Parameters<Engine["ask"]>[0], earlier: Reply) => Promise<void>} */
 async function page(question, request, earlier) {
   let all = earlier;
   /** @type {(part: Reply) => void} */

@@ -1,15 +1,17 @@
-// The left half of the page: which program is open, saving it, links, and dropped tables.
+// The left half of the page: which program is open, saving it, links, and dropped files.
 import { element } from "../../../view/dom.js";
 import * as documents from "./documents.js";
 import { Editor } from "./editor.js";
-import { linkTo, takeLink } from "./links.js";
+import { LONGEST_LINK, linkTo, takeLink } from "./links.js";
+import { adding, tablePanels } from "./tables.js";
 
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
 
 export class Shelf {
   /** As it was last read or saved. @type {documents.Work} */
-  #work = { id: "", program: "", goal: "" };
+  #work = { id: "", program: "", tables: "", goal: "" };
+  #tables = "";
 
   /** @param {{onOpen: () => void, onEdit: () => void, onRun: () => void}} handlers */
   constructor({ onOpen, onEdit, onRun }) {
@@ -17,16 +19,16 @@ export class Shelf {
     this.editor = new Editor(byId("editor"), { onChange: () => (this.#save(), onEdit()), onRun });
     byId("goal").oninput = () => this.#store(() => documents.noteOpen({ ...this.#work, goal: byId("goal").value }));
     byId("documents").onchange = () => this.#open(documents.find(byId("documents").value) ?? this.#work);
-    byId("new").onclick = () => (this.#openNew("", ""), this.editor.view.focus());
+    byId("new").onclick = () => (this.#openNew({ program: "", tables: "" }, ""), this.editor.view.focus());
     byId("delete").onclick = () => this.#delete();
     byId("share").onclick = () => this.#share();
     byId("add").onclick = () => byId("file").click();
-    byId("file").onchange = () => this.#addTables(byId("file").files).then(() => (byId("file").value = ""));
+    byId("file").onchange = () => this.#addFiles(byId("file").files).then(() => (byId("file").value = ""));
     addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
     addEventListener("drop", (event) => {
       if (!event.dataTransfer?.files.length) return;
       event.preventDefault();
-      this.#addTables(event.dataTransfer.files);
+      this.#addFiles(event.dataTransfer.files);
     });
     addEventListener("hashchange", () => this.#openLink(takeLink()));
     addEventListener("storage", () => this.#followOtherTab());
@@ -43,8 +45,13 @@ export class Shelf {
     return !last && !link;
   }
 
+  /** @returns {documents.Content} */
+  get content() {
+    return { program: this.editor.text, tables: this.#tables };
+  }
+
   get #isUnsaved() {
-    return this.editor.text !== this.#work.program;
+    return !documents.isSame(this.#work, this.content);
   }
 
   /** @param {...(Node | string)} parts */
@@ -63,9 +70,9 @@ export class Shelf {
   }
 
   #save() {
-    const [seen, program] = [this.#work, this.editor.text];
+    const seen = this.#work;
     this.#store(() => {
-      this.#work = documents.save(seen, program, byId("goal").value);
+      this.#work = documents.save(seen, this.content, byId("goal").value);
       this.#say(this.#work.id === seen.id ? "" : "Saved as a new program of yours.");
     });
     this.#list();
@@ -75,6 +82,7 @@ export class Shelf {
   #open(work) {
     if (this.#isUnsaved && !confirm("This program could not be saved. Leave it all the same?")) return this.#list();
     this.editor.open(work.program);
+    this.#showTables(work.tables);
     this.#work = work;
     byId("goal").value = work.goal;
     this.#say();
@@ -83,19 +91,42 @@ export class Shelf {
     this.handlers.onOpen();
   }
 
-  /** @type {(program: string, goal: string) => void} */
-  #openNew(program, goal) {
+  /**
+   * A program that is here already keeps the goal that was written for it, and the new goal is offered.
+   * @type {(content: documents.Content, goal: string) => void}
+   */
+  #openNew(content, goal) {
     const known = [...Object.keys(EXAMPLES).flatMap((name) => documents.find(name) ?? []), ...documents.saved()];
-    const same = known.find((work) => work.program === program);
-    this.#open({ id: same?.id ?? "", program, goal });
-    if (!same && this.editor.text === program) this.#save();
+    const same = known.find((work) => documents.isSame(work, content));
+    const isOwnGoal = same?.goal && same.goal !== EXAMPLES[same.id]?.goal;
+    this.#open({ id: same?.id ?? "", ...content, goal: isOwnGoal ? same.goal : goal });
+    if (!documents.isSame(this.content, content)) return;
+    if (!same) this.#save();
+    if (!isOwnGoal || !goal || goal === same.goal) return;
+    const onclick = () => ((byId("goal").value = goal), byId("goal").dispatchEvent(new Event("input")), byId("goal").focus(), this.#say());
+    this.#say("Your goal is kept. The link's is ", element("code", {}, goal), " ", element("button", { onclick }, "Use it"));
+  }
+
+  /** @param {string} tables */
+  async #showTables(tables) {
+    this.#tables = tables;
+    const panels = await tablePanels(tables, (changed) => this.#changeTables(changed));
+    if (tables === this.#tables) byId("tables").replaceChildren(...panels);
+  }
+
+  /** @param {string} tables */
+  #changeTables(tables) {
+    this.#showTables(tables);
+    this.#save();
+    this.handlers.onEdit();
   }
 
   #list() {
     /** @type {(label: string, entries: string[][]) => HTMLElement} */
     const group = (label, entries) =>
       element("optgroup", { label }, ...entries.map(([value, text]) => element("option", { value }, text)));
-    const own = documents.saved().map((work) => [work.id, documents.title(work)]);
+    const saved = documents.saved();
+    const own = documents.titles(saved).map((title, index) => [saved[index].id, title]);
     const examples = Object.keys(EXAMPLES).map((name) => [name, name]);
     byId("documents").replaceChildren(...(own.length > 0 ? [group("Your programs", own)] : []), group("Examples", examples));
     byId("documents").value = this.#work.id;
@@ -104,8 +135,9 @@ export class Shelf {
 
   #followOtherTab() {
     const stored = documents.find(this.#work.id);
-    if (stored && stored.program !== this.#work.program && !this.#isUnsaved) {
+    if (stored && !documents.isSame(stored, this.#work) && !this.#isUnsaved) {
       this.editor.open(stored.program);
+      if (stored.tables !== this.#tables) this.#showTables(stored.tables);
       this.#work = stored;
       this.handlers.onEdit();
     }
@@ -125,32 +157,40 @@ export class Shelf {
    */
   #openLink(link) {
     const cut = "That link was cut short, so its program was not opened. Ask for the whole link.";
-    if (link?.isWhole) this.#openNew(link.program, link.goal);
+    if (link?.isWhole) this.#openNew(link.content, link.goal);
     else if (link) this.#say(element("strong", { className: "error" }, cut));
   }
 
   async #share() {
-    const link = linkTo(this.editor.text, byId("goal").value);
+    const link = linkTo(this.content, byId("goal").value);
+    if (link.length > LONGEST_LINK) {
+      return this.#say(element("strong", { className: "error" }, "This is too long for a link that a browser would open. Send it as files."));
+    }
     const isCopied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
     const shown = element("input", { id: "link", readOnly: true, value: link, ariaLabel: "Link" });
-    this.#say(isCopied ? "Copied. The link holds the program as it is now:" : "Copy this link:", shown);
+    this.#say(isCopied ? "Copied. The link holds the program and its tables as they are now:" : "Copy this link:", shown);
     if (!isCopied) shown.select();
   }
 
-  /** @param {FileList | null} files */
-  async #addTables(files) {
-    const said = [];
-    for (const file of [...(files ?? [])]) {
+  /**
+   * Programs open first, so that the tables which come with one are added to it.
+   * @param {FileList | null} files
+   */
+  async #addFiles(files) {
+    const isProgram = (/** @type {File} */ file) => Number(/\.(pl|plt|pro|prolog)$/i.test(file.name));
+    const problems = [];
+    for (const file of [...(files ?? [])].sort((one, other) => isProgram(other) - isProgram(one))) {
       try {
-        const { tableEdit } = await import("./tables.js");
-        const bytes = await file.arrayBuffer();
-        const { from, to, insert, summary } = tableEdit(file.name, bytes, this.editor.text);
-        this.editor.replace(from, to, insert);
-        said.push(summary);
+        if (isProgram(file)) {
+          const program = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
+          this.#openNew({ program: program.replace(/\r\n?/g, "\n"), tables: "" }, "");
+        } else {
+          this.#changeTables((await adding(file))(this.#tables));
+        }
       } catch (error) {
-        said.push(`${file.name} was not added: ${Object(error).message}`);
+        problems.push(`${file.name} was not added: ${error instanceof TypeError ? "it is not UTF-8 text." : Object(error).message}`);
       }
     }
-    if (!this.#isUnsaved) this.#say(said.join(" "));
+    if (problems.length > 0) this.#say(element("strong", { className: "error" }, problems.join(" ")));
   }
 }

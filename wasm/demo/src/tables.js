@@ -1,72 +1,129 @@
-// A CSV file as facts with named columns, in the program's own text, where the user can see how each cell was read.
-import Papa from "papaparse";
+// The files of tables that go with a program. They are kept as they came, apart from its text, and read for each goal.
+import { element } from "../../../view/dom.js";
+import { read } from "./reader.js";
+
+/**
+ * @typedef {import("./reader.js").TableFile} TableFile
+ * @typedef {import("./reader.js").Reading} Reading
+ */
 
 const LARGEST = 1 << 20;
-/** Only what a number writes back exactly: no leading zero, plus sign or thousands mark. */
-const NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?$/;
-const NUMBER_LIKE = /^[-+(]?\D?[\d\s.,']*\d[\d\s.,']*\D?$/;
-const DATE_LIKE = /^\d{1,4}[./-]\d{1,2}[./-]\d{1,4}$/;
+/** The arguments of the server's `load` that a file may need. One that has choices is picked from them. */
+const SETTINGS = {
+  ...{ columns: [], lines: [], header: ["", true, false], header_rows: ["", 1, 2, 3, 4], totals: ["", "skip", "keep"] },
+  ...{ separator: [], encoding: [], table: [], predicate: [] },
+};
 
-/** @param {string} text */
-function quoted(text) {
-  const escaped = text.replace(/['\\]/g, "\\$&").replace(/\p{Cc}/gu, (character) => `\\x${character.charCodeAt(0).toString(16)}\\`);
-  return `'${escaped}'`;
+/** The latest files, as they are stored, and what they gave. @type {{stored: string, readings: Promise<Reading[]>} | undefined} */
+let latest;
+
+/**
+ * A link may have brought anything.
+ * @type {(stored: string) => TableFile[]}
+ */
+function filesIn(stored) {
+  try {
+    return JSON.parse(stored).map((/** @type {TableFile} */ it) => ({ name: `${it.name}`, base64: `${it.base64}`, settings: { ...it.settings } }));
+  } catch {
+    return [];
+  }
 }
 
-/** @type {(text: string, otherwise: string) => string} */
-function nameOf(text, otherwise) {
-  const name = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1_$2").toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "_").replace(/^_|_$/g, "");
-  return /^\p{Ll}/u.test(name) ? name : [otherwise, name].filter(Boolean).join("_");
+/** @type {(files: TableFile[]) => string} */
+const asStored = (files) => (files.length > 0 ? JSON.stringify(files) : "");
+
+/**
+ * A file of the same name is replaced, and its settings stay, but for line numbers.
+ * @type {(file: File) => Promise<(stored: string) => string>}
+ */
+export async function adding(file) {
+  if (file.size > LARGEST) throw new Error("it is over 1 MB. The server takes large tables.");
+  const base64 = btoa(Array.from(new Uint8Array(await file.arrayBuffer()), (byte) => String.fromCharCode(byte)).join(""));
+  return (stored) => {
+    const settings = { ...filesIn(stored).find(({ name }) => name === file.name)?.settings };
+    delete settings.lines;
+    return asStored([...filesIn(stored).filter(({ name }) => name !== file.name), { name: file.name, base64, settings }]);
+  };
 }
 
-/** @param {ArrayBuffer} bytes */
-function rowsOf(bytes) {
-  if (bytes.byteLength > LARGEST) throw new Error("it is over 1 MB. The server takes large tables.");
-  const text = new TextDecoder().decode(bytes);
-  if (/[\ufffd\0]/.test(text)) throw new Error("it is not UTF-8 text. Save it as “CSV UTF-8”.");
-  /** @type {Papa.ParseResult<string[]>} */
-  const { data, errors } = Papa.parse(text, { skipEmptyLines: "greedy", transform: (cell) => cell.trim() });
-  if (errors.some(({ type }) => type === "Quotes")) throw new Error("a quoted cell is not closed properly.");
-  const filled = data.map((row) => row.filter(Boolean).length);
-  // A title above the header has one cell.
-  const [header = [], ...rows] = data.slice(Math.max(0, filled.findIndex((count) => count > 1)));
-  if (rows.length === 0) throw new Error("it needs a header and at least one row.");
-  const odd = rows.find((row) => row.length !== header.length);
-  if (odd) throw new Error(`the row “${odd.join(", ").slice(0, 60)}” has ${odd.length} cells, and the header has ${header.length}.`);
-  if (header.some((cell) => NUMBER.test(cell))) throw new Error("its first row has a number, so it does not look like a header.");
-  return { header, rows };
+/** @param {string} stored */
+function readings(stored) {
+  if (latest?.stored !== stored) {
+    const own = (latest = { stored, readings: readAll(stored) });
+    own.readings.catch(() => latest === own && (latest = undefined));
+  }
+  return latest.readings;
+}
+
+/** @type {(stored: string) => Promise<Reading[]>} */
+async function readAll(stored) {
+  const all = await Promise.all(filesIn(stored).map(read));
+  const owners = new Map();
+  return all.map((reading) => {
+    for (const { name, path } of reading.tables ?? []) {
+      if (owners.has(name)) return { error: `${owners.get(name)} and ${path} are both called ${name}. Give one another \`predicate\`.` };
+      owners.set(name, path);
+    }
+    return reading;
+  });
 }
 
 /**
- * The change to `program` that adds the table, or replaces the one that a file of this name gave before.
- * @type {(file: string, bytes: ArrayBuffer, program: string) => {from: number, to: number, insert: string, summary: string}}
+ * As the guest takes them. Throws for a file that is not read, since a goal would miss its rows.
+ * @type {(stored: string, program: string) => Promise<import("./reader.js").Table[]>}
  */
-export function tableEdit(file, bytes, program) {
-  const { header, rows } = rowsOf(bytes);
-  const table = nameOf(file.replace(/\.\w+$/, ""), "table");
-  const columns = header.map((cell, index) => nameOf(cell, `column_${index + 1}`));
-  const twice = columns.find((name, index) => columns.indexOf(name) !== index);
-  if (twice) throw new Error(`two columns are named ${twice}.`);
-  const filled = columns.map((_, index) => rows.map((row) => row[index]).filter(Boolean));
-  const isNumber = filled.map((cells) => cells.every((cell) => NUMBER.test(cell)));
-  /** @type {(cell: string) => boolean} */
-  const isDoubtful = (cell) => (NUMBER_LIKE.test(cell) || DATE_LIKE.test(cell)) && !/^(\d{4}-\d\d-\d\d|\p{L}.*)$/u.test(cell);
-  const doubtful = columns.filter((_, index) => !isNumber[index] && filled[index].some(isDoubtful));
-  const facts = rows.map((row) => `${table}(${row.map((cell, index) => (cell && isNumber[index] ? cell : quoted(cell))).join(", ")}).\n`);
+export async function tablesFor(stored, program) {
+  const all = await readings(stored).catch((error) => [{ error: `The tables could not be read: ${error.message}. Ask again to retry.`, tables: [] }]);
+  const tables = all.flatMap((reading) => reading.tables ?? []).filter(({ columns }) => columns.length > 0);
+  const declared = tables.find(({ name }) => program.includes(`:- columns(${name}(`));
+  const twice = declared && `The program declares the columns of ${declared.name}, and ${declared.path} has them too. Remove one of the two.`;
+  const problem = all.find(({ error }) => error)?.error ?? twice;
+  if (problem) throw new Error(problem);
+  return tables;
+}
 
-  const [first, last] = [`% The table ${table}, from a file.\n`, `% The end of the table ${table}.\n`];
-  const text = `${first}:- columns(${table}(${columns.map(quoted).join(", ")})).\n${facts.join("")}${last}`;
-  const [from, end] = [program.indexOf(first), program.indexOf(last)];
-  const isReload = from >= 0 && end > from;
-  const summary = [
-    `${isReload ? "Replaced the table by" : "Added"} ${rows.length} rows. Ask ${table}{${columns[0]}: X}.`,
-    doubtful.length > 0 && `Kept as text: ${doubtful.join(", ")}. Write a number as 1200.50, and a date as 2026-01-31.`,
-  ];
-  // What the user wrote among the old rows stays.
-  const generated = new RegExp(`^(${table}\\(('(\\\\.|[^'\\\\])*'|[-\\d., \\\\])*\\)\\.|:- columns\\(${table}\\(.*)$`);
-  const own = program.slice(from + first.length, end).split("\n").filter((line) => line.trim() && !generated.test(line));
-  const place = isReload
-    ? { from, to: end + last.length, insert: text + own.map((line) => `${line}\n`).join("") }
-    : { from: program.length, to: program.length, insert: `\n${text}` };
-  return { ...place, summary: summary.filter(Boolean).join(" ") };
+/** @type {(file: TableFile, change: (file?: TableFile) => void) => HTMLElement} */
+function settingsForm(file, change) {
+  const fields = Object.entries(SETTINGS).map(([name, choices]) => {
+    const options = choices.map((choice) => element("option", { selected: choice === file.settings[name] }, `${choice}`));
+    const value = `${file.settings[name] ?? ""}`;
+    return element("label", {}, name, choices.length > 0 ? element("select", { name }, ...options) : element("input", { name, value }));
+  });
+  /** @param {SubmitEvent} event */
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const typed = new FormData(/** @type {HTMLFormElement} */ (event.target));
+    const settings = Object.entries(SETTINGS).map(([name, choices]) => {
+      const text = `${typed.get(name)}`.trim().replace(/^"(.+)"$/, "$1");
+      return [name, choices.find((choice) => `${choice}` === text) ?? text];
+    });
+    change({ ...file, settings: Object.fromEntries(settings.filter(([, value]) => value !== "")) });
+  };
+  const remove = element("button", { type: "button", onclick: () => change() }, "Remove");
+  return element("form", { onsubmit }, ...fields, element("button", {}, "Read again"), remove);
+}
+
+/**
+ * What each file gave, with its settings. `save` gets all the files after a change.
+ * @type {(stored: string, save: (stored: string) => void) => Promise<HTMLElement[]>}
+ */
+export async function tablePanels(stored, save) {
+  const files = filesIn(stored);
+  const all = await readings(stored).catch((error) => files.map(() => /** @type {Reading} */ ({ error: `${error.message}` })));
+  return files.map((file, index) => {
+    const { tables = [], warnings = [], error } = all[index];
+    const counts = tables.map(({ name, rows }) => `${rows.length} ${rows.length === 1 ? "row" : "rows"} of ${name}`);
+    /** @param {TableFile} [changed] */
+    const change = (changed) => save(asStored(files.flatMap((each) => (each === file ? (changed ?? []) : each))));
+    const shapes = tables.map(({ name, columns }) => `${name}{${columns.map(({ key, type }) => `${key}: ${type}`).join(", ")}}`);
+    return element(
+      "details",
+      { open: Boolean(error) || index === files.length - 1 },
+      element("summary", {}, `${file.name}: ${error ? "not loaded" : counts.join(", ")}`),
+      ...shapes.map((shape) => element("p", {}, element("code", {}, shape))),
+      ...warnings.map((warning) => element("p", { className: "warning" }, warning)),
+      ...(error ? [element("p", { className: "error", role: "alert" }, error)] : []),
+      settingsForm(file, change),
+    );
+  });
 }

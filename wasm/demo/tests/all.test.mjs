@@ -2,6 +2,7 @@
 import { after } from "node:test";
 import { close } from "../browser.mjs";
 import "./results.mjs";
+import "./tables.mjs";
 import "./work.mjs";
 import "./graph.mjs";
 import "./access.mjs";

@@ -1,7 +1,8 @@
 // The picture of depends/2.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ask, linkTo, typeAtEnd, visit } from "./visit.mjs";
+import { examples } from "../site.mjs";
+import { ask, cells, linkTo, typeAtEnd, visit } from "./visit.mjs";
 
 test("the graph has every edge and whole names, and goes when the program changes", async (t) => {
   const long = "a_service_with_a_very_long_name_that_goes_on_and_on";
@@ -16,4 +17,13 @@ test("the graph has every edge and whole names, and goes when the program change
   assert.equal(await page.isVisible("#graph"), false);
   await ask(page, "true");
   assert.deepEqual([await page.isVisible(".note.error"), await page.isVisible("#graph")], [true, false]);
+});
+
+test("the graph fills what the example's goal finds, in a cycle too, whatever else is called root_cause", async (t) => {
+  const program = examples().outage.program.replace("depends(search, index).", "$& depends(postgres, orders). root_cause(_, _, _).");
+  const page = await visit(t, linkTo(program));
+  await ask(page, "cause(storefront, Root, _)");
+  await page.waitForSelector("svg");
+  const filled = await page.locator(".cause text:not(.symptom)").allTextContents();
+  assert.deepEqual([filled.sort(), (await cells(page)).sort()], [["orders", "postgres"], ["orders", "postgres"]]);
 });

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { goals, hostReply, program } from "../../../tests/differential/cases.mjs";
 import { browser, origin } from "../browser.mjs";
 import { examples } from "../site.mjs";
-import { ask, cells, linkTo, programIn, visit } from "./visit.mjs";
+import { ask, cells, linkTo, visit } from "./visit.mjs";
 
 test("a first visit explains the outage, and asks no other origin for anything", async (t) => {
   const page = await visit(t, "about:blank");
@@ -63,6 +63,18 @@ test("Stop keeps the answers so far, and the program still answers", async (t) =
   assert.deepEqual(await cells(page), ["2"]);
 });
 
+test("Stop keeps what the goal has printed", async (t) => {
+  const page = await visit(t, linkTo("", "write(één), (true ; write(' twee'), repeat, fail)"));
+  await page.click("#run");
+  await page.waitForSelector("#status:has-text('Running')");
+  await page.waitForSelector(".output:has-text('één')");
+  // Nothing on the page shows that the second part is printed, until the goal ends.
+  await page.waitForTimeout(500);
+  await page.click("#stop");
+  await page.waitForSelector("#status:has-text('stopped')");
+  assert.equal(await page.textContent(".output"), "één twee");
+});
+
 test("a result never stands under another program without saying so", async (t) => {
   const page = await visit(t, linkTo("n(old).", "n(X) ; sleep(2), X = late"));
   await page.click("#run");
@@ -88,29 +100,6 @@ test("a decision is answered in a form, and a change can be tried", async (t) =>
   await page.click("button:text('Try')");
   await page.waitForSelector(".verdict:has-text('Yes.')");
   assert.match(await page.innerText(".supposed"), /income of eli is 30000/);
-});
-
-test("a dropped file becomes a table, however it was saved, and again replaces it", async (t) => {
-  const page = await visit(t, linkTo(""));
-  /** @type {(text: string, said: string) => Promise<void>} */
-  const drop = async (text, said) => {
-    const dataTransfer = await page.evaluateHandle((text) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([text], "My Claims.csv"));
-      return transfer;
-    }, text);
-    await page.dispatchEvent(".cm-content", "drop", { dataTransfer });
-    await page.waitForSelector(`#notice:has-text("${said}")`);
-  };
-  await drop("Id,Amount\n007,10.5\n008,1\n009,2\n", "Added 3 rows");
-  await page.fill(".cm-content", (await programIn(page)).replace("% The end", "mine.\n% The end"));
-  await drop("\ufeffClaims;;\r\n\r\nID;Amount;Who\r\n007;10.5;\"O'Neil; \\ ).\"\r\n;;\r\n008;3;b\r\n", "Replaced the table by 2 rows");
-  await ask(page, "mine, my_claims{id: Id, amount: _A, who: _W}, _A > 2, atom_length(_W, Length)");
-  assert.deepEqual(await cells(page), ["'007'", "12", "'008'", "1"]);
-  await ask(page, "my_claims{id: '007', amount: _A}, Tax is _A * 0.07");
-  assert.deepEqual(await cells(page), ["0.735"]);
-  await drop("id;amount\na;10,5\n", "Kept as text: amount");
-  await drop("a,b\n1,2,3\n", "has 3 cells");
 });
 
 test("messages give hints, and name no tool of the server's", async (t) => {
@@ -155,7 +144,7 @@ test("the browser gives the answers that the host gives", async (t) => {
       const [worker, all] = [new Worker("worker.js", { type: "module" }), []];
       for (const goal of goals) {
         worker.postMessage({ module, request: { op: "query", goal, program }, parts: 1 });
-        all.push(await new Promise((resolve) => (worker.onmessage = ({ data }) => resolve(data.reply))));
+        all.push(await new Promise((resolve) => (worker.onmessage = ({ data }) => data.reply && resolve(data.reply))));
       }
       return all;
     },

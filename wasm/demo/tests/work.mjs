@@ -82,3 +82,36 @@ test("a full storage is reported, and the text is not left without a question", 
   await page.selectOption("#documents", "family");
   assert.equal(await programIn(page), "a. b.");
 });
+
+test("a link survives a chat that drops its last dot, and one that is too long is not made", async (t) => {
+  const page = await visit(t, linkTo("a."));
+  await page.click("#share");
+  assert.match(await page.inputValue("#link"), /\w$/);
+  await page.setInputFiles("#file", { name: "long.pl", mimeType: "text/plain", buffer: Buffer.from("% ééééééééé\n".repeat(20_000)) });
+  await page.waitForSelector(".cm-line:has-text('ééé')");
+  await page.click("#share");
+  assert.match(await page.innerText("#notice"), /^This is too long/);
+});
+
+test("opening a link again keeps the goal that was written for it", async (t) => {
+  const page = await visit(t, linkTo("n(1).", "n(X)"));
+  await page.fill("#goal", "n(2)");
+  await page.goto(linkTo("n(1).", "n(X)"));
+  await page.waitForSelector("text=Your goal is kept");
+  assert.equal(await page.inputValue("#goal"), "n(2)");
+  await page.click("text=Use it");
+  assert.equal(await page.inputValue("#goal"), "n(X)");
+});
+
+test("programs that start alike are told apart", async (t) => {
+  const page = await visit(t, linkTo("% Mine\na."));
+  await page.goto(linkTo("% Mine\nb."));
+  await page.waitForSelector(".cm-line:text('b.')");
+  assert.equal(new Set(await titles(page)).size, 2);
+});
+
+test("the first goal can be read whole in a window 1280 pixels wide", async (t) => {
+  const page = await visit(t, origin, { viewport: { width: 1280, height: 720 } });
+  await page.waitForSelector(".verdict");
+  assert.equal(await page.$eval("#goal", (goal) => goal.scrollWidth <= goal.clientWidth), true);
+});

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::Changing;
 use crate::guest::{self, Exact, Reply, Request};
 use crate::images::Area;
-use crate::model::{Column, Result};
+use crate::model::{Column, Result, Settings};
 use crate::sandbox::{Instance, Watch};
 use crate::store::{Hidden, Sources};
 
@@ -67,14 +67,13 @@ struct Heading {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 struct TableHeading {
     predicate: String,
     doc: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     part: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    header: Option<bool>,
+    #[serde(flatten)]
+    settings: Settings,
     columns: Vec<Column>,
 }
 

@@ -132,7 +132,7 @@ impl Scribe<'_> {
             predicate: heading.predicate.clone(),
             doc: heading.doc.clone(),
             part: heading.part.clone(),
-            header: heading.header,
+            settings: heading.settings.clone(),
             columns: heading.columns.clone(),
             rows: entries.iter().map(|entry| u64::from(entry.rows)).sum(),
             chunks: contents.add(ChunkEntry::list_to_bytes(&entries)),

@@ -122,7 +122,7 @@ impl Scribe<'_> {
             predicate: table.predicate,
             doc: table.doc,
             part: table.part,
-            header: table.header,
+            settings: table.settings,
             columns: table.columns,
         };
         let heading =

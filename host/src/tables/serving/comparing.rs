@@ -6,7 +6,7 @@ use std::ops::Range;
 use crate::guest::{Operand, Operator, Relation, Test};
 use crate::model::{EXACT_IN_FLOAT, POWERS_OF_TEN, Value};
 use crate::store::Segment;
-use crate::tables::typing::{is_missing, iso};
+use crate::tables::reading::typing::{is_missing, iso};
 
 const WORTH_A_THRESHOLD: usize = 200;
 

@@ -16,7 +16,7 @@ use crate::guest::{Cell, CellReader, Fold, TableCall, TableQuestion, TermWriter,
 use crate::model::{Result, Value};
 use crate::sandbox::{Respondent, Watch, garbled};
 use crate::store::Digest;
-use crate::tables::grid::MOST_COLUMNS;
+use crate::tables::reading::grid::MOST_COLUMNS;
 
 /// Prolog folds this many rows in about the time that it takes to start another run.
 const LEFT_AT_ONCE: usize = 64;

@@ -42,7 +42,7 @@ pub fn tools() -> Vec<Tool> {
 }
 
 pub fn memory() -> Parameter {
-    Parameter::text("memory", "A mounted memory (default: default)")
+    Parameter::text("memory", "A memory other than default")
 }
 
 pub fn addressed(call: &Call, arguments: &Arguments) -> Workspace {
@@ -53,7 +53,7 @@ pub fn addressed(call: &Call, arguments: &Arguments) -> Workspace {
 }
 
 fn program() -> Parameter {
-    Parameter::text("program", "Clauses and directives added for this call only").on_command_line(OnCommandLine::File)
+    Parameter::text("program", "Prolog text added for this call only").on_command_line(OnCommandLine::File)
 }
 
 fn without() -> Parameter {
@@ -86,5 +86,5 @@ pub fn question(call: &Call, arguments: &Arguments) -> Query {
 }
 
 fn cursor() -> Parameter {
-    Parameter::text("cursor", "From a reply with more: true; send it alone for the next page")
+    Parameter::text("cursor", "From a reply with more; send it alone to go on")
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::query::ended_line;
 use super::{addressed, memory};
 use crate::ingest::TableOptions;
-use crate::model::{Error, Result};
+use crate::model::{Error, Result, Settings, Totals};
 use crate::tools::{Arguments, Call, Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
 use crate::workspace::{Forget, Remember, Terms, Workspace, Written};
 
@@ -49,7 +49,7 @@ pub fn written_reply(written: &Written, counts: &[&str], is_dry_run: bool) -> Re
     fields.extend(is_dry_run.then(|| ("dry_run".to_owned(), true.into())));
     for predicate in &written.predicates {
         let columns =
-            Vec::from_iter(predicate.columns.iter().map(|column| format!("{}: {}", column.name, column.kind)));
+            Vec::from_iter(predicate.columns.iter().map(|column| format!("{}: {}", column.key(), column.kind)));
         printed += &format!("\n{}{{{}}}", predicate.name, columns.join(", "));
     }
     Reply::ok(&fields).printed(printed)
@@ -106,22 +106,34 @@ pub fn load() -> Tool {
         )
         .positional(),
         Parameter::text("predicate", "Name for a table's facts (default: that of the table or file)"),
-        Parameter::text("table", "Which sheet, SQLite table or JSON key"),
+        Parameter::text("table", "Which sheet, SQLite table or JSON key; * for all"),
         Parameter::text(
             "columns",
             "Types, such as id:text, amount:decimal, day:date(dmy). Also integer, number, boolean, any",
         ),
         Parameter::new("header", Kind::Boolean, "Whether the first row names the columns"),
-        Parameter::text("lines", "Where the table is, with its header, such as 4-120"),
+        Parameter::new("header_rows", Kind::Count, "How many rows do"),
+        Parameter::text("lines", "Where the table is, with its header: 4-120, or 1,3-9,11-"),
+        Parameter::new("totals", Kind::OneOf(&["skip", "keep"]), "Rows that look like totals"),
+        Parameter::text("separator", "Such as ; or tab"),
         Parameter::text("encoding", "Such as windows-1252 (default utf-8)"),
+        Parameter::text("file_column", "Name for a column with each row's file"),
     ];
     let description = "Store Prolog files, with their modules and directives, or tables as one fact per row. \
         Ask a table by column name, as in staff{id: Id, city: 'York'}. Loading a path again replaces its clauses.";
     Tool::new("load", Effect::Removes, description, parameters.into_iter().chain(terms()), |call, arguments| {
-        let [predicate, table, columns, lines, encoding] =
-            ["predicate", "table", "columns", "lines", "encoding"].map(|name| arguments.text(name));
-        let options =
-            TableOptions { predicate, table, header: arguments.flag("header"), columns, lines, encoding, shapes: &[] };
+        let [predicate, table, columns] = ["predicate", "table", "columns"].map(|name| arguments.text(name));
+        let settings = Settings {
+            header: arguments.flag("header"),
+            header_rows: arguments.count("header_rows"),
+            lines: arguments.owned("lines"),
+            totals: arguments.text("totals").map(|word| if word == "skip" { Totals::Skip } else { Totals::Keep }),
+            separator: arguments.owned("separator"),
+            encoding: arguments.owned("encoding"),
+            file_column: arguments.owned("file_column"),
+            ..Settings::default()
+        };
+        let options = TableOptions { predicate, table, columns, settings, shapes: &[] };
         write(call, arguments, &["added", "removed"], |workspace| {
             workspace.load_with(arguments.required("path").as_ref(), options)
         })

@@ -1,0 +1,258 @@
+//! Totals among the rows, found by their words, their place and their arithmetic.
+
+mod sums;
+mod words;
+
+use sums::Sum;
+pub use words::Word;
+
+use super::shape::{Shape, says_something};
+use crate::model::Spelling;
+use crate::tables::reading::grid::{Form, Grid, Row};
+use crate::tables::reading::typing::{Kind, Numeral, is_value};
+
+/// Up to some hundred thousand rows, any may be a total. Beyond, only the first, the last, and those that say so.
+const MOST_PIECES_IN_FULL: usize = 32;
+/// How many columns are added up in such a table, and in a larger one.
+const ADDED_COLUMNS: [usize; 2] = [16, 2];
+
+/// The figures of a table, in the order of its rows.
+#[derive(Default)]
+pub struct Ledger(Vec<Entry>);
+
+/// One row, or a run of rows that are plainly data.
+#[derive(Default)]
+struct Entry {
+    /// `None` for a run.
+    line: Option<u32>,
+    /// For each column that is added up.
+    figures: Vec<Figure>,
+    word: Option<Word>,
+    starts_with_word: bool,
+    /// It lacks a cell that most rows have, or has its word where they have a value.
+    has_gap: bool,
+    /// The other rows have a name, and this has none.
+    is_nameless: bool,
+    is_only_a_label: bool,
+    is_after_gap: bool,
+    has_sum_formula: bool,
+    /// The rows whose sum it has.
+    sum: Option<Sum>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Figure {
+    value: f64,
+    /// How many cells have a number, and how many of those are not zero.
+    cells: u32,
+    terms: u32,
+}
+
+impl Figure {
+    fn add(&mut self, other: Self) {
+        (self.value, self.cells, self.terms) =
+            (self.value + other.value, self.cells + other.cells, self.terms + other.terms);
+    }
+}
+
+/// Lines, in order.
+#[derive(Default)]
+pub struct Found {
+    pub sure: Vec<u32>,
+    pub doubtful: Vec<u32>,
+    /// Each has only a label, and begins a group of rows.
+    pub sections: Vec<u32>,
+}
+
+pub fn has_total_word(row: Row) -> bool {
+    row.filled().any(|(_, cell)| Word::in_label(cell.text).is_some_and(Word::is_total))
+}
+
+pub struct Writer<'a> {
+    grid: &'a Grid,
+    shape: &'a Shape,
+    is_full: bool,
+    added: Vec<usize>,
+    entries: Vec<Entry>,
+    run: Vec<Figure>,
+    /// The latest row, if it may join the run. It does when another follows.
+    waiting: Option<Row<'a>>,
+}
+
+impl<'a> Writer<'a> {
+    #[inline]
+    pub fn enter(&mut self, row: Row<'a>, is_after_gap: bool) {
+        if self.grid.names.is_some() {
+            return;
+        }
+        if let Some(plain) = self.waiting.take() {
+            for index in 0..self.added.len() {
+                let figure = self.figure(plain, self.added[index]);
+                self.run[index].add(figure);
+            }
+        }
+        let says_total =
+            |column| Word::may_be_in(row.cell(column).text) && Word::in_label(row.cell(column).text).is_some();
+        if self.is_full || self.entries.is_empty() || (0..3).any(says_total) || self.grid.marks.sums.contains(&row.line)
+        {
+            self.push(row, is_after_gap);
+        } else {
+            self.waiting = Some(row);
+        }
+    }
+
+    pub fn finish(mut self) -> Ledger {
+        if let Some(last) = self.waiting {
+            self.push(last, false);
+        }
+        Ledger(self.entries)
+    }
+
+    #[inline]
+    fn figure(&self, row: Row, column: usize) -> Figure {
+        let cell = row.cell(column);
+        let mark = if cell.form == Form::Typed { self.shape.0[column].mark } else { Spelling::Point };
+        let value = Numeral::read(cell.text, mark).map(|numeral| numeral.to_float());
+        value.map_or_else(Figure::default, |value| Figure { value, cells: 1, terms: u32::from(value != 0.0) })
+    }
+
+    fn push(&mut self, row: Row, is_after_gap: bool) {
+        if self.run.iter().any(|figure| figure.cells > 0) {
+            let figures = std::mem::replace(&mut self.run, vec![Figure::default(); self.added.len()]);
+            self.entries.push(Entry { figures, ..Entry::default() });
+        }
+        let is_label = |(_, cell): &(usize, _)| {
+            says_something(*cell) && (cell.text.starts_with(char::is_alphabetic) || !is_value(*cell))
+        };
+        let labels = Vec::from_iter(
+            row.filled()
+                .filter(|(column, _)| !self.added.contains(column) || self.figure(row, *column).cells == 0)
+                .filter(is_label),
+        );
+        let words = labels.iter().filter_map(|(column, cell)| Some((Word::in_label(cell.text)?, *column)));
+        let word = words.reduce(|best, next| if next.0 > best.0 { next } else { best });
+        let has_names = self.shape.0.iter().any(|usual| usual.is_filled && usual.kind != Some(Kind::Number));
+        let has_gap = self.shape.has_gap(row);
+        self.entries.push(Entry {
+            line: Some(row.line),
+            figures: self.added.iter().map(|column| self.figure(row, *column)).collect(),
+            word: word.map(|(word, _)| word),
+            starts_with_word: word
+                .is_some_and(|(_, column)| row.filled().next().is_some_and(|(first, _)| first == column)),
+            has_gap: has_gap || word.is_some_and(|(_, column)| self.shape.kind(column).is_some()),
+            is_nameless: has_gap && labels.is_empty() && (has_names || row.cell(0).is_blank()),
+            is_only_a_label: labels.len() == 1 && row.filled().count() == 1 && !self.added.is_empty() && word.is_none(),
+            is_after_gap,
+            has_sum_formula: self.grid.marks.sums.contains(&row.line),
+            sum: None,
+        });
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Data,
+    Doubtful,
+    Total,
+}
+
+impl Ledger {
+    pub fn writer<'a>(grid: &'a Grid, shape: &'a Shape) -> Writer<'a> {
+        let is_full = grid.pieces.len() <= MOST_PIECES_IN_FULL;
+        let mut added = Vec::from_iter(shape.typed().filter(|column| shape.kind(*column) == Some(Kind::Number)));
+        added.drain(..added.len().saturating_sub(ADDED_COLUMNS[usize::from(!is_full)]));
+        let run = vec![Figure::default(); added.len()];
+        Writer { grid, shape, is_full, added, entries: Vec::new(), run, waiting: None }
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        self.0.extend(later.0);
+    }
+
+    pub fn find(&mut self) -> Found {
+        let entries = &mut self.0[..];
+        let is_category = sums::match_labelled(entries);
+        sums::match_unlabelled(entries);
+        let confirmed = entries
+            .iter()
+            .filter(|entry| entry.word.is_some() && entry.sum.is_some_and(|sum| sum.is_close && sum.terms > 1));
+        let has_several = confirmed.count() > 1;
+        let doubles = is_category && sums::category_doubles(entries);
+        let verdict = |(index, entry): (usize, &Entry)| match entry.is_plainly_worded() && is_category {
+            true if doubles && entry.word == Some(Word::Total) => Verdict::Doubtful,
+            true => Verdict::Data,
+            false => entry.verdict(has_several, entries.len() - index <= 3),
+        };
+        let mut verdicts = Vec::from_iter(entries.iter().enumerate().map(verdict));
+        for index in 1..entries.len() {
+            if verdicts[index] == Verdict::Data
+                && verdicts[index - 1] != Verdict::Data
+                && sums::is_balance(entries, index)
+            {
+                verdicts[index] = Verdict::Doubtful;
+            }
+        }
+
+        let lines = |wanted| {
+            entries
+                .iter()
+                .zip(&verdicts)
+                .filter(move |(_, verdict)| **verdict == wanted)
+                .filter_map(|(entry, _)| entry.line)
+        };
+        let labels = Vec::from_iter((0..entries.len()).filter(|index| entries[*index].is_only_a_label));
+        let begins_group = |index: &usize| {
+            let follows_break = *index == 0
+                || entries[*index].is_after_gap
+                || verdicts[index - 1] != Verdict::Data
+                || entries[index - 1].is_only_a_label;
+            follows_break && entries.get(index + 1).is_some_and(|next| next.is_only_a_label || !next.is_after_gap)
+        };
+        let are_sections = labels.len() > 1 && labels.iter().all(begins_group);
+        let sections = labels.iter().filter(|_| are_sections).filter_map(|index| entries[*index].line).collect();
+        Found { sure: lines(Verdict::Total).collect(), doubtful: lines(Verdict::Doubtful).collect(), sections }
+    }
+}
+
+impl Entry {
+    /// Only its word sets it apart, and that may be a value like any other, as in a total eclipse.
+    fn is_plainly_worded(&self) -> bool {
+        self.word.is_some_and(Word::is_total)
+            && !self.has_sum_formula
+            && !(self.has_gap && (self.starts_with_word || self.sum.is_some()))
+    }
+
+    /// `has_several` says that other labelled rows of the table are sums too.
+    fn verdict(&self, has_several: bool, is_near_end: bool) -> Verdict {
+        let sum = self.sum.filter(|sum| sum.is_close);
+        match (self.word, sum) {
+            _ if self.has_sum_formula => Verdict::Total,
+            (Some(Word::Total), Some(sum)) if sum.terms > 1 || self.has_gap || has_several || self.starts_with_word => {
+                Verdict::Total
+            }
+            (Some(Word::Total), _) if self.has_gap && self.starts_with_word => Verdict::Total,
+            // A count of things is never less than one of its parts, so this is a firm's name.
+            (Some(Word::Total), _)
+                if !self.has_gap && self.sum.is_none() && self.figures.iter().all(|it| it.value.fract() == 0.0) =>
+            {
+                Verdict::Data
+            }
+            (Some(Word::Total), None) if !(self.has_gap || self.starts_with_word || has_several || is_near_end) => {
+                Verdict::Data
+            }
+            (Some(Word::Total), _) => Verdict::Doubtful,
+            (Some(Word::WithTotal), Some(sum)) if self.has_gap || has_several || sum.is_telling() => Verdict::Total,
+            (Some(Word::WithTotal), _) if self.has_gap && (self.starts_with_word || has_several || is_near_end) => {
+                Verdict::Doubtful
+            }
+            (Some(Word::WithTotal), _) if self.sum.is_some_and(|sum| sum.terms > 1 && sum.is_near) => Verdict::Doubtful,
+            (Some(Word::Average), Some(_)) if self.starts_with_word && is_near_end => Verdict::Total,
+            (Some(Word::Average), _) if self.has_gap && self.starts_with_word && is_near_end => Verdict::Doubtful,
+            (Some(Word::All), Some(sum)) if sum.is_telling() => Verdict::Total,
+            (Some(Word::All), Some(sum)) if sum.terms > 1 => Verdict::Doubtful,
+            (None, Some(sum)) if self.is_nameless && (sum.terms > 2 || sum.is_telling()) => Verdict::Total,
+            (None, Some(_)) => Verdict::Doubtful,
+            _ => Verdict::Data,
+        }
+    }
+}

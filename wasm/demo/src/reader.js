@@ -1,0 +1,45 @@
+// The server's reader of tables, which is fetched when the first file needs it. wasm/demo/reader describes its exports.
+
+/**
+ * @typedef {{name: string, path: string, columns: {key: string, type: string}[], rows: unknown[][]}} Table
+ * @typedef {{tables?: Table[], warnings?: string[], error?: string}} Reading
+ * @typedef {{name: string, base64: string, settings: Record<string, string | number | boolean>}} TableFile
+ */
+
+/** The library for xls files links in a clock and random numbers, which only writing one needs. */
+const UNUSED_IMPORTS = new Proxy({}, { get: () => new Proxy({}, { get: () => () => 0 }) });
+
+/** @type {Promise<WebAssembly.Module> | undefined} */
+let compiled;
+
+async function download() {
+  const response = await fetch("reader.bin");
+  if (!response.ok || !response.body) throw new Error(`the server answered ${response.status}`);
+  return WebAssembly.compile(await new Response(response.body.pipeThrough(new DecompressionStream("gzip"))).arrayBuffer());
+}
+
+/**
+ * Throws if the reader cannot be downloaded. The next call tries again.
+ * @type {(file: TableFile) => Promise<Reading>}
+ */
+export async function read({ name, base64, settings }) {
+  compiled ??= download();
+  compiled.catch(() => (compiled = undefined));
+  const { exports } = await WebAssembly.instantiate(await compiled, UNUSED_IMPORTS);
+  const { reserve, read } = /** @type {Record<string, (length: number) => number>} */ (exports);
+  /** @type {(length: number) => Uint8Array} */
+  const bytes = (length) => {
+    const address = reserve(length);
+    return new Uint8Array(/** @type {WebAssembly.Memory} */ (exports.memory).buffer, address, length);
+  };
+  const request = new TextEncoder().encode(JSON.stringify({ ...settings, file: name.replace(/\.txt$/i, ".csv") }));
+  const content = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+  const both = bytes(request.length + content.length);
+  both.set(request);
+  both.set(content, request.length);
+  try {
+    return JSON.parse(new TextDecoder().decode(bytes(read(request.length))));
+  } catch {
+    return { error: `${name} is damaged, or too large for this page.` };
+  }
+}
