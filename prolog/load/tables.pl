@@ -9,7 +9,7 @@
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../tables/cells', [match_floats_by_position/2]).
-:- use_module('../memory/decimals', [imply_decimals/1, memory_decimals/2, use_notation_of/1]).
+:- use_module('../memory/decimals', [foresee/2, foresee_decimals/2, imply_decimals/1, memory_decimals/2, use_notation_of/1]).
 :- use_module('../tables/joins', [note_numerals/3]).
 :- use_module('../memory/arithmetic', [compile_again/1]).
 :- use_module('../tables/columns', [note_columns/3]).
@@ -76,11 +76,16 @@ begin_table(Request, Home, Columns, Module:Head) :-
 %!  load_given_tables(+Request, +Home) is det.
 %   A host that has no store sends its tables with each request. A row is its line, and then its cells.
 load_given_tables(Request, Home) :-
-    forall(( field(Request, tables, Tables), member(Table, Tables) ), load_given_table(Table, Home)).
+    (   field(Request, tables, Tables),
+        Tables \== []
+    ->  forall(field(Request, program, Program), foresee_decimals(Home, Program)),
+        foresee(Home, implied),
+        use_notation_of(Home),
+        forall(member(Table, Tables), load_given_table(Table, Home))
+    ;   true
+    ).
 
 load_given_table(Table, Home) :-
-    imply_decimals(Home),
-    use_notation_of(Home),
     atom_field(Table, path, File),
     name_file(File, File),
     field(Table, columns, Given),

@@ -14,6 +14,7 @@ That cannot change once anything has been read. So the host is then asked for an
             imply_decimals/1,           % +Module
             preset_decimals/2,          % +Name, +Decimals
             foresee_decimals/2,         % +Home, +Text
+            foresee/2,                  % +Home, +Decimals
             is_exact_image/0,
             memory_decimals/2,          % +Home, -Decimals
             module_notation/2,          % +Module, -Notation
@@ -146,6 +147,8 @@ foresee_decimals(Home, Text) :-
     ;   true
     ).
 
+%!  foresee(+Home, +Decimals) is det.
+%   An image that has read nothing yet can simply take them.
 foresee(Home, Given) :-
     ( ( own_predicate(_, _) ; stored_declaration(_, _, _) ) -> raise(Home, Given) ; note_decimals(Home, Given) ).
 

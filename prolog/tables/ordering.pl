@@ -73,7 +73,7 @@ first_difference(Left, Right, Inner, Beside) :-
     acyclic_term(Inner).
 
 %!  kind(@Term, -Kind) is det.
-%   An atom is a `date`, a `stamp` with a T in it, an `other_date`, a `marker` of a missing value, or a `word`.
+%   An atom is a `date`, a `stamp` with a T in it, an `other_date`, a `time`, a `marker` of a missing value, or a `word`.
 kind(Term, Kind) :-
     (   atom(Term)
     ->  (   string_code(5, Term, 0'-),
@@ -87,6 +87,10 @@ kind(Term, Kind) :-
             )
         ;   is_marker(Term)
         ->  Kind = marker
+        ;   is_digit_at(1, Term),
+            sub_atom(Term, _, _, _, :),
+            re_match("^\\d+:[0-5]\\d(:[0-5]\\d(\\.\\d+)?)?( ?[ap]m)?$"/i, Term)
+        ->  Kind = time
         ;   atom_length(Term, Length),
             Length >= 6,
             ( is_digit_at(1, Term) ; is_digit_at(Length, Term) ),
@@ -132,7 +136,13 @@ disorder(other_date, Text, Kind, _, unordered_date(Text)) :-
     ( has_iso_order(Text) -> text_column_with(Text, _) ; true ).
 disorder(Kind, Date, OtherKind, Other, not_a_date(Date, Other)) :-
     memberchk(Kind, [date, stamp]),
-    memberchk(OtherKind, [word, marker, number, term]).
+    memberchk(OtherKind, [word, time, marker, number, term]).
+disorder(time, Time, time, Other, unordered_time(Time, Other)) :-
+    (   re_match("m$"/i, Time)
+    ->  true
+    ;   once(sub_atom(Time, Digits, _, _, :)),
+        \+ sub_atom(Other, Digits, _, _, :)
+    ).
 disorder(stamp, Stamp, date, Date, unordered_date(Stamp)) :-
     sub_atom(Date, 0, 10, Rest, Day),
     Rest > 0,
@@ -177,6 +187,14 @@ disorder_text(not_a_date(Date, Other), Text) :-
     ;   format(string(Shown), "~W", [Other, [quoted(true), max_depth(8)]])
     ),
     format(string(Text), "The date ~q cannot be ordered against ~w, which is not a date. ~w", [Date, Shown, Advice]).
+disorder_text(unordered_time(One, Other), Text) :-
+    (   member(Time, [One, Other]),
+        \+ re_match("^\\d{3}|^\\d\\d:.*\\d$", Time),
+        text_column_with(Time, column(_:Table/_, _, Name, _))
+    ->  format(string(Advice), "Load ~q again with `columns` as \"~w:text(time)\".", [Table, Name])
+    ;   Advice = "Write both with as many digits for the hours, and with no am or pm, as '09:05' and '17:30'."
+    ),
+    format(string(Text), "~q and ~q would be ordered by their characters, and not as times. ~w", [One, Other, Advice]).
 disorder_text(unordered_date(Value), Text) :-
     (   text_column_with(Value, column(_:Table/_, _, Name, _)),
         ( kind(Value, word) ; kind(Value, other_date), re_match("^\\d{4}-\\d\\d-\\d\\d", Value) )

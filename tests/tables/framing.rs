@@ -45,6 +45,9 @@ fn rows_that_only_resemble_totals_are_data() {
         ("firm,n\nShell,380\nBP,240\nTotal,263\n", 3),
         ("item,n\na,10\nb,20\nc,30\nd,60\n", 4),
         ("item,n\na,1\nb,2\nc,3\nd,6\ne,12\n", 5),
+        ("rating,n\nExcellent,12\nGood,8\nAverage,10\nPoor,3\n", 4),
+        ("day,who,kind,n\n2025-01-02,a,x,20.5\n2025-01-03,Total Fitness,,45\n2025-01-04,b,x,12.1\n", 3),
+        ("item,m,n\nTotal assets,500,610\nTotal debts,320,400\nStaff,45,51\nShops,7,9\n", 4),
         ("name,n\nAll Saints,12\nMax,7\nAverage Joe,9\n", 3),
         (
             "year,kind,n\n2001,Total,297\n2002,Annular,23\n2003,Total,117\n2005,Total,42\n2006,Total,247\n2007,Partial,8\n",
@@ -65,6 +68,22 @@ fn a_doubt_about_rows_is_refused_and_each_argument_that_it_offers_loads() {
         ("land,n\na,121\nb,407\nNord,528\nc,35\nd,613\nSüd,648\n", "lines 4 and 7 may be totals", &[4, 6]),
         ("item,n\na,1.5\nb,2.5\nc,3.5\nTotal,7\n", "line 5 may be a total", &[3, 4]),
         ("item,n\na,70\nb,41\nTotal in,111\nc,20\nd,13\nTotal out,33\nProfit,78\n", "line 8 may be", &[4, 5]),
+        ("item,n\nNorth,300\na,120\nb,180\nSouth,106\nc,75\nd,31\nGrand Total,406\n", "2 and 5 may be", &[4, 6]),
+        (
+            "item,m,n\na,1000,1200\nb,-400,-450\nGross,600,750\nc,-200,-220\nd,-50,-60\nNet,350,470\n",
+            "4 and 7",
+            &[4, 6],
+        ),
+        ("item,n\na,10\nb,24\nc,35\nTotal,69\nCount,3\nMax,35\n", "6 and 7 may be", &[3, 5]),
+        ("land,n\na,120431\nb,45877\nc,66102\nBund,232410\ndarunter,31554\n", "5 and 6 may be", &[3, 5]),
+        ("day,text,n\n2025-01-02,a,120\n2025-01-03,b,35.5\n2025-01-04,Paid total due,155.5\n", "4 may be", &[2, 3]),
+        (
+            "day,text,out,in\n2025-01-02,a,20.50,\n2025-01-03,b,45.00,\n2025-01-04,c,,2000\n,Balance,65.50,2000\n",
+            "line 5 may be",
+            &[3, 4],
+        ),
+        ("in,m,,out,n\na,100,,c,30\nb,250,,d,45\nTotal,350,,e,17\n,,,Total,92\n", "side by side", &[4]),
+        ("area,n\na,10\nb,24\nc,35\n\nLast updated,2025\n", "stands apart", &[3, 4]),
         ("item,n\na,1\nb,2\n\nwho,m\nc,3\n", "another table", &[2, 1, 4]),
         ("Title,CPI\nCDID,Series\nUnit,Index\nNotes,\n1989,5.2\n1990,7\n", "have words", &[2, 2, 2, 5]),
         ("a,b\nb,c\n", "header or a row", &[1, 2]),
@@ -183,4 +202,43 @@ fn lines_hold_for_a_reload_until_they_would_cut_other_rows() {
     assert_has(server.refused("load", json!({"path": "a.csv"})).message, &["1-2,4", "have changed", "auto"]);
     server.call("load", json!({"path": "a.csv", "lines": "auto"}));
     assert_eq!(server.values(SUM), ["30"]);
+}
+
+#[test]
+fn codes_under_years_are_names_and_a_multiple_of_a_currency_is_a_unit() {
+    let project = Project::new();
+    let mut server = project.serve();
+    for (content, goal, expected) in [
+        (",2024,,2025,\nRegion,H1,H2,H1,H2\nN,1,2,3,4\nS,5,9,7,8\n", "t{'2025_h1': X}", ["3", "7"]),
+        ("Name,Sales,,Notes\n,Q1,Q2,\na,1,2,x\nb,4,7,y\n", "t{sales_q2: X}", ["2", "7"]),
+        ("Item,Now,Before\n,£000,£000\nSales,100,90\nRent,45,41\n", "t{now: X}", ["100", "45"]),
+        ("Item,Now\na,£12.00\nb, £ -  \n\nRate used:,1.17\n", "t{now: X}", ["12", "0"]),
+    ] {
+        load_as_t(&project, &mut server, "a.csv", content, json!({}));
+        assert_eq!(server.values(goal), expected, "{content}");
+        server.call("forget", json!({"source": "a.csv"}));
+    }
+}
+
+#[test]
+fn a_unit_in_the_header_keeps_other_units_out() {
+    for (first, second) in [("id,n (£)\na,15\n", "id,n ($)\nb,7\n"), ("id,n\n,kg\na,15\n", "id,n\n,lb\nb,7\n")] {
+        let project = Project::new();
+        let mut server = project.serve();
+        load_as_t(&project, &mut server, "a.csv", first, json!({}));
+        project.write("b.csv", second);
+        assert_has(server.refused("load", arguments("b.csv", json!({}))).message, &["is not in"]);
+        assert_eq!(server.values(SUM), ["15"]);
+    }
+}
+
+#[test]
+fn times_of_day_sort_as_times_or_are_refused() {
+    let project = Project::new();
+    let mut server = project.serve();
+    load_as_t(&project, &mut server, "a.csv", "id,start,slot\na,9:05,9:05\nb,10:30,10:30\nc,1:00 pm,8:00\n", json!({}));
+    assert_eq!(server.values("t{start: X}, X @> '10:00'"), ["'10:30'", "'13:00'"]);
+    assert_has(server.refused("query", json!({"goal": "t{slot: X}, X @< '10:00'"})).message, &["slot:text(time)"]);
+    server.call("load", arguments("a.csv", json!({"columns": "slot:text(time)"})));
+    assert_eq!(server.values("t{slot: X}, X @< '10:00'"), ["'09:05'", "'08:00'"]);
 }

@@ -36,6 +36,8 @@ pub enum Spelling {
     Dmy,
     Mdy,
     Ymd,
+    /// Text that is a time of day.
+    Time,
 }
 
 impl Spelling {
@@ -43,7 +45,7 @@ impl Spelling {
     pub const OF_DATES: [Self; 3] = [Self::Dmy, Self::Mdy, Self::Ymd];
 
     pub fn word(self) -> &'static str {
-        ["point", "comma", "dmy", "mdy", "ymd"][self as usize]
+        ["point", "comma", "dmy", "mdy", "ymd", "time"][self as usize]
     }
 }
 

@@ -191,8 +191,9 @@ impl Grid {
 #[derive(Default)]
 pub struct Marks {
     pub hidden: BTreeSet<u32>,
-    /// The lines with a formula that adds up its own column.
+    /// The lines with a formula that sums up its own column, and with one that adds or subtracts single cells of it.
     pub sums: BTreeSet<u32>,
+    pub derived: BTreeSet<u32>,
     /// The line and the columns of each cell that is merged with those to its right.
     pub spans: Vec<(u32, RangeInclusive<usize>)>,
     /// The line of each cell that is merged with those below it.

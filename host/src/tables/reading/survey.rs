@@ -66,6 +66,10 @@ impl Survey {
         let width = written.len().max(all.columns.len());
         written.resize(width, String::new());
         all.columns.resize_with(width, Evidence::default);
+        if let Some(header) = &frame.header {
+            let units = all.columns.iter_mut().zip(&header.units);
+            units.for_each(|(column, unit)| column.assume_unit(*unit, header.first_line));
+        }
         // A spreadsheet saves its empty margin too.
         let kept = written.into_iter().zip(all.columns).enumerate();
         let kept = Vec::from_iter(

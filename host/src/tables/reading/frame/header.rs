@@ -127,7 +127,7 @@ pub fn groups(grid: &Grid, [upper, lower]: [Row; 2], body: &[Row], could_be_titl
             && ["", cell.text].contains(&lower.cell(column).text)
     };
     let lacks_names = upper.filled().any(is_empty_below);
-    let has_words = shape.is_wordy(lower);
+    let has_words = shape.is_wordy(lower) || matches!(shape.fit(lower), (0, 2..));
     let has_periods = are_periods(&Vec::from_iter(grouped.iter().filter_map(|cell| year_in(*cell))));
     let has_names = has_words || has_periods || repeats && (lacks_names || is_merged) || is_merged && lacks_names;
     let is_needed = is_merged || distinct < grouped.len() || lacks_names || !could_be_title;

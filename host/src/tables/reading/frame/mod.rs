@@ -16,6 +16,7 @@ pub use titles::is_prose;
 
 use super::grid::{Grid, Piece, Row, Rows};
 use super::job::Job;
+use super::typing::currency_in;
 use crate::model::{Error, Result, Settings};
 
 const SAMPLED_ROWS: usize = 200;
@@ -36,6 +37,8 @@ pub struct Header {
     pub first_line: u32,
     last_line: u32,
     pub headings: Vec<String>,
+    /// The currency in each heading, or the unit under it.
+    pub units: Vec<Option<&'static str>>,
     /// The cells of each of its rows, to know them by when they come again.
     rows: Vec<Vec<String>>,
 }
@@ -107,12 +110,9 @@ impl Frame {
             ));
         }
         let cells = |row: &Row| (0..row.width).map(|column| row.cell(column).text.to_owned()).collect();
-        self.header = Some(Header {
-            first_line,
-            last_line,
-            headings: header::headings(grid, rows),
-            rows: rows.iter().map(cells).collect(),
-        });
+        let headings = header::headings(grid, rows);
+        let units = headings.iter().map(|heading| currency_in(heading)).collect();
+        self.header = Some(Header { first_line, last_line, headings, units, rows: rows.iter().map(cells).collect() });
 
         if let [second, rest @ ..] = data
             && is_guessing
@@ -123,6 +123,10 @@ impl Frame {
                 second.line,
                 self.lines().argument()
             ));
+            for (column, unit) in self.header.iter_mut().flat_map(|header| header.units.iter_mut().enumerate()) {
+                let text = second.cell(column).text;
+                *unit = currency_in(text).or_else(|| titles::unit_in(text)).or(*unit);
+            }
             (self.body, data) = (self.body.within(second.line + 1, u32::MAX), rest);
         }
         if is_guessing {

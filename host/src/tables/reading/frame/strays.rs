@@ -92,6 +92,15 @@ impl Frame {
     /// Returns whether any row was left out.
     pub fn leave_out(&mut self, job: &mut Job, mut strays: Strays, settings: &mut Settings) -> Result<bool> {
         let found = if settings.totals == Some(Totals::Keep) { Found::default() } else { strays.ledger.find() };
+        if let Some(line) = found.sure.iter().chain(&found.doubtful).min().filter(|_| self.shape.has_two_tables()) {
+            let what = "there seem to be two tables side by side, and this line has a total of one of them. Put each in a \
+                        sheet or a file of its own";
+            return Err(job.doubt(
+                *line,
+                what,
+                &[("it is one table, and all its rows are data", "`totals` as \"keep\"".to_owned())],
+            ));
+        }
         if let Some(lines) = self.stated.clone() {
             let mut totals = [&found.sure[..], &found.doubtful].concat();
             totals.sort_unstable();

@@ -56,12 +56,22 @@ fn short_rows(grid: &Grid, sample: &[Row], fullest: usize) -> usize {
     if is_table && !could_be_data { titles } else { 0 }
 }
 
+/// The unit with which a text starts, as `kg` does in `kg/m²`.
+pub fn unit_in(text: &str) -> Option<&'static str> {
+    let start =
+        text.trim_matches(['(', ')', '[', ']']).split(['/', '_', ' ', '^', '²', '³', '2', '3']).next()?.to_lowercase();
+    UNITS.split_whitespace().find(|unit| *unit == start)
+}
+
+/// As `£000`, `$'000s` and `€m` are.
+fn is_multiple(text: &str) -> bool {
+    let multiple = text.strip_prefix(['£', '$', '€']).map(|rest| rest.trim_start_matches(['\'', '’', ' ']));
+    multiple.is_some_and(|multiple| ["000", "000s", "k", "m", "bn"].contains(&multiple))
+}
+
 pub fn is_units(row: Row, shape: &Shape) -> bool {
     let is_unit = |text: &str| {
-        let is_bracketed = text.starts_with(['(', '[']) && text.ends_with([')', ']']);
-        let start =
-            text.to_lowercase().split(['/', '_', ' ', '^', '²', '³', '2', '3']).next().unwrap_or_default().to_owned();
-        is_bracketed || UNITS.split_whitespace().any(|unit| unit == start)
+        text.starts_with(['(', '[']) && text.ends_with([')', ']']) || unit_in(text).is_some() || is_multiple(text)
     };
     let is_typed = |column: usize| shape.kind(column).is_some();
     let said = row.filled().filter(|(_, cell)| says_something(*cell));
@@ -72,7 +82,7 @@ pub fn is_units(row: Row, shape: &Shape) -> bool {
     let has_nothing_else = over_text.is_empty() && row.cell(0).is_blank() && !is_typed(0);
     has_only_dashes
         || !over_values.is_empty()
-            && over_values.iter().all(|(_, cell)| !is_value(*cell))
+            && over_values.iter().all(|(_, cell)| !is_value(*cell) || is_multiple(cell.text))
             && (are_units || has_nothing_else)
 }
 
@@ -90,6 +100,7 @@ pub fn notes(grid: &Grid, tail: &[Row], shape: &Shape) -> Option<Notes> {
     let is_note = |row: &&Row| match Vec::from_iter(row.filled().map(|(_, cell)| cell).take(4))[..] {
         [text] => width > 1 && !is_value(text) && Word::in_label(text.text) != Some(Word::Total),
         [marker, text] if width > 2 && is_marker(marker.text) => !is_value(text) && is_prose(text.text),
+        [label, _] if is_about_the_file(label.text) => true,
         // Typed into a text file, a sentence may have the separator in it.
         [text, ..] => starts_as_note(text.text) && row.filled().all(|(column, cell)| column < 4 && !is_code(cell.text)),
         [] => false,
@@ -112,6 +123,13 @@ pub fn notes(grid: &Grid, tail: &[Row], shape: &Shape) -> Option<Notes> {
     // A single word after an empty line is most likely a row.
     let is_phrase = |row: &Row| row.filled().any(|(_, cell)| cell.text.contains(' '));
     (are_sure || tail[..count].iter().any(is_phrase)).then(|| Notes { first_line: tail[count - 1].line, are_sure })
+}
+
+/// As `Last updated` and `Exchange rate used:` are.
+fn is_about_the_file(label: &str) -> bool {
+    let words = ["updated", "generated", "printed", "exported", "prepared", "extracted", "published", "as of", "as at"];
+    label.ends_with(':') && Word::in_label(label).is_none()
+        || words.iter().any(|word| label.to_lowercase().contains(word))
 }
 
 fn reads_as_note(row: Row) -> bool {

@@ -56,6 +56,7 @@ impl Choice<'_> {
             column.spelling = match (self.own_spelling(kind), column.spelling) {
                 // One mistyped cell must not change how all the others are read.
                 (Ok(_), Some(earlier)) if column.is_stated => Some(earlier),
+                (Ok(_), None) if column.is_stated && kind == ColumnType::Text => None,
                 (Ok(own), earlier) => own.or(earlier),
                 (Err(doubt), None) => return Err(doubt),
                 (Err(doubt), Some(earlier)) => {
@@ -191,6 +192,7 @@ impl Choice<'_> {
         let fit = match reading.kind {
             ColumnType::Date => &self.evidence.dates[second],
             ColumnType::Boolean => &self.evidence.truths,
+            ColumnType::Text if reading.spelling == Some(Spelling::Time) => &self.evidence.clocks,
             kind if kind.is_numeric() => &self.evidence.numbers[second],
             _ => return None,
         };

@@ -91,6 +91,14 @@ impl Date {
     }
 }
 
+/// A time of day, with two digits for its hour of 24. It has seconds if the text has.
+pub fn clock<'a>(text: &str, room: &'a mut String) -> Option<&'a str> {
+    let has_minutes = text.split(':').nth(1)?.bytes().take_while(u8::is_ascii_digit).count() == 2;
+    let time = TIMES.iter().find_map(|form| NaiveTime::parse_from_str(text, form).ok()).filter(|_| has_minutes)?;
+    *room = time.to_string();
+    Some(if text.matches(':').count() == 1 { &room[..5] } else { room })
+}
+
 /// Nearly every time is like this.
 fn plain_time(text: &str) -> Option<NaiveTime> {
     let is_plain = matches!(text.as_bytes(), [_, _, b':', _, _, b':', _, _]);

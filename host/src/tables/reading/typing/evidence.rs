@@ -107,6 +107,8 @@ pub struct Evidence {
     /// Only for its years, since that order is never guessed.
     pub year_first: Fit,
     pub truths: Fit,
+    /// Times of day that would not sort as they are written, and cells that are no time.
+    pub clocks: Fit,
     /// Cells on which the two spellings differ.
     pub ambiguous_number: Tally,
     pub ambiguous_date: Tally,
@@ -152,6 +154,13 @@ impl Evidence {
         let is_number = self.observe_number(cell, line, !is_date && cell.form != Form::Nested);
         if !is_date {
             self.observe_date(text, line, !is_number);
+        }
+        if self.clocks.misfits.count == 0 {
+            match dates::clock(text, &mut String::new()) {
+                None => self.clocks.misfits.add(line, text),
+                Some(padded) if padded != text => self.clocks.respelled.add(line, text),
+                Some(_) => {}
+            }
         }
         match truth(text, false) {
             None => self.truths.misfits.add(line, text),
@@ -209,6 +218,13 @@ impl Evidence {
         let is_new = |(known, _): &(&str, Tally)| if unit.is_empty() { !known.is_empty() } else { *known != unit };
         if self.units.len() < 3 && self.units.iter().all(is_new) {
             self.units.push((unit, Tally { count: 1, line, text: text.to_owned() }));
+        }
+    }
+
+    /// The header names one for numbers that show none.
+    pub fn assume_unit(&mut self, unit: Option<&'static str>, line: u32) {
+        if let (Some(unit), [("", _)]) = (unit.filter(|unit| *unit != "%"), &self.units[..]) {
+            self.note_unit(unit, line, unit);
         }
     }
 
@@ -272,6 +288,7 @@ impl Evidence {
         self.ambiguous_number.merge(later.ambiguous_number);
         self.ambiguous_date.merge(later.ambiguous_date);
         self.truths.merge(later.truths);
+        self.clocks.merge(later.clocks);
         self.year_first.merge(later.year_first);
         let fits = self.numbers.iter_mut().chain(&mut self.dates);
         fits.zip(later.numbers.into_iter().chain(later.dates)).for_each(|(fit, later)| fit.merge(later));

@@ -11,6 +11,8 @@ const ORDERS: [Spelling; 2] = [Spelling::Dmy, Spelling::Mdy];
 const CODES: &str = "id code no number ref sku zip postcode version ver release revision rev build section clause paragraph \
     chapter item step wbs";
 const AMOUNTS: &str = "amount price cost total fee pay paid salary balance rate value net gross tax vat weight sum";
+const TIMES: &str =
+    "time start starts end ends begin finish from to until at open opens close closes arrival departure in out";
 /// An amount may leave these out, but with one of them the comma is no decimal mark.
 const POINT_CURRENCIES: [&str; 6] = ["$", "US$", "£", "¥", "₹", "₩"];
 
@@ -20,6 +22,9 @@ impl Choice<'_> {
         let guess = match () {
             () if evidence.values == 0 => return Guess::Unknown,
             () if evidence.has(Form::Nested) => return Guess::Sure(ColumnType::Any, None),
+            () if self.has_clocks() => return Guess::Sure(ColumnType::Text, Some(Spelling::Time)),
+            // Its format makes it a code.
+            () if evidence.has(Form::Text) && !self.is_typed => None,
             () if evidence.truths.misfits.count == 0 => Some(Guess::Sure(ColumnType::Boolean, None)),
             () => self.guess_number().or_else(|| self.guess_date()),
         };
@@ -40,6 +45,12 @@ impl Choice<'_> {
             )),
             _ => Guess::Sure(ColumnType::Text, None),
         }
+    }
+
+    /// 3:16 may be a verse or a score, unless its column's name or its spelling says that it is a time.
+    fn has_clocks(&self) -> bool {
+        let Fit { misfits, respelled, .. } = &self.evidence.clocks;
+        misfits.count == 0 && respelled.count > 0 && (self.is_named(TIMES) || respelled.text.len() > 5)
     }
 
     fn guess_number(&self) -> Option<Guess> {
@@ -203,6 +214,7 @@ impl Choice<'_> {
         let (fits, spellings, ambiguous) = match kind {
             ColumnType::Date => (&evidence.dates, ORDERS, &evidence.ambiguous_date),
             _ if kind.is_numeric() => (&evidence.numbers, Spelling::OF_NUMBERS, &evidence.ambiguous_number),
+            ColumnType::Text => return Ok(self.has_clocks().then_some(Spelling::Time)),
             _ => return Ok(None),
         };
         if fits[0].misfits.count != fits[1].misfits.count {

@@ -11,7 +11,7 @@ pub use choice::{Choice, Doubt, Guess};
 use dates::Date;
 pub use dates::iso;
 pub use evidence::Evidence;
-pub use numbers::{Numeral, as_displayed};
+pub use numbers::{Numeral, as_displayed, currency_in};
 pub use stated::{Stated, parse_stated};
 
 use super::grid::{Cell, Form};
@@ -103,6 +103,9 @@ impl Reading {
                 } else {
                     ColumnType::Decimal
                 }
+            }
+            (ColumnType::Text, _) if self.spelling == Some(Spelling::Time) => {
+                return Some(dates::clock(cell.text, room).map_or(as_text, Value::Text));
             }
             (ColumnType::Any | ColumnType::Text, _) | (ColumnType::Date, Form::Date) => return Some(as_text),
             // Arithmetic would take this one for a float, which compares with nothing and raises no error.

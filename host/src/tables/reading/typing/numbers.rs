@@ -82,6 +82,12 @@ impl Numeral {
     }
 
     fn read_any(text: &str, mark: Spelling) -> Option<Self> {
+        // The format for accounts shows a zero as a dash beside the currency's sign.
+        if let Some(sign) = text.strip_suffix('-').or_else(|| text.strip_prefix('-')).map(str::trim)
+            && CURRENCIES.contains(&sign)
+        {
+            return Self::read_any(&format!("{sign}0"), mark);
+        }
         let is_word = text.starts_with(|first: char| first.is_ascii_alphabetic()) && !text.contains(['$', 'ł']);
         if is_word && without_code(text).is_none()
             || text.len() > LONGEST_NUMBER
@@ -179,6 +185,12 @@ impl Numeral {
 /// A spreadsheet's 0.1 + 0.2 is 0.3 to all who look at it.
 pub fn as_displayed(number: f64) -> f64 {
     format!("{number:.*e}", EXACT_DIGITS - 1).parse().unwrap_or(number)
+}
+
+/// Of a heading such as `Amount (£)`.
+pub fn currency_in(heading: &str) -> Option<&'static str> {
+    let signs = heading.split(|character: char| " ()[],'’".contains(character) || character.is_ascii_digit());
+    signs.filter_map(|word| CURRENCIES.into_iter().find(|sign| *sign == word)).next()
 }
 
 fn is_digits(text: &str) -> bool {

@@ -43,6 +43,7 @@ fn parse_type(item: &str, text: &str) -> Result<(ColumnType, Option<Spelling>)> 
     let parsed = ColumnType::ALL.into_iter().find(|kind| kind.word() == word.trim()).and_then(|kind| {
         let allowed = match kind {
             ColumnType::Date => &Spelling::OF_DATES[..],
+            ColumnType::Text => &[Spelling::Time],
             _ if kind.is_numeric() || kind == ColumnType::Any => &Spelling::OF_NUMBERS,
             _ => &[],
         };
@@ -53,7 +54,7 @@ fn parse_type(item: &str, text: &str) -> Result<(ColumnType, Option<Spelling>)> 
         Error::invalid(format!(
             "In `columns`, `{item:.80}` has no known type. The types are text, integer, number, decimal, date, boolean \
              and any. A date may give its order, as date(dmy), date(mdy) or date(ymd), and its century, as date(dmy from 1930). \
-             A number may give its decimal mark, as decimal(point) or decimal(comma)."
+             A number may give its decimal mark, as decimal(point) or decimal(comma). Times of day are text(time)."
         ))
     })
 }

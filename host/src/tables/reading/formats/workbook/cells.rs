@@ -32,7 +32,7 @@ pub fn text_of(value: &Data, look: &Look, keeps_unit: bool) -> (Form, String) {
 
 fn number_text(number: f64, look: &Look, keeps_unit: bool) -> (Form, String) {
     if let Some(code) = look.as_code(number) {
-        return (Form::Typed, code);
+        return (Form::Text, code);
     }
     let digits = without_noise(number, look.is_rounded).to_string();
     let Some(unit) = &look.unit else { return (Form::Number, digits) };

@@ -25,8 +25,7 @@ impl Look {
                 '_' | '*' => drop(characters.next()),
                 '[' => {
                     let inside = String::from_iter(characters.by_ref().take_while(|next| *next != ']'));
-                    let currency = inside.strip_prefix('$').unwrap_or_default().chars();
-                    shown.extend(currency.take_while(|next| *next != '-').map(Some));
+                    shown.extend(currency_of(inside.strip_prefix('$').unwrap_or_default()).chars().map(Some));
                 }
                 '0' => shown.push(None),
                 _ if character.is_ascii_alphabetic() || "#?.,%/@".contains(character) => {
@@ -73,5 +72,21 @@ impl Look {
             18..=21 | 45..=47 => "h:mm",
             _ => "General",
         })
+    }
+}
+
+/// Of `€-407` or `$-en-CA`. Several currencies share a sign, and then the locale says which is meant.
+fn currency_of(tag: &str) -> &str {
+    let (sign, locale) = tag.split_once('-').unwrap_or((tag, ""));
+    match (sign.trim_end_matches('.'), &*locale.trim_start_matches('0').to_lowercase()) {
+        ("$", "1009" | "c0c" | "en-ca" | "fr-ca") => "CA$",
+        ("$", "c09" | "en-au") => "AU$",
+        ("$", "1409" | "en-nz") => "NZ$",
+        ("$", "80a" | "es-mx") => "MXN",
+        ("¥" | "￥", "804" | "zh-cn") => "CNY",
+        ("kr", "41d" | "sv-se") => "SEK",
+        ("kr", "414" | "814" | "nb-no" | "nn-no") => "NOK",
+        ("kr", "406" | "da-dk") => "DKK",
+        _ => sign,
     }
 }

@@ -44,7 +44,11 @@ pub fn read(job: &Job, workbook: &mut Workbook, name: &str, looks: Looks, size: 
             next.1 = 0;
         }
         job.check_columns(column as usize + 1)?;
-        marks.sums.extend(formula.filter(|formula| adds_up(formula, column)).map(|_| row + 1));
+        if let Some(plain) = formula.map(|it| it.to_ascii_uppercase().replace(['$', '[', ']', '.', ' '], "")) {
+            let plain = plain.trim_start_matches("OF:").trim_start_matches(['=', '+']);
+            marks.sums.extend(sums_up(plain, column).then_some(row + 1));
+            marks.derived.extend(combines_rows(plain, column).then_some(row + 1));
+        }
         let (form, text) = match formula.is_some() && (*value == Data::Empty || looks.uncalculated.contains(&column)) {
             true => (Form::Typed, UNCALCULATED.to_owned()),
             false => text_of(value, looks.of((row, column)).unwrap_or(&plain), mixed.contains(&column)),
@@ -61,18 +65,23 @@ pub fn read(job: &Job, workbook: &mut Workbook, name: &str, looks: Looks, size: 
     Ok(Grid { pieces: gatherer.finish()?, marks, ..Grid::default() })
 }
 
-/// Whether it is the SUM or the SUBTOTAL of a range in this column, as `SUM(C2:C9)` and `of:=SUM([.C2:.C9])` are.
-fn adds_up(formula: &str, column: u32) -> bool {
-    let plain = formula.to_ascii_uppercase().replace(['$', '[', ']', '.', ' '], "");
-    let Some((function, arguments)) = plain.trim_start_matches("OF:").trim_start_matches(['=', '+']).split_once('(')
-    else {
-        return false;
-    };
+/// Whether it is a sum or a statistic of a range in this column, as `SUM(C2:C9)` is.
+fn sums_up(formula: &str, column: u32) -> bool {
+    const FUNCTIONS: [&str; 9] = ["SUM", "SUBTOTAL", "AVERAGE", "MEDIAN", "MIN", "MAX", "COUNT", "STDEV", "STDEVS"];
+    let Some((function, arguments)) = formula.split_once('(') else { return false };
     let range = arguments.strip_suffix(')').and_then(|all| all.rsplit([',', ';']).next()?.split_once(':'));
-    let is_own =
-        |(first, last): (&str, &str)| [first, last].iter().all(|it| place_of(it).is_some_and(|(_, own)| own == column));
     // A table's own row of totals names its column.
-    function == "SUBTOTAL" && range.is_none_or(is_own) || function == "SUM" && range.is_some_and(is_own)
+    FUNCTIONS.contains(&function)
+        && range.map_or(function == "SUBTOTAL", |(first, last)| is_in(first, column) && is_in(last, column))
+}
+
+/// As `C2-C3` does in column C.
+fn combines_rows(formula: &str, column: u32) -> bool {
+    formula.contains(['+', '-']) && formula.split(['+', '-']).all(|cell| is_in(cell, column))
+}
+
+fn is_in(cell: &str, column: u32) -> bool {
+    place_of(cell).is_some_and(|(_, own)| own == column)
 }
 
 /// Cells that span several rows. A label belongs to each of them, but an amount must count only once.

@@ -15,6 +15,8 @@ use crate::tables::reading::typing::{Kind, Numeral, is_value};
 const MOST_PIECES_IN_FULL: usize = 32;
 /// How many columns are added up in such a table, and in a larger one.
 const ADDED_COLUMNS: [usize; 2] = [16, 2];
+/// More rows than these under the last total are a further group.
+const MOST_UNDER_A_TOTAL: usize = 5;
 
 /// The figures of a table, in the order of its rows.
 #[derive(Default)]
@@ -33,9 +35,13 @@ struct Entry {
     has_gap: bool,
     /// The other rows have a name, and this has none.
     is_nameless: bool,
+    /// It has a date, as an entry of a ledger does.
+    is_dated: bool,
     is_only_a_label: bool,
     is_after_gap: bool,
     has_sum_formula: bool,
+    /// It is worked out from other rows, as `=B2-B3` is.
+    is_derived: bool,
     /// The rows whose sum it has.
     sum: Option<Sum>,
 }
@@ -93,8 +99,8 @@ impl<'a> Writer<'a> {
         }
         let says_total =
             |column| Word::may_be_in(row.cell(column).text) && Word::in_label(row.cell(column).text).is_some();
-        if self.is_full || self.entries.is_empty() || (0..3).any(says_total) || self.grid.marks.sums.contains(&row.line)
-        {
+        let has_formula = || [&self.grid.marks.sums, &self.grid.marks.derived].iter().any(|it| it.contains(&row.line));
+        if self.is_full || self.entries.is_empty() || (0..3).any(says_total) || has_formula() {
             self.push(row, is_after_gap);
         } else {
             self.waiting = Some(row);
@@ -141,9 +147,11 @@ impl<'a> Writer<'a> {
                 .is_some_and(|(_, column)| row.filled().next().is_some_and(|(first, _)| first == column)),
             has_gap: has_gap || word.is_some_and(|(_, column)| self.shape.kind(column).is_some()),
             is_nameless: has_gap && labels.is_empty() && (has_names || row.cell(0).is_blank()),
+            is_dated: self.shape.typed().any(|it| self.shape.kind(it) == Some(Kind::Date) && is_value(row.cell(it))),
             is_only_a_label: labels.len() == 1 && row.filled().count() == 1 && !self.added.is_empty() && word.is_none(),
             is_after_gap,
             has_sum_formula: self.grid.marks.sums.contains(&row.line),
+            is_derived: self.grid.marks.derived.contains(&row.line),
             sum: None,
         });
     }
@@ -159,7 +167,9 @@ enum Verdict {
 impl Ledger {
     pub fn writer<'a>(grid: &'a Grid, shape: &'a Shape) -> Writer<'a> {
         let is_full = grid.pieces.len() <= MOST_PIECES_IN_FULL;
-        let mut added = Vec::from_iter(shape.typed().filter(|column| shape.kind(*column) == Some(Kind::Number)));
+        let mut added = Vec::from_iter(
+            shape.typed().filter(|column| shape.kind(*column) == Some(Kind::Number) && !shape.0[*column].is_serial),
+        );
         added.drain(..added.len().saturating_sub(ADDED_COLUMNS[usize::from(!is_full)]));
         let run = vec![Figure::default(); added.len()];
         Writer { grid, shape, is_full, added, entries: Vec::new(), run, waiting: None }
@@ -173,14 +183,20 @@ impl Ledger {
         let entries = &mut self.0[..];
         let is_category = sums::match_labelled(entries);
         sums::match_unlabelled(entries);
+        // A grand total matches only once the subtotals are known.
+        sums::match_labelled(entries);
         let confirmed = entries
             .iter()
             .filter(|entry| entry.word.is_some() && entry.sum.is_some_and(|sum| sum.is_close && sum.terms > 1));
         let has_several = confirmed.count() > 1;
         let doubles = is_category && sums::category_doubles(entries);
+        let last_plain = entries.iter().rposition(|entry| entry.word.is_none() && !entry.is_only_a_label);
         let verdict = |(index, entry): (usize, &Entry)| match entry.is_plainly_worded() && is_category {
             true if doubles && entry.word == Some(Word::Total) => Verdict::Doubtful,
             true => Verdict::Data,
+            false if entry.word == Some(Word::Average) && !entry.has_sum_formula => {
+                entry.verdict_on_average(last_plain < Some(index), &entries[index.saturating_sub(1)])
+            }
             false => entry.verdict(has_several, entries.len() - index <= 3),
         };
         let mut verdicts = Vec::from_iter(entries.iter().enumerate().map(verdict));
@@ -192,6 +208,7 @@ impl Ledger {
                 verdicts[index] = Verdict::Doubtful;
             }
         }
+        doubt_what_follows(entries, &mut verdicts);
 
         let lines = |wanted| {
             entries
@@ -214,7 +231,31 @@ impl Ledger {
     }
 }
 
+/// A count, a median or last year's figure often stands under the total that ends a table.
+fn doubt_what_follows(entries: &[Entry], verdicts: &mut [Verdict]) {
+    let ends_rows =
+        |index: &usize| verdicts[*index] != Verdict::Data && entries[*index].sum.is_none_or(|sum| !sum.is_above);
+    let Some(total) = (2..entries.len()).rev().take(MOST_UNDER_A_TOTAL + 1).find(ends_rows) else { return };
+    for (entry, verdict) in entries.iter().zip(verdicts).skip(total + 1) {
+        if *verdict == Verdict::Data && !entry.is_only_a_label && !entry.is_dated && entry.line.is_some() {
+            *verdict = Verdict::Doubtful;
+        }
+    }
+}
+
 impl Entry {
+    /// `Average` is also a rating. `is_at_end` says that no plain row follows.
+    fn verdict_on_average(&self, is_at_end: bool, before: &Self) -> Verdict {
+        let follows_total = before.word.is_some_and(Word::is_total);
+        match self.sum.filter(|sum| sum.is_close) {
+            _ if !self.starts_with_word => Verdict::Data,
+            Some(sum) if follows_total || is_at_end && sum.is_telling() => Verdict::Total,
+            Some(sum) if is_at_end || sum.is_telling() => Verdict::Doubtful,
+            _ if self.has_gap && is_at_end => Verdict::Doubtful,
+            _ => Verdict::Data,
+        }
+    }
+
     /// Only its word sets it apart, and that may be a value like any other, as in a total eclipse.
     fn is_plainly_worded(&self) -> bool {
         self.word.is_some_and(Word::is_total)
@@ -227,6 +268,12 @@ impl Entry {
         let sum = self.sum.filter(|sum| sum.is_close);
         match (self.word, sum) {
             _ if self.has_sum_formula => Verdict::Total,
+            (Some(Word::WithTotal | Word::All), Some(sum)) if self.is_dated && sum.terms > 1 && !has_several => {
+                Verdict::Doubtful
+            }
+            (Some(word), None) if self.is_dated && !self.is_derived && (word != Word::Total || !is_near_end) => {
+                Verdict::Data
+            }
             (Some(Word::Total), Some(sum)) if sum.terms > 1 || self.has_gap || has_several || self.starts_with_word => {
                 Verdict::Total
             }
@@ -246,12 +293,11 @@ impl Entry {
                 Verdict::Doubtful
             }
             (Some(Word::WithTotal), _) if self.sum.is_some_and(|sum| sum.terms > 1 && sum.is_near) => Verdict::Doubtful,
-            (Some(Word::Average), Some(_)) if self.starts_with_word && is_near_end => Verdict::Total,
-            (Some(Word::Average), _) if self.has_gap && self.starts_with_word && is_near_end => Verdict::Doubtful,
             (Some(Word::All), Some(sum)) if sum.is_telling() => Verdict::Total,
             (Some(Word::All), Some(sum)) if sum.terms > 1 => Verdict::Doubtful,
             (None, Some(sum)) if self.is_nameless && (sum.terms > 2 || sum.is_telling()) => Verdict::Total,
             (None, Some(_)) => Verdict::Doubtful,
+            _ if self.is_derived => Verdict::Doubtful,
             _ => Verdict::Data,
         }
     }

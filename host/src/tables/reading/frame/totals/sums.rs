@@ -7,8 +7,10 @@ const MOST_STARTS: usize = 40;
 /// Without a label, the first or last row must have the sum of all others with this many bits of surprise.
 const SURPRISE_AT_AN_END: f64 = 4.0;
 const SURPRISE_OF_TWO_TERMS: f64 = 8.0;
-/// And the rows between must have this many together.
-const SURPRISE_BETWEEN: f64 = 10.0;
+/// And a lone row between them this many.
+const SURPRISE_BETWEEN: f64 = 16.0;
+/// What it adds that the row lacks a cell.
+const SURPRISE_OF_A_GAP: f64 = 3.0;
 
 #[derive(Clone, Copy)]
 pub struct Sum {
@@ -18,6 +20,8 @@ pub struct Sum {
     pub is_close: bool,
     /// As a total is that was not brought up to date. Otherwise it is merely their count, or no less than their average.
     pub is_near: bool,
+    /// The rows that it adds up come after it.
+    pub is_above: bool,
     /// In bits: one in two to this power of other rows would come as close.
     surprise: f64,
 }
@@ -45,19 +49,21 @@ pub fn match_labelled(entries: &mut [Entry]) -> bool {
 
 pub fn match_unlabelled(entries: &mut [Entry]) {
     let (steps, last) = (steps(entries), entries.len().saturating_sub(1));
+    let is_plain = |entry: &Entry| entry.word.is_none() && !entry.is_nameless;
     for is_upwards in [false, true] {
-        let mut found = sweep(entries, &steps, is_upwards, |entry| entry.word.is_none() && !entry.is_nameless);
-        let surprise: f64 =
-            found.iter().map(|(index, sum)| sum.surprise + if entries[*index].has_gap { 2.0 } else { 0.0 }).sum();
-        let covers_all = found.last().is_some_and(|(index, _)| *index == if is_upwards { 0 } else { last });
-        if surprise < SURPRISE_BETWEEN - if covers_all && found.len() > 1 { 3.0 } else { 0.0 }
-            || !covers_all && found.len() < 2 && surprise < 2.0 * SURPRISE_BETWEEN
-        {
+        let mut found = sweep(entries, &steps, is_upwards, is_plain);
+        // Subtotals go on to the table's end. A few rows at its start add up to the next by chance often enough.
+        let reach = found.last().map_or(0, |(index, _)| if is_upwards { last - index } else { *index });
+        // The longer a group may be, the more rows had the chance.
+        let surprise: f64 = found.iter().map(|(_, sum)| sum.surprise - (f64::from(sum.terms) / 2.0).log2()).sum();
+        let is_enough = surprise >= SURPRISE_OF_TWO_TERMS.max(2.5 * found.len() as f64);
+        if found.len() < 2 || reach * 4 < last * 3 || !is_enough {
+            found.retain(|(_, sum)| sum.surprise >= SURPRISE_BETWEEN);
+        }
+        if found.is_empty() {
             // A chance match on the way would have hidden it.
             let end = entries.get(if is_upwards { 0 } else { last }).and_then(|entry| entry.line);
-            found = sweep(entries, &steps, is_upwards, |entry| {
-                entry.line == end && entry.word.is_none() && !entry.is_nameless
-            });
+            found = sweep(entries, &steps, is_upwards, |entry| entry.line == end && is_plain(entry));
             found.retain(|(_, sum)| sum.is_telling());
         }
         found.into_iter().for_each(|(index, sum)| entries[index].sum = Some(sum));
@@ -93,19 +99,23 @@ fn sweep(
     for step in 0..entries.len() {
         let index = if is_upwards { entries.len() - 1 - step } else { step };
         let entry = &entries[index];
+        let is_set_apart = entry.has_gap && !entry.is_dated || step == 0 || step + 1 == entries.len();
         let mut is_total =
-            is_matched(entry) || entry.has_sum_formula || entry.word == Some(Word::Total) && entry.has_gap;
+            is_matched(entry) || entry.has_sum_formula || entry.word == Some(Word::Total) && is_set_apart;
         let is_labelled = entry.word.is_some() || entry.is_nameless;
         if entry.line.is_some() && !is_matched(entry) && may_be_total(entry) {
-            let tried = if is_labelled || follows_total { &starts[..] } else { &starts[starts.len() - 1..] };
-            let sums = tried.iter().filter_map(|start| compare(entry, start, &running, steps));
+            // A net profit adds up all the rows from the first on, past the gross profit.
+            let is_tried = |place: &usize| is_labelled || follows_total || *place == 0 || place + 1 == starts.len();
+            let sums =
+                (0..starts.len()).filter(is_tried).filter_map(|place| compare(entry, &starts[place], &running, steps));
             let best = sums.max_by(|a, b| {
                 (a.is_close, a.is_near).cmp(&(b.is_close, b.is_near)).then(a.surprise.total_cmp(&b.surprise))
             });
-            let best = best.filter(|sum| entry.word.is_some() || sum.is_close && sum.terms > 1);
+            let counts = |sum: &Sum| sum.is_close && sum.terms > 1 && (entry.is_nameless || sum.surprise > 0.0);
+            let best = best.filter(|sum| entry.word.is_some() || counts(sum));
             is_total |=
                 best.is_some_and(|sum| sum.is_close && (sum.terms > 1 || entry.word.is_some_and(Word::is_total)));
-            found.extend(best.map(|sum| (index, sum)));
+            found.extend(best.map(|sum| (index, Sum { is_above: is_upwards, ..sum })));
         }
         if !is_total {
             running.iter_mut().zip(&entry.figures).for_each(|(all, figure)| all.add(*figure));
@@ -121,7 +131,9 @@ fn sweep(
 
 /// With the rows that were added between `start` and `end`.
 fn compare(entry: &Entry, start: &[Figure], end: &[Figure], steps: &[f64]) -> Option<Sum> {
-    let (mut sum, mut is_plausible) = (Sum { terms: 0, is_close: false, is_near: false, surprise: 0.0 }, false);
+    let (mut sum, mut is_plausible) =
+        (Sum { terms: 0, is_close: false, is_near: false, is_above: false, surprise: 0.0 }, false);
+    let mut nearer_than_far = 0;
     for (column, own) in entry.figures.iter().enumerate().filter(|(_, own)| own.cells > 0) {
         let (cells, terms) = (end[column].cells - start[column].cells, end[column].terms - start[column].terms);
         let (added, size, step) = (end[column].value - start[column].value, own.value.abs(), steps[column]);
@@ -138,10 +150,12 @@ fn compare(entry: &Entry, start: &[Figure], end: &[Figure], steps: &[f64]) -> Op
         } else if cells > 0 {
             sum.surprise -= 1.5;
             sum.terms = if sum.is_close { sum.terms } else { sum.terms.max(terms) };
-            sum.is_near |= off <= size * 0.25;
+            nearer_than_far += if off <= size * 0.25 { 1 } else { -1 };
             is_plausible |= size * f64::from(cells) >= added.abs() || size == f64::from(cells);
         }
     }
+    sum.is_near = nearer_than_far > 0;
+    sum.surprise += if entry.has_gap && sum.surprise > 0.0 { SURPRISE_OF_A_GAP } else { 0.0 };
     (sum.is_close || sum.is_near || is_plausible).then_some(sum)
 }
 

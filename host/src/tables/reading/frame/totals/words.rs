@@ -16,7 +16,8 @@ const TOTALS: &str = "total totals subtotal subtotals sum summe zwischensumme ge
 /// These need no spaces around them.
 const IDEOGRAPHIC_TOTALS: [&str; 10] = ["合计", "合計", "总计", "總計", "総計", "小计", "小計", "総数", "합계", "소계"];
 const QUALIFIERS: [&str; 8] = ["grand", "sub", "sous", "général", "general", "geral", "overall", "in"];
-const WHOLES: [&str; 9] = ["all", "overall", "alle", "tous", "ensemble", "todos", "world", "combined", "both"];
+const WHOLES: [&str; 10] =
+    ["all", "closing", "overall", "alle", "tous", "ensemble", "todos", "world", "combined", "both"];
 const AVERAGES: [&str; 8] = ["average", "avg", "mean", "median", "durchschnitt", "mittelwert", "moyenne", "promedio"];
 const LONGEST_LABEL: usize = 80;
 
