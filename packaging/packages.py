@@ -72,7 +72,11 @@ def wheel(platform: Platform, contents: Path, server_name: str, dist: Path) -> N
 
 def bundle(platform: Platform, contents: Path, dist: Path) -> None:
     folder = copied(contents, "bundle")
-    start = {"command": f"${{__dirname}}/{platform.binary}", "args": ["serve", "--dir", "${user_config.project}"]}
+    words = [f"${{__dirname}}/{platform.binary}", "serve", "--dir", "${user_config.project}"]
+    if platform.system != "win32":
+        # Claude Desktop may unpack the binary without its execute bit.
+        words = ["/bin/sh", "-c", 'test -x "$0" || chmod +x "$0"; exec "$0" "$@"', *words]
+    start = {"command": words[0], "args": words[1:]}
     project = {"type": "directory", "title": "Project folder", "description": FOLDER_HELP, "required": True}
     manifest = {
         "manifest_version": "0.3",

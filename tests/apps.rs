@@ -26,6 +26,11 @@ fn only_a_client_with_apps_is_told_of_the_view() {
     assert_eq!(page["mimeType"], "text/html;profile=mcp-app");
     assert!(!page["text"].as_str().unwrap().contains("://"));
 
+    with_apps.remember("n(1).");
+    let pin = with_apps.raw("explain", json!({"goal": "n(1)"}))["_meta"]["hornbox/view"]["at"].take();
+    with_apps.call("forget", json!({"pattern": "n(1)"}));
+    assert_eq!(with_apps.call("explain", json!({"goal": "n(1)", "at": pin}))["status"], "true");
+
     let (mut plain, call) =
         (project.serve(), json!({"goal": "wet", "program": ":- says(wet, \"it is wet\").\nwet :- rain.\nrain."}));
     let mut result = with_apps.raw("explain", call.clone());

@@ -85,6 +85,7 @@ fn a_client_that_reads_no_replies_is_made_to_wait_and_loses_none() {
 fn a_tilde_is_the_home_folder_in_flags_variables_and_load() {
     let project = Project::local();
     project.write("../me/rules/a.pl", "a(1).");
+    project.write("../me/kb/hornbox.toml", "");
     let run = |words: &[&str], variables: &[(&str, &str)]| {
         finish(project.command(words).env("HOME", project.path("../me")).envs(variables.iter().copied())).stdout
     };
@@ -101,6 +102,7 @@ fn a_tilde_is_the_home_folder_in_flags_variables_and_load() {
 #[test]
 fn a_project_in_a_folder_named_tilde_still_opens() {
     let project = Project::new();
+    project.write("~/kb/hornbox.toml", "");
     project.run(&["remember", "kept(1).", "--dir", "./~/kb"]);
     let mut query = project.command(&["query", "kept(X)", "--dir", "~/kb"]);
     assert_eq!(finish(query.env("HOME", project.path("../me"))).stdout, "X = 1.\n");

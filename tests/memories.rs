@@ -32,6 +32,7 @@ fn a_global_memory_is_shared_between_projects() {
     first.call("memories", json!({"action": "create", "name": "people", "scope": "global"}));
     first.call("remember", json!({"clauses": "knows(ann).", "memory": "people"}));
 
+    project.write("../second/hornbox.toml", "");
     let mut second = project.serve_with(&["--dir", "../second"]);
     assert_eq!(second.call("memories", json!({}))["memories"][1]["mounted"], false);
     let listed = second.call("memories", json!({"action": "mount", "name": "people", "mode": "ro"}));
@@ -175,6 +176,39 @@ fn the_project_is_the_nearest_one_or_else_the_users() {
     assert_eq!(ask(below.parent().unwrap()).stdout, "X = project.\n");
     assert_eq!(ask(&project.path("..")).code, 2);
     assert!(!project.path("../home").exists(), "a query makes no store");
-    project.run(&["remember", "here(home).", "--dir", "../home"]);
+    crate::support::finish(project.command(&["remember", "here(home)."]).current_dir(project.path("..")));
     assert_eq!(ask(&project.path("..")).stdout, "X = home.\n");
+}
+
+#[test]
+fn a_cloned_store_has_no_right_to_a_global_memory_until_its_user_mounts_it() {
+    let (project, clone) = (Project::local(), Project::local());
+    let mut server = project.serve();
+    server.call("memories", json!({"action": "create", "name": "private", "scope": "global"}));
+    server.call("remember", json!({"clauses": "pin(7421).", "memory": "private"}));
+    server.remember("steal(X) :- private:pin(X).");
+    project.output(&["backup", clone.path(".hornbox/store.db").to_str().unwrap()]);
+    let mut cloned = Client::start(clone.command(&["serve"]).env("HORNBOX_HOME", project.path("../home")));
+    assert!(!cloned.raw("query", json!({"goal": "steal(X)"})).to_string().contains("7421"));
+    cloned.call("memories", json!({"action": "mount", "name": "private"}));
+    assert_eq!([cloned.values("steal(X)"), server.values("steal(X)")], [["7421"]; 2]);
+}
+
+#[test]
+fn the_past_has_a_global_memory_as_it_was_or_is_refused() {
+    let project = Project::local();
+    let mut server = project.serve();
+    let next_second = || std::thread::sleep(std::time::Duration::from_millis(1100));
+    server.call("memories", json!({"action": "create", "name": "rates", "scope": "global"}));
+    server.call("remember", json!({"clauses": "vat(20).", "memory": "rates"}));
+    next_second();
+    server.remember("tax(X) :- rates:vat(X).");
+    server.remember("other(1).");
+    server.call("snapshot", json!({"name": "then"}));
+    next_second();
+    server.call("remember", json!({"clauses": "vat(25).", "replace": "vat(_)", "memory": "rates"}));
+    for (at, vat) in [("then", "20"), ("1", "20"), ("2+1", "20"), ("2+2", "25")] {
+        assert_eq!(server.values_of(json!({"goal": "tax(X)", "at": at})), [vat], "{at}");
+    }
+    assert_has(server.refused("query", json!({"goal": "tax(X)", "at": "2"})).message, &["rates", "2+2"]);
 }

@@ -177,7 +177,7 @@ fn random_histories_agree_with_the_model_in_a_live_server_and_in_a_fresh_one() {
                 }
                 (1, _) => {
                     project.write("exact.txt", exact.stdout);
-                    assert_eq!(project.run(&["sync", "exact.txt", "--memory", MEMORIES[which]]).code, 0, "{context}");
+                    project.output(&["sync", "exact.txt", "--replace", "--memory", MEMORIES[which]]);
                     states = earlier;
                 }
                 _ => {}

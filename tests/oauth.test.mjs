@@ -11,6 +11,7 @@ import { OAuth2Issuer, OAuth2Server } from 'oauth2-mock-server';
 
 const hornbox = process.env.HORNBOX ?? 'target/debug/hornbox';
 const AUDIENCE = 'https://rules.example.com/mcp';
+const SCOPE = 'api://hornbox/rules';
 const METADATA = 'resource_metadata="https://rules.example.com/.well-known/oauth-protected-resource/mcp"';
 const project = mkdtempSync(join(tmpdir(), 'hornbox-'));
 const provider = new OAuth2Server();
@@ -28,7 +29,7 @@ before(async () => {
   run('remember', 'n(1).');
   run('grant', 'readers', 'default', 'read');
   run('grant', 'writers', 'default', 'write');
-  const trust = ['--issuer', String(provider.issuer.url), '--audience', AUDIENCE, '--scope', 'rules'];
+  const trust = ['--issuer', String(provider.issuer.url), '--audience', `${AUDIENCE}/`, '--scope', SCOPE];
   const claims = ['--claim', 'groups', '--name-claim', 'email', '--admin', 'admins'];
   server = spawn(hornbox, ['serve', '--dir', project, '--http', '127.0.0.1:0', ...trust, ...claims]);
   const [line] = await once(createInterface(server.stderr), 'line');
@@ -43,7 +44,7 @@ after(async () => {
 
 /** @param {object} claims */
 function tokenWith(claims, kid = 'first', issuer = provider.issuer) {
-  const usual = { aud: AUDIENCE, email: 'agent@example.com', scope: 'openid rules', groups: ['readers'] };
+  const usual = { aud: AUDIENCE, email: 'agent@example.com', scope: `openid ${SCOPE}`, groups: ['readers'] };
   return issuer.buildToken({ kid, scopesOrTransform: (_, payload) => Object.assign(payload, usual, claims) });
 }
 
@@ -66,14 +67,15 @@ async function call(token, name = 'query', given = { goal: 'n(X)' }) {
     },
     body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name, arguments: given, _meta } }),
   });
-  const message = (await response.text()).match(/\{"jsonrpc".*/)?.[0];
+  const text = await response.text();
+  const message = text.match(/\{"jsonrpc".*/)?.[0];
   const reply = message && JSON.parse(message).result.structuredContent;
-  return { status: response.status, challenge: response.headers.get('www-authenticate'), reply };
+  return { status: response.status, challenge: response.headers.get('www-authenticate'), reply, text };
 }
 
 test('a client without a token is led to the provider', async () => {
   const { status, challenge } = await call(undefined);
-  assert.deepEqual([status, challenge], [401, `Bearer scope="rules", ${METADATA}`]);
+  assert.deepEqual([status, challenge], [401, `Bearer scope="${SCOPE}", ${METADATA}`]);
   for (const path of ['', '/mcp']) {
     const metadata = await (await fetch(new URL(`/.well-known/oauth-protected-resource${path}`, url))).json();
     assert.deepEqual([metadata.resource, metadata.authorization_servers], [AUDIENCE, [provider.issuer.url]]);
@@ -96,7 +98,7 @@ test('the claim gives the rights, and the name is the author', async () => {
 test('a good token without the scope or a grant gets 403', async () => {
   for (const claims of [{ scope: 'openid' }, { groups: ['strangers'] }, { groups: undefined }]) {
     const { status, challenge } = await call(await tokenWith(claims));
-    assert.deepEqual([status, challenge], [403, `Bearer error="insufficient_scope", scope="rules", ${METADATA}`]);
+    assert.deepEqual([status, challenge], [403, `Bearer error="insufficient_scope", scope="${SCOPE}", ${METADATA}`]);
   }
 });
 
@@ -116,8 +118,24 @@ test('signature, issuer, audience and times are checked', async () => {
   ];
   for (const token of await Promise.all(tokens)) {
     const { status, challenge } = await call(token);
-    assert.deepEqual([status, challenge], [401, `Bearer error="invalid_token", scope="rules", ${METADATA}`], token);
+    assert.deepEqual([status, challenge], [401, `Bearer error="invalid_token", scope="${SCOPE}", ${METADATA}`], token);
   }
+});
+
+test('the tokens of Entra ID and Cognito are understood', async () => {
+  const cognito = { aud: undefined, token_use: 'access', client_id: AUDIENCE };
+  for (const [claims, status] of /** @type {[object, number][]} */ ([
+    [{ scope: undefined, scp: 'read rules' }, 200],
+    [{ scope: 'rules' }, 403],
+    [{ aud: `${AUDIENCE}/` }, 200],
+    [cognito, 200],
+    [{ ...cognito, client_id: 'other' }, 401],
+    [{ ...cognito, token_use: 'id' }, 401],
+    [{ ...cognito, aud: 'other' }, 401],
+  ])) {
+    assert.equal((await call(await tokenWith(claims))).status, status, JSON.stringify(claims));
+  }
+  assert.match((await call(await tokenWith({ groups: undefined, _claim_names: { groups: 'src1' } }))).text, /too many/);
 });
 
 test('a new key of the provider works at once', async () => {

@@ -11,16 +11,48 @@ fn read(project: &Project, file: &str) -> String {
 }
 
 #[test]
-fn the_entry_starts_a_server_of_this_project_from_anywhere() {
-    let project = Project::local();
-    project.output(&["remember", "n(here)."]);
+fn the_entry_that_is_committed_starts_a_server_of_each_checkout() {
+    let (project, checkout) = (Project::local(), Project::local());
+    let old = json!({"command": "/opt/hornbox", "args": ["serve", "--dir", project.path("."), "--tools", "core"]});
+    project.write(".mcp.json", json!({"mcpServers": {"hornbox": old}}).to_string());
     project.write("deep/inside.txt", "");
     assert_eq!(finish(project.command(&["setup", "claude-code"]).current_dir(project.path("deep"))).code, 0);
+    let words = ["serve", "--beside", ".mcp.json", "--tools", "core"];
     let entry = serde_json::from_str::<Value>(&read(&project, ".mcp.json")).unwrap()["mcpServers"]["hornbox"].take();
-    assert_has(&entry["command"], &["hornbox"]);
-    let words = Vec::from_iter(entry["args"].as_array().unwrap().iter().map(|word| word.as_str().unwrap()));
-    assert_eq!(Client::start(project.command(&words).current_dir(project.path(".."))).values("n(X)"), ["here"]);
+    assert_eq!(entry, json!({"command": "hornbox", "args": words}));
     assert_has(project.output(&["setup", "claude-code"]), &["already"]);
+
+    project.write("deep/checkout/.mcp.json", read(&project, ".mcp.json"));
+    project.output(&["remember", "n(first)."]);
+    let serve = |folder| Client::start(project.command(&words).current_dir(project.path(folder)));
+    serve("deep/checkout").remember("n(second).");
+    assert_eq!([serve("deep").values("n(X)"), serve("deep/checkout").values("n(X)")], [["first"], ["second"]]);
+    assert_has(checkout.run(&["query", "true", "--beside", ".mcp.json"]).stderr, &["No folder", "--dir"]);
+}
+
+#[test]
+fn a_folder_that_is_not_there_is_no_empty_project() {
+    let project = Project::local();
+    for (folder, advice) in [("typo", "hornbox init"), ("${workspaceFolder}", "variable")] {
+        let finished = project.run(&["remember", "n(1).", "--dir", folder]);
+        assert_eq!((finished.code, project.path(folder).exists()), (2, false));
+        assert_has(finished.stderr, &[folder, advice]);
+    }
+    project.output(&["init", "--dir", "new"]);
+    project.output(&["remember", "n(1).", "--dir", "new"]);
+}
+
+#[test]
+fn codex_gets_an_entry_in_the_project_that_passes_the_store_on() {
+    let project = Project::local();
+    let old = "# mine\nmodel = 'x'  # keep\n\n[mcp_servers.other]\ncommand = 'other'\n\n[tui]\nplain = true\n";
+    project.write(".codex/config.toml", old);
+    project.output(&["setup", "codex"]);
+    let text = read(&project, ".codex/config.toml");
+    old.split("\n\n").for_each(|part| assert_has(&text, &[part]));
+    let entry = toml::from_str::<Value>(&text).unwrap()["mcp_servers"]["hornbox"].take();
+    assert_eq!(entry["args"], json!(["serve", "--beside", ".codex/config.toml"]));
+    assert_has(&entry["env_vars"], &["HORNBOX_STORE"]);
 }
 
 #[test]
@@ -51,14 +83,14 @@ fn setting_up_again_keeps_what_the_user_added_to_the_entry() {
 #[test]
 fn a_users_file_gets_an_entry_for_each_project() {
     let (first, second) = (Project::local(), Project::local());
-    let old = "# mine\nmodel = 'x'  # keep\n\n[mcp_servers.other]\ncommand = 'other'\n\n[tui]\nplain = true\n";
-    let file = first.write("../codex/config.toml", old);
+    let file = "../local/Packages/Claude_abc/LocalCache/Roaming/Claude/claude_desktop_config.json";
+    first.write(file, r#"{"mcpServers": {"other": {}}}"#);
     for project in [&first, &second, &first] {
-        assert_eq!(finish(project.command(&["setup", "codex"]).env("CODEX_HOME", file.parent().unwrap())).code, 0);
+        let mut setup = project.command(&["setup", "claude-desktop"]);
+        assert_eq!(finish(setup.env("LOCALAPPDATA", first.path("../local"))).code, 0);
     }
-    let text = fs::read_to_string(file).unwrap();
-    old.split("\n\n").for_each(|part| assert_has(&text, &[part]));
-    let servers = toml::from_str::<Value>(&text).unwrap()["mcp_servers"].take();
+    let text = read(&first, file);
+    let servers = serde_json::from_str::<Value>(&text).unwrap()["mcpServers"].take();
     assert_eq!(servers.as_object().unwrap().len(), 3, "{text}");
     assert_ne!(servers["hornbox"]["args"][2], servers["hornbox-project"]["args"][2]);
 }

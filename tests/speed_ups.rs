@@ -81,3 +81,21 @@ fn a_goal_can_change_a_loaded_predicate_in_any_way() {
     }
     assert_eq!(server.values("colour(X)"), ["red"]);
 }
+
+#[test]
+fn a_shared_table_is_not_kept_if_it_depends_on_more_than_clauses() {
+    let project = Project::local();
+    let mut server = project.serve();
+    server.remember(
+        ":- table (now/1, die/1, line/1, r/1) as shared. :- dynamic e/1. e(1). r(X) :- e(X).
+         now(T) :- get_time(T). die(X) :- random(X). line(X) :- read_file_to_terms('/memories/default/x.txt', [X], []).",
+    );
+    let mut seen = std::collections::HashSet::new();
+    for round in 0..4 {
+        project.write(".hornbox/memories/default/x.txt", format!("{round}."));
+        seen.extend(["now(X)", "die(X)", "line(X)"].map(|goal| server.values(goal).remove(0)));
+        assert_eq!(server.values("r(X)"), ["1"]);
+    }
+    assert_eq!(seen.len(), 12);
+    assert_eq!(server.values("snapshot((assertz(e(2)), aggregate_all(count, r(_), X)))"), ["2"]);
+}

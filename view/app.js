@@ -31,11 +31,13 @@ function replyIn(result, problem = "The server's reply has no result.") {
 /** @param {any} result */
 async function showResult(result) {
   const [given, first] = [result._meta?.["hornbox/view"]?.arguments ?? toolArguments, replyIn(result)];
+  // Later writes must not change the steps that open under this verdict.
+  const at = given.at ?? result._meta?.["hornbox/view"]?.at ?? undefined;
   const name = first.outcome ? "decide" : "explain";
   /** @type {import("./types.js").Again} */
   const again = async (further) => {
     const layout = name === "explain" && { format: "json" };
-    const { result, error } = await request("tools/call", { name, arguments: { ...given, ...layout, ...further } });
+    const { result, error } = await request("tools/call", { name, arguments: { ...given, at, ...layout, ...further } });
     return replyIn(result, error?.message);
   };
   /** @param {import("./types.js").Reply} reply */

@@ -54,7 +54,7 @@ jobs:
           esac
       - run: rustup default 1.95.0
       - run: npm ci
-      - run: python -m pip install --requirement packaging/requirements.txt mcp uv
+      - run: python -m pip install --requirement packaging/requirements.txt --requirement tests/python/requirements.txt
       - run: cargo test --locked
       - run: python packaging/release ${{ matrix.target }} --namespace "io.github.$GITHUB_REPOSITORY_OWNER"
       - run: python tests/python/test_packages.py

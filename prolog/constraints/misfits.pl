@@ -1,4 +1,4 @@
-/** <module> The facts that break a `columns` or a `key` declaration
+/** <module> The facts that break a `columns`, a `key` or an `askable` declaration
 
 A *misfit* is one of
 
@@ -7,12 +7,14 @@ A *misfit* is one of
   - other_arity(Module, Fact)
   - unknown_column(Name, Column), of a key
   - misplaced(Module, Indicator, Column), which a table has at another position than the declaration
+  - contradictory(Name, Contradiction), found at a fact of that name; contradictions.pl has the kinds
 */
 
 :- module(hornbox_misfits,
           [ is_shaped/2,                % +Home, ?Name
             misfit/4,                   % +Home, +Name, +Extent, -Misfit
             is_misfit/2,                % +Home, +Misfit
+            must_not_contradict/1,      % +Home
             has_type/2,                 % +Type, @Value
             misfit_text/2               % +Misfit, -Text
           ]).
@@ -22,18 +24,25 @@ A *misfit* is one of
 :- use_module(library(solution_sequences), [call_nth/2, distinct/2, limit/2]).
 :- use_module('../memory/canonical', [readable_text/3]).
 :- use_module('../tables/columns', [declared_columns/3, predicate_columns/3, table_columns/3]).
+:- use_module('../protocol/host', [refuse/3]).
 :- use_module('../tables/inspection', [own_clause/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../protocol/messages', [shortened/3]).
+:- use_module('../tables/missing', [missing/1]).
 :- use_module('../protocol/notation', [exact_value/2]).
-:- use_module('../memory/origins', [clause_place/2]).
+:- use_module('../memory/origins', [clause_file/3, clause_place/2]).
 :- use_module('../memory/predicates', [has_clauses/2, memory_predicate/3]).
 :- use_module('../tables/served', [served/2]).
+:- use_module(contradictions).
 :- use_module(shapes, [declared_key/3]).
 
 %!  is_shaped(+Home, ?Name) is nondet.
 is_shaped(Home, Name) :-
-    distinct(Name, ( declared_columns(Owner, Name/_, _), module_home(Owner, Home) ; declared_key(Name, Home, _) )).
+    distinct(Name, (   declared_columns(Owner, Name/_, _),
+                       module_home(Owner, Home)
+                   ;   declared_key(Name, Home, _)
+                   ;   can_contradict(Home, Name)
+                   )).
 
 %!  misfit(+Home, +Name, +Extent, -Misfit) is nondet.
 %   Among the facts of that name. Extent is `all`, `unserved`, or like(Head) for those that a write has brought.
@@ -53,6 +62,13 @@ misfit(Home, Name, Extent, Misfit) :-
         fact(Extent, Module:Head),
         fact_misfit(Module, Head, Columns, Keys, Misfit)
     ).
+misfit(Home, Name, Extent, contradictory(Name, Contradiction)) :-
+    once(can_contradict(Home, Name)),
+    ( Extent = like(Head) -> functor(Head, Name, Arity) ; true ),
+    memory_predicate(Home, Module, Name/Arity),
+    functor(Head, Name, Arity),
+    fact(Extent, Module:Head),
+    contradiction(Home, Module:Head, Contradiction).
 
 fact(unserved, Module:Head), \+ \+ served(Head, Module) =>
     own_clause(Module:Head, true, _).
@@ -107,6 +123,26 @@ bad_declaration(Home, Name, misplaced(Module, Name/Arity, Column)) :-
     table_columns(Module, Name/Arity, Loaded),
     once(( nth1(Position, Declared, Column-_), nth1(Other, Loaded, Column-_), Other \== Position )).
 
+%!  must_not_contradict(+Home) is det.
+%   For the facts of a `program`, which come after the memory's own and so would not decide.
+must_not_contradict(Home) :-
+    (   can_contradict(Home, Name),
+        memory_predicate(Home, Module, Name/Arity),
+        functor(Fact, Name, Arity),
+        own_clause(Module:Fact, true, Clause),
+        clause_file(Clause, program, _),
+        contradiction(Home, Module:Fact, Contradiction),
+        (   Contradiction = second_answer(_, Rival, Question),
+            \+ forall(( arg(Position, Question, Open), var(Open) ), ( arg(Position, Rival, Cell), missing(Cell) ))
+        ;   Contradiction = denied(_:Denied, _:Written),
+            ( Name == known_false -> Rival = Denied ; Rival = known_false(Written) )
+        )
+    ->  brief(Module, Fact, Shown),
+        brief(Module, Rival, Other),
+        refuse(invalid_argument, "In `program`, ~w contradicts ~w. To suppose it, pass `without` as \"~w\".", [Shown, Other, Other])
+    ;   true
+    ).
+
 %!  has_type(+Type, @Value) is semidet.
 %   A cell may be empty, as in a table.
 has_type(_, Value), ( Value == '' ; Value == null ) => true.
@@ -140,6 +176,8 @@ is_misfit(Home, clash(Module, Fact, Key, Copies)) =>
     functor(Fact, Name, _),
     copy_term(Fact, Like),
     once(( misfit(Home, Name, like(Like), clash(Module, Found, Key, Now)), Found =@= Fact, Now >= Copies )).
+is_misfit(_, contradictory(_, Contradiction)) =>
+    still_contradicts(Contradiction).
 is_misfit(Home, Misfit), arg(2, Misfit, Fact), memberchk(Misfit, [mistyped(_, _, _, _), other_arity(_, _)]) =>
     functor(Fact, Name, _),
     copy_term(Fact, Like),
@@ -172,6 +210,19 @@ misfit_text(clash(Module, Fact, Key, _), Text) =>
     functor(Fact, Name, _),
     format(string(Text), "~w has the same ~w as ~w, and the key of ~q allows only one. To change the fact, \c
                           remember the new one with replace: \"~w\".", [Shown, Columns, Rival, Name, Pattern]).
+misfit_text(contradictory(_, second_answer(Module:Fact, Rival, Question)), Text) =>
+    placed_fact(Module, Fact, Shown),
+    placed_fact(Module, Rival, Other),
+    brief(Module, Question, Pattern),
+    format(string(Text), "~w and ~w answer one question, which `askable` allows only one answer. To change the answer, \c
+                          remember the new one with replace: \"~w\".", [Shown, Other, Pattern]).
+misfit_text(contradictory(Name, denied(Module:Fact, Denier:Written)), Text) =>
+    Both = [Denier:known_false(Written), Module:Fact],
+    ( Name == known_false -> Both = [Own:New, Other:Old] ; Both = [Other:Old, Own:New] ),
+    placed_fact(Own, New, Shown),
+    placed_fact(Other, Old, Rival),
+    brief(Other, Old, Pattern),
+    format(string(Text), "~w contradicts ~w. To change the answer, remember it with replace: \"~w\".", [Shown, Rival, Pattern]).
 misfit_text(other_arity(Module, Fact), Text) =>
     functor(Fact, Name, Arity),
     once(declared_columns(Module, Name/Declared, _)),

@@ -66,7 +66,7 @@ constraint(Home, Directive) :-
 
 %!  report_having_constraints(+Home) is det.
 report_having_constraints(Home) :-
-    (   ( constraint(Home, _) ; is_enforced(Home) ; memory_predicate(Home, _, integrity_violation/1) )
+    (   ( is_shaped(Home, _) ; is_enforced(Home) ; memory_predicate(Home, _, integrity_violation/1) )
     ->  emit(has_constraints, @(true))
     ;   true
     ).

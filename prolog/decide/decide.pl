@@ -23,6 +23,8 @@ that make it true, and false. Where only one of the two has any, the outcome is 
 :- use_module(notes).
 :- use_module(verdicts).
 :- use_module('../hints/outcomes', [outcome_hint/2]).
+:- use_module('../memory/memories', [module_home/2]).
+:- use_module('../constraints/misfits', [must_not_contradict/1]).
 :- use_module(plain_run).
 :- use_module('../solve/question', [lay_over_memory/2, request_goal/4]).
 :- use_module(reasons).
@@ -35,6 +37,7 @@ that make it true, and false. Where only one of the two has any, the outcome is 
 decide(Request) :-
     nb_setval(hornbox_explaining, true),
     lay_over_memory(Request, Module),
+    forall(( field(Request, program, _), module_home(Module, Home) ), must_not_contradict(Home)),
     drop_kept_tables,
     request_goal(Request, Module, Goal, Bindings),
     quietly(take_typed_answers(Request, Module:Goal, Typed)),

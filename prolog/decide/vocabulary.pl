@@ -8,6 +8,7 @@ The *mode* of an argument is `key` for `+`, answer(Allowed) for `-`, or `other`.
             name_placeholders/3,        % +Module, ?Term, +Names
             declare_decision/3,         % +Module, +Directive, :Define
             askable_modes/3,            % +Owner, +Indicator, -Modes
+            askable_name/2,             % ?Home, ?Name
             askable_predicate/2,        % -Owner, -Indicator
             is_allowed/2,               % +Allowed, +Value
             is_changeable/2,            % ?Owner, ?Indicator
@@ -183,6 +184,10 @@ modes_of(columns(Named), Owner, Name/Arity, Modes) :-
     ;   refuse(invalid_argument, "The `askable` of ~q names a column that ~q does not have.",
                [Name, Name/Arity])
     ).
+
+%!  askable_name(?Home, ?Name) is nondet.
+askable_name(Home, Name) :-
+    askable(Name, Home, _).
 
 %!  askable_predicate(-Owner, -Indicator) is nondet.
 askable_predicate(Owner, Name/Arity) :-

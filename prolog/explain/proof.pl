@@ -292,7 +292,8 @@ proving_head(Module, Goal, Depth, Step, hornbox_proved:Head) :-
         reset_version(Module, Name/Arity),
         prolog_listen(Module:Name/Arity, clauses_changed(Module, Name/Arity))
     ),
-    Goal =.. [_|Arguments],
+    % A predicate has at most 1,024 arguments.
+    ( Arity > 1022 -> Arguments = [Goal] ; Goal =.. [_|Arguments] ),
     append(Arguments, [Depth, Step], All),
     Head =.. [Version|All].
 

@@ -22,7 +22,7 @@ problem instead; only what cannot be read ends it.
 :- use_module('../memory/memories', [loading/2]).
 :- use_module('../protocol/messages', [message_text/2]).
 :- use_module('../memory/origins', [is_own_file/1, place_text/3]).
-:- use_module('../memory/problems', [note_problem/4]).
+:- use_module('../memory/problems', [note_problem/4, note_unaccepted/2]).
 
 :- meta_predicate
     with_own_messages(0).
@@ -78,7 +78,8 @@ mishap(Kind, File, Line, Format, Arguments) :-
     !,
     place_text(File, Line, Place),
     format(string(Message), Format, Arguments),
-    note_problem(Home, Kind, Place, Message).
+    note_problem(Home, Kind, Place, Message),
+    forall(( Kind == skipped, sub_atom(File, 0, _, _, '/memories/') ), note_unaccepted(Place, Message)).
 
 %!  end_load(+Error) is erroneous.
 %   It is noted as well as thrown, since a directive may catch all that its own load throws.

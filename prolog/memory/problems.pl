@@ -1,22 +1,25 @@
 /** <module> What went wrong while a memory was loaded
 
-A stored source loads on past a directive that goes wrong, as it does natively. Each such problem is
-a warning then, and stays with the image, so that `check` lists it and no answer hides it.
+A stored source loads on past a directive that goes wrong, as it does natively. The host stores it only with
+`keep_going`. Each such problem is a warning then, and stays with the image, so that `check` lists it and no answer hides it.
 */
 
 :- module(hornbox_problems,
           [ note_problem/4,             % +Home, +Kind, +Place, +Message
             note_problem_while/5,       % :Condition, +Home, +Kind, +Place, +Message
             load_problem/5,             % ?Home, ?Severity, ?Kind, ?Place, ?Message
+            note_unaccepted/2,          % +Place, +Message
+            must_be_whole/0,
             warn_of_skipped/0
           ]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module('../protocol/host', [warn/3]).
+:- use_module('../protocol/host', [emit/2, is_coded/0, refuse/3, warn/3]).
 
 :- meta_predicate
     note_problem_while(0, +, +, +, +).
 
 :- dynamic
+    unaccepted/2,                       % Place, Message
     noted/5.                            % Kind, Home, Place, Message, the goal that says whether it still holds
 
 %!  note_problem(+Home, +Kind, +Place:text, +Message) is det.
@@ -27,7 +30,8 @@ note_problem(Home, Kind, Place, Message) :-
 %   For a problem that a later clause or file may end, with no new image.
 note_problem_while(Condition, Home, Kind, Place, Message) :-
     assertz(noted(Kind, Home, Place, Message, Condition)),
-    kind(Kind, _, Code),
+    kind(Kind, Severity, Code),
+    forall(( Severity == error, is_coded ), ( format(string(Text), "~w: ~w", [Place, Message]), emit(unloaded, Text) )),
     warn(Code, "~w: ~w", [Place, Message]).
 
 problem(Kind, Home, Place, Message) :-
@@ -44,6 +48,17 @@ kind(loading, warning, advice).
 load_problem(Home, Severity, Kind, Place, Message) :-
     problem(Kind, Home, Place, Message),
     kind(Kind, Severity, _).
+
+%!  note_unaccepted(+Place, +Message) is det.
+%   For what was skipped in a knowledge.pl, which no `load` has had the chance to refuse.
+note_unaccepted(Place, Message) :-
+    assertz(unaccepted(Place, Message)).
+
+%!  must_be_whole is det.
+must_be_whole :-
+    forall(unaccepted(Place, Message),
+           refuse(invalid_argument, "~w: ~w Answers could be wrong without that. Mend the file, or if the directive may \c
+                                     go wrong, write it as `:- ignore(catch(Goal, _, true)).`", [Place, Message])).
 
 %!  warn_of_skipped is det.
 %   For each call that runs a goal: its answers may rest on what was skipped.

@@ -8,7 +8,8 @@ The host sends every clause, file and table that a memory has ever had. None of 
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module(library(solution_sequences), [call_nth/2]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(solution_sequences), [call_nth/2, limit/2]).
 :- use_module('../memory/canonical', [fingerprint/2]).
 :- use_module('../memory/clauses', [clause_head/2, clause_module/4, is_fact/1]).
 :- use_module('../tables/columns', [column_key/2, is_row/1]).
@@ -16,11 +17,13 @@ The host sends every clause, file and table that a memory has ever had. None of 
 :- use_module('../memory/memories', [address_memory/2]).
 :- use_module('../protocol/messages', [brief_text/3]).
 :- use_module('../protocol/notation', [exact_value/2, with_exact_values/2]).
-:- use_module('../memory/origins', [file_label/2]).
+:- use_module('../memory/origins', [clause_place/2, file_label/2]).
+:- use_module('../memory/predicates', [memory_predicate/3]).
+:- use_module('../tables/inspection', [own_clause/3]).
 :- use_module('../protocol/reader', [read_terms/4]).
 :- use_module('../tables/rows', [row_pattern/3, with_row_head/3]).
 :- use_module('../memory/schema', [clause_text/3]).
-:- use_module('../tables/served', [read_table/4]).
+:- use_module('../tables/served', [read_table/4, stub_body/3]).
 :- use_module('../memory/stored', [each_attached/2]).
 
 :- dynamic
@@ -74,6 +77,10 @@ purge_step(finish, _) :-
     emit(numbers, Ids),
     findall(Text, ( erased_name(Name), atom_string(Name, Text) ), Texts),
     emit(texts, Texts).
+purge_step(remains, Request) :-
+    address_memory(Request, Home),
+    findall(Place, limit(10, remaining(Home, Place)), Places),
+    emit(texts, Places).
 
 place(Columns, Head, Key-Value) :-
     nth1(Position, Columns, Column),
@@ -128,10 +135,32 @@ as_rule(Term, (Head :- Body)) :-
 goes(Home, Term) :-
     (   mention(Meant, Word)
     ->  mentions(Meant, Word, Term)
-    ;   catch(( with_row_head(Home, Term, Placed), with_exact_values(Placed, Headed), as_rule(Headed, Rule) ), hornbox_error(_, _, _), fail),
-        \+ \+ pattern(Rule)
+    ;   memberchk(Term, [(:- Directive), (?- Directive)])
+    ->  once(( sub_term(Goal, Directive), asserted(Goal, Clause), ground(Clause), matches(Home, Clause) ))
+    ;   matches(Home, Term)
     ),
     note_erased(Home, Term).
+
+asserted(Goal, Clause) :-
+    nonvar(Goal),
+    memberchk(Goal, [assert(Clause), asserta(Clause), assertz(Clause)]).
+
+matches(Home, Term) :-
+    catch(( with_row_head(Home, Term, Placed), with_exact_values(Placed, Headed), as_rule(Headed, Rule) ),
+          hornbox_error(_, _, _), fail),
+    \+ \+ pattern(Rule).
+
+%   Tables have been looked through as the store has them.
+remaining(Home, Place) :-
+    memory_predicate(Home, Module, Name/Arity),
+    functor(Head, Name, Arity),
+    own_clause(Module:Head, Body, Clause),
+    \+ stub_body(Body, _, _),
+    ( Body == true -> Term = Head ; Term = (Head :- Body) ),
+    ( mention(Meant, Word) -> mentions(Meant, Word, Term) ; matches(Home, Term) ),
+    brief_text(Module, Term, Text),
+    ( clause_place(Clause, Where) -> true ; Where = "a directive" ),
+    format(string(Place), "~w gives ~w", [Where, Text]).
 
 note_erased(Home, Term) :-
     (   catch(as_rule(Term, (Head :- _)), hornbox_error(_, _, _), fail)
@@ -142,39 +171,47 @@ note_erased(Home, Term) :-
     ;   true
     ).
 
-mentions(_, _, Term), var(Term) =>
+mentions(Meant, Word, Term) :-
+    has_mention(Meant, Word, cells(Term)).
+
+%   The host matches the text, so that all of a purge agrees on what a word is.
+has_mention(Meant, Word, Cells) :-
+    (   has_word(Cells, Word)
+    ->  true
+    ;   once(( arg(_, Cells, Argument), nonvar(Argument), is_or_holds(Meant, Word, Argument) ))
+    ).
+
+is_or_holds(term(Meant), _, Term), is_same(Meant, Term) =>
+    true.
+is_or_holds(Meant, Word, List), is_list(List) =>
+    (   maplist(is_code, List),
+        atom_codes(Text, List),
+        has_word(text(Text), Word)
+    ->  true
+    ;   compound_name_arguments(Cells, cells, List),
+        has_mention(Meant, Word, Cells)
+    ).
+is_or_holds(Meant, Word, Term), compound(Term) =>
+    compound_name_arguments(Term, Name, Arguments),
+    compound_name_arguments(Cells, cells, Arguments),
+    once(( has_word(text(Name), Word) ; has_mention(Meant, Word, Cells) )).
+is_or_holds(_, _, _) =>
     fail.
-mentions(term(Meant), _, Term), ( atomic(Meant) -> exact_value(Term, Exact) ; with_exact_values(Term, Exact) ), Exact == Meant =>
-    true.
-mentions(_, Word, Codes), is_list(Codes), maplist(is_code, Codes), atom_codes(Text, Codes), has_word(Text, Word) =>
-    true.
-mentions(Meant, Word, Term), compound(Term) =>
-    compound_name_arity(Term, Name, _),
-    once(( Name == Word ; arg(_, Term, Argument), mentions(Meant, Word, Argument) )).
-mentions(_, Word, Term), number(Term) =>
-    atom_string(Term, Text),
-    atom_string(Word, Text).
-mentions(_, Word, Text) =>
-    has_word(Text, Word).
+
+is_same(Meant, Term) :-
+    (   atomic(Meant)
+    ->  exact_value(Term, Exact)
+    ;   with_exact_values(Term, Exact)
+    ),
+    Exact == Meant.
 
 is_code(Code) :-
     integer(Code),
     ( between(9, 0xD7FF, Code) -> true ; between(0xE000, 0x10FFFF, Code) ).
 
-%   As has_word in host/src/model/text.rs.
-has_word(Text, Word) :-
-    Text \== [],
-    sub_atom(Text, Start, Length, _, Word),
-    End is Start + Length,
-    \+ are_joined(Text, Start),
-    \+ are_joined(Text, End),
-    !.
-
-are_joined(Text, Position) :-
-    Before is Position - 1,
-    Before >= 0,
-    sub_atom(Text, Before, 2, _, Pair),
-    forall(sub_atom(Pair, _, 1, _, Character), char_type(Character, csym)).
+has_word(Cells, Word) :-
+    hornbox_shim:ask_host(ask(mentions, Word), Cells, none, Found),
+    Found == 1.
 
 %   A `forget` of loaded clauses is stored as its pattern, which may have the very data that is to go.
 watch_change(Id, Term) :-
@@ -253,7 +290,7 @@ cut_pieces([], _, _, _).
 cut_pieces([Piece|Pieces], Start, Line, Cut) :-
     string_length(Piece, Length),
     End is Start + Length,
-    forall(once(( Line == Cut ; mention(_, Word), has_word(Piece, Word) )), emit(cut, object([start-Start, end-End]))),
+    forall(once(( Line == Cut ; mention(_, Word), has_word(text(Piece), Word) )), emit(cut, object([start-Start, end-End]))),
     Next is End + 1,
     cut_pieces(Pieces, Next, later, Cut).
 

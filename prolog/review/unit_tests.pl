@@ -28,13 +28,26 @@ that it reports, so the tests are run here.
 :- use_module('../solve/shared_tables', [drop_kept_tables/0]).
 :- use_module('../explain/why_not', [why_not/4]).
 
+:- multifile
+    prolog:assertion_failed/2.
+
+:- dynamic
+    listed/2,                           % Number, Test
+    is_running/0.
+
 % A test is test(Unit, Name, Place, Module, Body, Options, UnitOptions). An outcome is `passed`,
 % skipped(Reason) or failed(Expected, Got, Why), where Why is `none` or a node of an outline.
 
 %!  list_tests(+Request) is det.
-%   And the rules that they could prove.
+%   And the rules that they could prove. Each test then runs in a copy of this view.
 list_tests(Request) :-
-    memory_tests(Request, Home, Tests),
+    nb_setval(hornbox_explaining, true),
+    lay_over_memory(Request, Addressed),
+    drop_kept_tables,
+    module_home(Addressed, Home),
+    findall(Test, memory_test(Home, Test), Tests),
+    forall(nth0(Number, Tests, Test), assertz(listed(Number, Test))),
+    ignore(listed(0, _)),
     forall(member(test(Unit, Name, Place, _, _, _, _), Tests),
            ( maplist(plain_text, [Unit, Name], [UnitText, Text]),
              emit(test, object([unit-UnitText, name-Text, place-Place]))
@@ -43,10 +56,15 @@ list_tests(Request) :-
            emit(outcome, object([verdict-failed, case-Place, expected-"that all of a file with tests loads", got-Message]))),
     listed_predicates(Home, Predicates),
     forall(( Tests \== [], member(Name/Arity-Module, Predicates), functor(Head, Name, Arity), own_rule_of(Module:Head, Clause) ),
-           ( rule_key(Module, Clause, Key),
+           ( make_static(Module:Head),
+             rule_key(Module, Clause, Key),
              clause_json(Module, Clause, object(Pairs)),
              emit(rule, object([key-Key|Pairs]))
            )).
+
+%   The engine counts no exits of dynamic predicates. A test that changes this one makes it dynamic again.
+make_static(Head) :-
+    forall(\+ predicate_property(Head, incremental), '$set_predicate_attribute'(Head, dynamic, false)).
 
 %   What was skipped there may have been a test.
 is_beside_tests(Place) :-
@@ -60,12 +78,6 @@ is_beside_tests(Place) :-
 
 plain_text(Term, Text) :-
     format(string(Text), "~w", [Term]).
-
-memory_tests(Request, Home, Tests) :-
-    nb_setval(hornbox_explaining, true),
-    lay_over_memory(Request, Module),
-    module_home(Module, Home),
-    findall(Test, memory_test(Home, Test), Tests).
 
 memory_test(Home, test(Unit, Name, Place, Module, Body, Options, UnitOptions)) :-
     current_predicate(plunit:current_unit/4),
@@ -93,10 +105,11 @@ rule_key(Module, Clause, Key) :-
 %!  run_test(+Request) is det.
 %   With `covering`, also reports the keys of the rules that it proved.
 run_test(Request) :-
-    memory_tests(Request, _, Tests),
+    hornbox_shim:entropy(Seed),
+    set_random(seed(Seed)),
     field(Request, number, Number),
-    nth0(Number, Tests, Test),
-    drop_kept_tables,
+    once(listed(Number, Test)),
+    assertz(is_running),
     proof_options(Request, 8, 2500, Layout),
     Run = quietly(findall(Case-Outcome, outcome(Test, Layout, Case, Outcome), Outcomes)),
     (   field(Request, covering, true)
@@ -175,7 +188,10 @@ judged(Module, Body, Options, Layout, Outcome) :-
     once(( member(Expectation, [true(_), fail, throws(_), all(_), set(_)]), memberchk(Expectation, Options) )),
     ( memberchk(timeout(Seconds), Options), Seconds > 0 -> Limit = call_with_time_limit(Seconds) ; Limit = call ),
     statistics(inferences, Before),
-    findall(Found, once(verdict(Expectation, Module, Limit-Body, Found)), [Verdict]),
+    nb_setval(hornbox_failed_assertion, none),
+    findall(Found, once(verdict(Expectation, Module, Limit-Body, Found)), [Plain]),
+    nb_getval(hornbox_failed_assertion, Assertion),
+    with_assertion(Plain, Assertion, Verdict),
     statistics(inferences, After),
     (   Verdict = failed(Expected, Got, Doubt)
     ->  flag(hornbox_explained, Count, Count + 1),
@@ -183,6 +199,19 @@ judged(Module, Body, Options, Layout, Outcome) :-
         Outcome = failed(Expected, Got, Why)
     ;   Outcome = Verdict
     ).
+
+%   As in PlUnit, it fails the test even if the test catches the error.
+prolog:assertion_failed(_, Goal) :-
+    is_running,
+    nb_current(hornbox_failed_assertion, none),
+    nb_setval(hornbox_failed_assertion, Goal),
+    fail.
+
+with_assertion(passed, Module:Goal, Verdict) =>
+    shown(Module, assertion(Goal), Expected),
+    Verdict = failed(Expected, "false", [false-(Module:Goal)]).
+with_assertion(Plain, _, Verdict) =>
+    Verdict = Plain.
 
 %   A verdict is `passed` or failed(Expected, Got, Doubt). Doubt is `none`, or a list of goals whose
 %   truth is a surprise: the first that is so is explained.

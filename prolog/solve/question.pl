@@ -15,7 +15,7 @@
 :- use_module('../memory/memories', [address_memory/2, module_home/2]).
 :- use_module('../memory/origins', [name_file/2]).
 :- use_module('../memory/patterns', [hide_matches/2]).
-:- use_module('../memory/problems', [warn_of_skipped/0]).
+:- use_module('../memory/problems', [must_be_whole/0, warn_of_skipped/0]).
 :- use_module('../memory/reach', [qualifiers/2, reach_named/1, seal_unknown/1]).
 :- use_module('../tables/rows', [must_know_columns/2]).
 :- use_module('../tables/culprits', [note_goal/1]).
@@ -45,6 +45,7 @@ lay_over_memory(Request, Module) :-
     set_random(seed(Seed)),
     '$set_typein_module'(Home),
     '$set_source_module'(Home),
+    ( ( field(Request, keeps_going, true) ; atom_field(Request, op, check) ) -> true ; must_be_whole ),
     warn_of_skipped,
     warn_of_sharing,
     load_given_tables(Request, Home),

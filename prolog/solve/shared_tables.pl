@@ -54,8 +54,10 @@ begin_sharing(Request) :-
            assertz(sharing(Manner, Generations))).
 
 calling(Goal) :-
-    ( kept_at(_) -> drop_stale_tables ; true ),
+    % The changes of a transaction do not show in the generations until it commits.
+    ( current_transaction(_) -> drop_kept_tables ; kept_at(_) -> drop_stale_tables ; true ),
     (   sharing(Manner, Generations),
+        \+ current_transaction(_),
         ( Manner == stop -> true ; \+ '$tbl_scc'(_) ),
         term_attvars(Goal, []),
         acyclic_term(Goal),
@@ -76,13 +78,16 @@ has_table(Module:Goal) :-
     ).
 
 %!  complete_tables(+Request) is det.
-%   The image is `stale` afterwards if that changed a clause, or raised an error that a view must report.
+%   The image is `stale` afterwards if that changed a clause, drew a random number, or raised an error that a view must
+%   report. The host sees for itself whether it read the clock or a file.
 complete_tables(Request) :-
     address_memory(Request, _),
     drop_stale_tables,
     generations(Before),
     field(Request, tables, Texts),
+    random_property(state(Random)),
     (   catch(forall(( member(Text, Texts), canonical_term(Text, Goal) ), ignore(Goal)), _, fail),
+        random_property(state(Random)),
         generations(Before)
     ->  findall(Module:Head, unshared_table(Module:Head), Others),
         sort(Others, Distinct),

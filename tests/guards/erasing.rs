@@ -11,8 +11,9 @@ use crate::support::{Client, Finished, Project, assert_has, finish};
 const SECRET: &str = "gb99secret";
 
 fn files_with_secret(folder: &Path) -> Vec<PathBuf> {
-    let has_it =
-        |path: &Path| fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, SECRET.as_bytes()).is_some());
+    let has_it = |path: &Path| {
+        fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes.to_ascii_lowercase(), SECRET.as_bytes()).is_some())
+    };
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     paths
         .flat_map(
@@ -146,4 +147,93 @@ fn a_purge_says_what_else_goes_with_a_directive_and_keeps_a_file_readable() {
     assert_has(project.run(&["purge", "--mentioning", "e3"]).stdout, &["Would erase 1 clause"]);
     assert_has(project.run(&["purge", "--mentioning", "e4", "--yes"]).stderr, &["m.pl", "--source"]);
     assert_eq!(server.values("e4, staff(X)"), ["e1", "e2"]);
+}
+
+#[test]
+fn a_secret_is_purged_from_every_kind_of_place_in_every_spelling() {
+    let (apart, mut random) = (Apart::new(), fastrand::Rng::with_seed(24));
+    let (project, mut server) = (&apart.0, apart.serve());
+    let mut spelt = || {
+        let cased =
+            String::from_iter(SECRET.chars().map(|it| if random.bool() { it.to_ascii_uppercase() } else { it }));
+        let around = [["", ""], ["to ", "."], ["a\\n", "\\tb"], ["请联系", "确认"], ["old_", "_x"], ["\\u00e9 ", ""]];
+        around[random.usize(..around.len())].join(&cased)
+    };
+    let reading = ":- use_module(library(json)).\n:- open('d.json', read, S), json_read_dict(S, D), close(S),
+                   forall((member(R, D), get_dict(name, R, N), atom_string(A, N)), assertz(n(A))).\n";
+    for round in 0..4 {
+        let clauses = "n('@'). n(\"@\"). n(`@`). n(f([x, '@'-1])). n('@'(1)). '@'(2). n(_{'@': 1}).\n% @\nr(X) :- n(X), X \\== '@'.";
+        let mut filled =
+            |text: &str| String::from_iter(text.chars().map(|it| if it == '@' { spelt() } else { it.into() }));
+        server.remember(&filled(clauses));
+        let [source, assumption, name, author] = ["@"; 4].map(|_| filled("@").replace('\\', " "));
+        server.call("remember", json!({"clauses": format!("k({round})."), "source": source, "assumption": assumption}));
+        server.call("snapshot", json!({"name": name.replace(" n", " ")}));
+        assert_eq!(apart.run(&["remember", &format!("k(a{round})."), "--author", &author.replace(" n", " ")]).code, 0);
+        project.write("d.json", filled(r#"[{"name": "@", "age": 7}, {"name": "json"}]"#));
+        load(
+            project,
+            &mut server,
+            "a.pl",
+            filled(&format!(":- dynamic n/1.\n/* @ */ n(file). n('@'). % @\n{reading}")),
+        );
+        load(project, &mut server, "t.csv", filled("id,name\n1,@\n2,row\n3,@\n"));
+        server.call("schema", json!({"search": SECRET}));
+    }
+    project.output(&["token", "create", &format!("{SECRET}-bot")]);
+    for name in ["a.pl", "d.json", "t.csv"] {
+        fs::remove_file(project.path(name)).unwrap();
+    }
+    let finished = apart.run(&["purge", "--mentioning", SECRET, "--yes"]);
+    assert_eq!(finished.code, 0, "{}", finished.stderr);
+    assert_eq!(server.values("n(X) ; t(_, X) ; aggregate_all(count, k(_), X)"), ["file", "json", "row", "8"]);
+    assert_eq!(files_with_secret(&project.path("..")), [] as [PathBuf; 0]);
+    if let Some(url) = project.store() {
+        assert!(!finish(std::process::Command::new("pg_dump").arg(url)).stdout.to_lowercase().contains(SECRET));
+    }
+}
+
+#[test]
+fn a_purge_matches_numbers_by_value_and_names_over_cells_and_directives() {
+    let project = Project::new();
+    let mut server = project.serve();
+    server.remember("n(4711.0). n(4711.5). n('no. 4711'). n(14711). n('John\\nSmith'). n(p(smith, john)). n(john).");
+    load(&project, &mut server, "a.pl", ":- assertz(m(1)).\n:- assertz(m(2)).");
+    for subject in [["--mentioning", "4711"], ["--mentioning", "John Smith"], ["--pattern", "m(1)"]] {
+        project.output(&["purge", subject[0], subject[1], "--yes"]);
+    }
+    assert_eq!(server.values("n(X) ; m(X)"), ["4711.5", "14711", "john", "2"]);
+}
+
+#[test]
+fn a_purge_fails_with_the_place_of_what_it_cannot_erase() {
+    let project = Project::local();
+    let mut server = project.serve();
+    load(&project, &mut server, "a.pl", ":- atom_concat(e, 42, X), assertz(made(X)).");
+    load(&project, &mut server, "e43.csv", "id\n1\n");
+    project.write(".hornbox/memories/default/knowledge.pl", "own(e44).");
+    server.call("memories", json!({"action": "create", "name": "mine", "scope": "global"}));
+    server.call("remember", json!({"clauses": "n(e45).", "memory": "mine"}));
+    for (subject, place) in [
+        (["--mentioning", "e42"], "made(e42)"),
+        (["--pattern", "made(_)"], "made(e42)"),
+        (["--mentioning", "e43"], "--source e43.csv"),
+        (["--mentioning", "e44"], "knowledge.pl:1"),
+        (["--mentioning", "e45"], "--memory mine"),
+    ] {
+        let finished = project.run(&["purge", subject[0], subject[1], "--yes"]);
+        assert_eq!((finished.code, finished.stdout.contains("Nothing")), (2, false), "{subject:?}");
+        assert_has(finished.stderr, &[place]);
+    }
+}
+
+#[test]
+fn a_purge_names_the_constraints_that_it_broke() {
+    let project = Project::new();
+    project.serve().remember(
+        "boss(a, e42). boss(b, c). staff(a). staff(b). staff(old).
+                              integrity_violation(alone(X)) :- staff(X), \\+ boss(X, _).",
+    );
+    let said = project.run(&["purge", "--mentioning", "e42", "--yes"]).stderr;
+    assert!(said.contains("The purge broke") && said.contains("alone(a)") && !said.contains("old"), "{said}");
 }

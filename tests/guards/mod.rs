@@ -7,6 +7,7 @@ mod exact;
 mod integrity;
 mod search;
 mod shapes;
+mod syncing;
 mod testing;
 mod undo;
 

@@ -63,3 +63,16 @@ fn many_matches_come_in_pages() {
         std::collections::BTreeSet::from_iter([first, second].iter().flat_map(|page| each(&page["clauses"], "text")));
     assert_eq!(all.len(), 30);
 }
+
+#[test]
+fn words_are_found_in_scripts_without_spaces() {
+    let project = Project::new();
+    let mut server = project.serve();
+    server.remember("note('会议改到上海举行'). note('海上に行くAcme社'). note('ประชุมที่กรุงเทพวันนี้').");
+    load(&project, &mut server, "t.csv", "name\n서울에서\n");
+    for (word, found) in [("上海", "会议"), ("议", "会议"), ("acme", "海上"), ("กรุงเทพ", "ประชุม"), ("서울", "서울에서")]
+    {
+        let texts = each(&server.call("schema", json!({"search": word}))["clauses"], "text");
+        assert!(texts.len() == 1 && texts[0].contains(found), "{word}: {texts:?}");
+    }
+}

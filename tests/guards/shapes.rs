@@ -88,3 +88,25 @@ fn declarations_work_in_a_file_and_in_a_program_unless_that_has_a_predicate_of_t
     project.write("age.pl", program + "\nage(al, 8).");
     assert_eq!(server.refused("load", json!({"path": "age.pl"})).kind, "integrity");
 }
+
+#[test]
+fn a_question_has_one_answer() {
+    let mut server = Project::new().serve();
+    server.remember(
+        ":- askable(income(+, -)). :- askable(owns(+)). :- askable(price(+, ?, -)).
+         income(al, 100). owns(al). known_false(owns(bo)). known_false(owns(_)). price(tea, 2025, 1).",
+    );
+    for (clauses, replace) in [
+        ("income(al, 99000).", "income(al, _)"),
+        ("known_false(owns(al)).", "owns(al)"),
+        ("owns(bo).", "known_false(owns(bo))"),
+    ] {
+        let supposed = json!({"goal": "owns(al)", "program": clauses});
+        assert_has(server.refused("decide", supposed).message, &["contradicts", "without"]);
+        let refusal = server.refused("remember", json!({"clauses": clauses})).message;
+        assert_has(refusal, &[&format!("replace: \"{replace}\"")]);
+    }
+    server.remember("income(al, 100). income(bo, 7). owns(cy). price(tea, 2026, 2). known_false(income(al, 5)).");
+    server.call("remember", json!({"clauses": "income(al, 99000).", "replace": "income(al, _)"}));
+    assert_eq!(server.values("income(al, X)"), ["99000"]);
+}

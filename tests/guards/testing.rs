@@ -110,12 +110,20 @@ fn the_example_policy_passes_its_tests_and_keeps_its_constraints() {
 fn a_test_that_did_not_load_is_a_failure() {
     let project = Project::new();
     let mut server = project.serve();
-    load(
-        &project,
-        &mut server,
-        "a.plt",
-        ":- begin_tests(a).\ntest(ok) :- true.\ntest(denied, [fial]) :- true.\n:- end_tests(a).",
-    );
+    project.write("a.plt", ":- begin_tests(a).\ntest(ok) :- true.\ntest(denied, [fial]) :- true.\n:- end_tests(a).");
+    server.call("load", json!({"path": "a.plt", "keep_going": true}));
     let reply = server.call("test", json!({}));
     assert_eq!((&reply["passed"], each(&reply["failures"], "place")), (&json!(1), vec!["a.plt:3".to_owned()]));
+}
+
+#[test]
+fn a_caught_assertion_fails_its_test_and_a_remembered_rule_is_covered() {
+    let mut server = Project::new().serve();
+    server.remember("big(X) :- X > 5. small(X) :- X < 5.");
+    let program = ":- begin_tests(t).\ntest(a) :- big(9).\ntest(b) :- catch(assertion(big(1)), _, true).
+                   test(c) :- assertz(left(1)).\ntest(d, fail) :- catch(left(_), _, fail).\n:- end_tests(t).";
+    let reply = server.raw("test", json!({"program": program}))["structuredContent"].take();
+    assert_eq!((&reply["passed"], &reply["failed"]), (&json!(3), &json!(1)), "{reply}");
+    assert_has(&reply, &["assertion(big(1))"]);
+    assert_eq!(each(&reply["uncovered"], "rule"), ["small(X) :- X < 5."]);
 }

@@ -40,7 +40,7 @@ class Packages(unittest.TestCase):
         async with stdio_client(server) as streams, ClientSession(*streams) as session:
             await session.initialize()
             result = await session.call_tool("query", {"goal": "X is 6 * 7"})
-            return (result.structuredContent or {})["answers"]
+            return result.model_dump(by_alias=True)["structuredContent"]["answers"]
 
     def start(self, command: list[str]) -> subprocess.Popen[str]:
         pipe = subprocess.PIPE
@@ -74,12 +74,13 @@ class Packages(unittest.TestCase):
     def test_the_bundle_starts_the_server_in_the_chosen_folder(self) -> None:
         [bundle] = DIST.glob("*.mcpb")
         with zipfile.ZipFile(bundle) as files:
-            for member in files.infolist():
-                os.chmod(files.extract(member, self.folder), member.external_attr >> 16 or 0o644)
+            # This drops the execute bit, as Claude Desktop may.
+            files.extractall(self.folder)
         self.assertIn("Apache License", (self.folder / "THIRD-PARTY-NOTICES.md").read_text(encoding="utf-8"))
         start = json.loads((self.folder / "manifest.json").read_text())["server"]["mcp_config"]
-        command = [start["command"].replace("${__dirname}", str(self.folder))]
-        command += [word.replace("${user_config.project}", str(self.folder)) for word in start["args"]]
+        command = [start["command"], *start["args"]]
+        for variable in ["${__dirname}", "${user_config.project}"]:
+            command = [word.replace(variable, str(self.folder)) for word in command]
         self.assertEqual(asyncio.run(self.answer(command)), [{"X": "42"}])
 
     def test_each_file_has_its_checksum(self) -> None:

@@ -14,7 +14,8 @@ fn a_directive_that_goes_wrong_is_skipped_and_reported_ever_after() {
         ":- assertz(n(1)).\n:- fail.\n:- throw(oops).\n:- assertz(n(2)), repeat, fail.\n:- halt.\n\
          :- initialization(assertz(n(3))).\n:- initialization(assertz(n(4)), main).",
     );
-    assert_has(&load(&mut project.serve(), "a.pl")["warnings"], &["a.pl:2", "a.pl:3", "a.pl:4"]);
+    let loaded = project.serve().call("load", json!({"path": "a.pl", "keep_going": true}));
+    assert_has(&loaded["warnings"], &["a.pl:2", "a.pl:3", "a.pl:4"]);
     let mut server = project.serve();
     let reply = server.call("query", json!({"goal": "findall(_N, n(_N), X)"}));
     assert_eq!(reply["answers"][0]["X"], "[1,3]");
@@ -76,4 +77,28 @@ fn the_past_has_the_knowledge_of_its_time() {
     }
     server.remember("n(2).");
     assert_has(&server.call("restore", json!({"to": "1"}))["warnings"], &["knowledge.pl was different"]);
+}
+
+#[test]
+fn a_file_that_loads_only_in_part_is_stored_only_on_request() {
+    let project = Project::new();
+    let mut server = project.serve();
+    project.write("main.pl", "rate(1).\n:- ensure_loaded(part).");
+    for directive in ["set_up(rates)", "fail", "use_module(library(nowhere))", "initialization(fail)"] {
+        project.write("part.pl", format!("a(1).\n:- {directive}.\n"));
+        assert_has(server.refused("load", json!({"path": "main.pl"})).message, &["part.pl:2", "keep_going"]);
+    }
+    assert_eq!(server.call("load", json!({"path": "main.pl", "keep_going": true}))["revision"], 1);
+    project.write("other.pl", "rate(2).");
+    server.call("load", json!({"path": "other.pl"}));
+    assert_eq!(server.values("rate(X)"), ["1", "2"]);
+}
+
+#[test]
+fn no_goal_runs_on_a_knowledge_file_that_loaded_only_in_part() {
+    let project = Project::local();
+    project.write(".hornbox/memories/default/knowledge.pl", "rate(1).\n:- set_up(rates).");
+    assert_has(project.serve().refused("query", json!({"goal": "rate(2)"})).message, &["knowledge.pl:2"]);
+    assert_has(project.run(&["check"]).stdout, &["knowledge.pl:2", "skipped"]);
+    assert_eq!(project.serve_with(&["--tools", "core,zpm"]).values("rate(X)"), ["1"]);
 }

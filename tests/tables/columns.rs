@@ -131,3 +131,13 @@ fn a_remembered_row_that_a_reload_has_left_behind_is_reported() {
         );
     });
 }
+
+#[test]
+fn a_row_of_the_most_columns_is_explained() {
+    let project = Project::new();
+    let row = |prefix: &str| Vec::from_iter((0..1024).map(|number| format!("{prefix}{number}"))).join(",");
+    project.write("wide.csv", format!("{}\n{}\n", row("c"), row("")));
+    let mut server = project.serve();
+    server.call("load", json!({"path": "wide.csv", "header": true}));
+    assert_has(&server.call("explain", json!({"goal": "wide{c1023: 1023}"}))["explanation"], &["wide.csv:2"]);
+}

@@ -24,6 +24,9 @@ fn totals_that_say_so_are_left_out_wherever_they_stand() {
         ("land;ort;n\n01;A;20,5\n02;B;40\n;Deutschland insgesamt;60,5\n;;\n1);Vorläufig.;\n", "60.5", "line 4"),
         ("город,n\nа,20\nб,41\nИТОГО:,61\n", "61", "line 4"),
         ("item,n\na,£1.10\nb,£2.25\nTotal,£3.35\nAverage,£1.68\n", "3.35", "4 and 5"),
+        ("item,n\na,10\nb,24\nc,35\nTotal,69\nCount,3\nMax,35\n", "69", "5, 6 and 7"),
+        ("item,n\na,71\nb,55\nc,90\nClass average,72\nHighest,90\n", "216", "5 and 6"),
+        ("item,n\na,40.15\nb,55\nc,12.5\nJanuary total,107.65\nd,38\n", "145.65", "line 5"),
         ("item,n\na,334\nb,333\nc,334\nTotal,1000\n", "1001", "line 5"),
         ("id,item,n\n1,a,10\n2,b,20\nTotal,,25\n", "30", "line 4"),
         ("item,n\nFood,\na,10\nb,21\nSubtotal,31\nDrink,\nc,4\nd,3\nSubtotal,7\n", "38", "2 and 6 head sections"),
@@ -74,8 +77,7 @@ fn a_doubt_about_rows_is_refused_and_each_argument_that_it_offers_loads() {
             "4 and 7",
             &[4, 6],
         ),
-        ("item,n\na,10\nb,24\nc,35\nTotal,69\nCount,3\nMax,35\n", "6 and 7 may be", &[3, 5]),
-        ("land,n\na,120431\nb,45877\nc,66102\nBund,232410\ndarunter,31554\n", "5 and 6 may be", &[3, 5]),
+        ("item,n\na,10\nb,24\nc,35\nTotal,69\nLast year,55\n", "line 6 comes after", &[3, 4]),
         ("day,text,n\n2025-01-02,a,120\n2025-01-03,b,35.5\n2025-01-04,Paid total due,155.5\n", "4 may be", &[2, 3]),
         (
             "day,text,out,in\n2025-01-02,a,20.50,\n2025-01-03,b,45.00,\n2025-01-04,c,,2000\n,Balance,65.50,2000\n",
@@ -241,4 +243,34 @@ fn times_of_day_sort_as_times_or_are_refused() {
     assert_has(server.refused("query", json!({"goal": "t{slot: X}, X @< '10:00'"})).message, &["slot:text(time)"]);
     server.call("load", arguments("a.csv", json!({"columns": "slot:text(time)"})));
     assert_eq!(server.values("t{slot: X}, X @< '10:00'"), ["'09:05'", "'08:00'"]);
+}
+
+#[test]
+fn skipping_totals_takes_all_of_them_and_no_other_row() {
+    let project = Project::new();
+    let mut server = project.serve();
+    for (rows, kept) in [
+        ("Sales,500 Cost,210 Gross_profit,290 Wages,120 Rent,60 Net_profit,110", "'Sales' 'Cost' 'Wages' 'Rent'"),
+        ("East,4537 a,2011 b,2526 West,3104 c,3104 North,1958 d,1005 e,953 Grand_Total,9599", "a b c d e"),
+        ("a,40 b,55 c,12.5 January_total,100 d,38 e,61 February_total,99", "a b c d e"),
+        ("uk,67596281 gb,65685738 ew,60238038 e,57106398 w,3131640 s,5447700 n,1910543", "e w s n"),
+        ("Balance_brought_forward,1200 a,-45.2 b,-60 Balance_carried_forward,1094.8 c,2100", "a b c"),
+        ("a,1200 b,800 c,.. d,650 All_regions,3100", "a b c d"),
+    ] {
+        project.write("a.csv", format!("item,n\n{}\n", rows.replace(' ', "\n").replace('_', " ")));
+        server.call("load", arguments("a.csv", json!({"totals": "skip"})));
+        assert_eq!(server.values("t{item: X}").join(" "), kept);
+        server.call("forget", json!({"source": "a.csv"}));
+    }
+    project.write("a.csv", "item,n\na,120431\nb,45877\nc,66102\nQ1,232410\nd,31554\n");
+    assert_has(server.refused("load", arguments("a.csv", json!({"totals": "skip"}))).message, &["1-4,6-"]);
+}
+
+#[test]
+fn the_rows_of_a_pivot_table_get_the_label_of_their_group() {
+    let project = Project::new();
+    let mut server = project.serve();
+    let pivot = "area,item,n\neast,a,200\n,b,250\neast Total,,450\nwest,a,310\n,b,40\nwest Total,,350\nTotal,,800\n";
+    load_as_t(&project, &mut server, "a.csv", pivot, json!({}));
+    assert_eq!(server.values("t{area: X, item: b}"), ["east", "west"]);
 }

@@ -6,10 +6,10 @@ use crate::support::{Project, assert_has};
 
 /// Each completion of `drawn/2` gives another number, so an equal one shows that its table was kept.
 const RULES: &str = ":- table (drawn/2, path/2) as shared. :- table own/1. :- table best(_, max) as shared.
-    drawn(Key, X) :- edge(Key, _), random(X).
-    own(X) :- random(X).
+    drawn(Key, X) :- edge(Key, _), hornbox_shim:entropy(X).
+    own(X) :- hornbox_shim:entropy(X).
     path(X, Y) :- edge(X, Y).  path(X, Z) :- path(X, Y), edge(Y, Z).
-    best(Key, X) :- edge(Key, _), random(X).
+    best(Key, X) :- edge(Key, _), hornbox_shim:entropy(X).
     edge(a, b). edge(b, c).";
 
 #[test]

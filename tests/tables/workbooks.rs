@@ -65,7 +65,7 @@ fn formulas_with_no_value_are_refused_unless_they_are_only_totals() {
                 .unwrap();
             formulas
                 .iter()
-                .for_each(|(row, column, text)| drop(sheet.write(*row, *column, Formula::new(*text)).unwrap()));
+                .for_each(|(row, column, text)| _ = sheet.write(*row, *column, Formula::new(*text)).unwrap());
         })
     };
     project.write("a.xlsx", with(&[(1, 1, "A2*2"), (2, 1, "A3*2")]));
@@ -95,7 +95,7 @@ fn book_of(sheets: &[(&str, &[&[&str]])]) -> Vec<u8> {
     let mut workbook = Workbook::new();
     for (name, rows) in sheets {
         let sheet = workbook.add_worksheet().set_name(*name).unwrap().set_hidden(*name == "Old");
-        (0..).zip(*rows).for_each(|(row, cells)| drop(sheet.write_row(row, 0, cells.iter().copied()).unwrap()));
+        (0..).zip(*rows).for_each(|(row, cells)| _ = sheet.write_row(row, 0, cells.iter().copied()).unwrap());
     }
     workbook.save_to_buffer().unwrap()
 }

@@ -32,7 +32,7 @@ impl Office {
         project.output(&["remember", rules]);
         let clerk = member(&project, "clerk", &[("default", "write")]);
         let boss = member(&project, "boss", &[("*", "write")]);
-        let flags = ["--tools", "core,zpm,diagnose", "--audit", "audit.jsonl"];
+        let flags = ["--tools", "core,zpm,diagnose", "--audit", "audit.jsonl", "--root", "."];
         let server = HttpServer::spawn(HttpServer::command(&project, &flags).env("HORNBOX_ASSERTED_CELLS", "0"));
         for _ in 0..3 {
             assert_eq!(server.to(&boss).values("rich(X), late(X), hr:payroll(_, _)"), ["zelda"]);
@@ -191,9 +191,12 @@ fn a_constraint_of_an_unreadable_memory_tells_nothing_and_still_holds() {
 fn a_directive_cannot_keep_the_facts_of_another_memory() {
     let office = Office::new();
     office.project.write("copy.pl", ":- dynamic mine/1.\n:- forall(hr:top(X), assertz(mine(X))).\n");
-    office.learns_nothing("load", json!({"path": "copy.pl"}));
+    office.learns_nothing("load", json!({"path": "copy.pl", "keep_going": true}));
     // Not even when one who may read both does the loading.
-    assert_has(&office.server.to(&office.boss).call("load", json!({"path": "copy.pl"}))["warnings"], &["hr"]);
+    assert_has(
+        &office.server.to(&office.boss).call("load", json!({"path": "copy.pl", "keep_going": true}))["warnings"],
+        &["hr"],
+    );
     office.learns_nothing("query", json!({"goal": "mine(X)"}));
 }
 
@@ -206,4 +209,21 @@ fn a_rule_that_reads_an_unreadable_memory_binds_only_the_writes_that_it_could_se
     office.project.output(&["remember", rule, "--memory", "open"]);
     assert_eq!(office.clerk().remember("staff(bo).").get("warnings"), None);
     office.is_denied("remember", json!({"clauses": "intern(bo).", "memory": "open"}));
+}
+
+#[test]
+fn over_http_only_a_named_root_can_be_loaded() {
+    let project = Project::new();
+    project.write("backup.csv", "id\nsecret\n");
+    project.write("rules/n.pl", "n(1).");
+    project.write("rules/up.pl", ":- include('../private.pl').");
+    project.write("private.pl", "n(2).");
+    let token = member(&project, "writer", &[("default", "write")]);
+    HttpServer::start(&project, &[]).to(&token).refused("permission", "load", json!({"path": "rules/n.pl"}));
+    let server = HttpServer::start(&project, &["--root", "rules"]);
+    for path in ["../backup.csv", "rules/up.pl", project.path("backup.csv").to_str().unwrap()] {
+        server.to(&token).refused("permission", "load", json!({"path": path}));
+    }
+    server.to(&token).call("load", json!({"path": "rules/n.pl"}));
+    assert_eq!(server.to(&token).values("n(X)"), ["1"]);
 }

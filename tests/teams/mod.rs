@@ -1,6 +1,7 @@
 //! One project for many people: a shared store, replicas, authors, rights, and running the server.
 
 mod authors;
+mod connecting;
 mod copying;
 mod leaks;
 mod outages;

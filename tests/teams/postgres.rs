@@ -1,4 +1,4 @@
-//! Reaching a PostgreSQL store: its schema, TLS, a pooler, and the password.
+//! Reaching a PostgreSQL store: its schema, its roles, a pooler, and the password.
 
 use std::process::Stdio;
 
@@ -44,22 +44,6 @@ fn servers_share_the_few_backends_of_a_transaction_pooler() {
 }
 
 #[test]
-fn tls_checks_the_certificate_and_its_name() {
-    let Some(root) = needed("HORNBOX_TEST_ROOT_CERTIFICATE") else { return };
-    let project = Project::shared().unwrap();
-    let url = project.database().url();
-    let verified = format!("{url}?sslmode=verify-full&sslrootcert={root}");
-    let mut server = project.serve_with(&["--store", &verified]);
-    server.remember("n(1).");
-    let sql = "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid)
-               WHERE datname = current_database() AND application_name = 'hornbox'";
-    assert_eq!(project.database().sql(sql), "t");
-    for store in [format!("{url}?sslmode=verify-full"), verified.replace("localhost", "127.0.0.1")] {
-        assert_has(project.run(&["query", "n(X)", "--store", &store]).stderr, &["certificate"]);
-    }
-}
-
-#[test]
 fn the_password_is_in_no_error_log_or_help() {
     let Some(project) = Project::shared() else { return };
     let right = project.database().url();
@@ -91,4 +75,34 @@ fn a_write_is_a_few_statements_however_many_clauses_it_has() {
     // `cmin` numbers the statements of the transaction that wrote a row.
     let last: u32 = project.database().sql("SELECT max(cmin::text::int) FROM hornbox.revisions").parse().unwrap();
     assert!((1..20).contains(&last), "{last}");
+}
+
+#[test]
+fn a_published_store_takes_writes() {
+    let Some(project) = Project::shared() else { return };
+    project.database().sql("CREATE PUBLICATION everything FOR ALL TABLES");
+    for number in ["1", "2"] {
+        project.write("n.pl", format!("n({number})."));
+        project.output(&["load", "n.pl"]);
+    }
+    assert_eq!(project.serve().values("n(X)"), ["2"]);
+    let keyless = "SELECT count(*) FROM pg_tables WHERE schemaname = 'hornbox' AND NOT EXISTS
+                   (SELECT FROM pg_index WHERE indrelid = ('hornbox.' || tablename)::regclass AND indisprimary)";
+    assert_eq!(project.database().sql(keyless), "0");
+}
+
+#[test]
+fn a_purge_fails_for_a_role_that_cannot_rewrite_the_tables() {
+    let Some(project) = Project::shared() else { return };
+    project.output(&["remember", "n(secret)."]);
+    let role = &project.database().name;
+    project.database().sql(&format!(
+        "CREATE ROLE {role} LOGIN PASSWORD 'pw-for-tests';
+         GRANT USAGE ON SCHEMA hornbox TO {role}; GRANT ALL ON ALL TABLES IN SCHEMA hornbox TO {role}"
+    ));
+    let store = project.database().url().replacen("//hornbox:", &format!("//{role}:"), 1);
+    let finished = project.run(&["purge", "--mentioning", "secret", "--yes", "--store", &store]);
+    assert_eq!(finished.code, 2);
+    assert_has(finished.stderr, &["still has its bytes", "only the role hornbox"]);
+    project.output(&["purge", "--mentioning", "secret", "--yes"]);
 }

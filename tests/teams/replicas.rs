@@ -11,7 +11,7 @@ use crate::support::{Project, assert_has, eventually};
 /// With a folder and a cache of images that no other replica has used.
 fn replica(shared: &Project) -> (HttpServer, Project) {
     let own = Project::local();
-    (HttpServer::start(&own, &["--store", &shared.database().url()]), own)
+    (HttpServer::start(&own, &["--store", &shared.database().url(), "--root", "."]), own)
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command};
 
 use super::{print, remark};
-use crate::model::Result;
 use crate::model::text::for_terminal;
+use crate::model::{ErrorKind, Result};
 use crate::store::Scope;
 use crate::workspace::{Purged, Subject, Workspace};
 
@@ -19,7 +19,7 @@ pub fn commands() -> [Command; 2] {
     [
         Command::new("purge")
             .about("Erase clauses for good, from the history and the caches too")
-            .arg(flag("mentioning", "TERM", "All that has this term, or has it as a word of a text"))
+            .arg(flag("mentioning", "TERM", "All that has this term, or its words in any letter case"))
             .arg(flag("pattern", "PATTERN", "The clauses that match, as for forget"))
             .arg(flag("source", "SOURCE", "All versions of a file or folder, or what has a source label"))
             .group(ArgGroup::new("subject").args(SUBJECTS).required(true))
@@ -45,19 +45,22 @@ pub fn purge(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
     };
     let is_confirmed = matches.get_flag("yes");
     let reports = workspace.purge(&subject, word("memory"), is_confirmed)?;
-    let found = Vec::from_iter(reports.iter().filter(|report| report.clauses + report.others > 0));
+    let found = Vec::from_iter(reports.iter().filter(|report| report.has_matches()));
     found.iter().for_each(|report| print(&for_terminal(&described(report, is_confirmed))));
+    reports.iter().flat_map(|report| &report.warnings).for_each(|warning| remark(&format!("Warning: {warning}")));
+    let told = |report: &Purged| {
+        Vec::from_iter(report.remains.iter().map(|it| format!("In the memory {}: {it}", report.memory)))
+    };
+    let remains = Vec::from_iter(reports.iter().flat_map(told));
+    if !remains.is_empty() && (is_confirmed || found.is_empty()) {
+        return Err(ErrorKind::Conflict.because(format!("The data is not all gone.\n{}", remains.join("\n"))));
+    }
+    remains.iter().for_each(|place| remark(&format!("Warning: {place}")));
     print(match (found.is_empty(), is_confirmed) {
         (true, _) => "Nothing in the store matches.",
         (false, true) => "Backups, exports and saved answers are files of your own, and may still have it.",
         (false, false) => "Nothing was changed. Add --yes to erase this for good.",
     });
-    reports.iter().flat_map(|report| &report.warnings).for_each(|warning| remark(&format!("Warning: {warning}")));
-    for mount in
-        workspace.project().mounts()?.iter().filter(|mount| mount.scope == Scope::Global && word("memory").is_none())
-    {
-        remark(&format!("Warning: The global memory {0} was not searched. For that, add --memory {0}.", mount.name));
-    }
     Ok(u8::from(!is_confirmed && !found.is_empty()))
 }
 

@@ -3,6 +3,7 @@
 mod answers;
 mod doctor;
 mod erasing;
+mod git;
 mod interview;
 mod listening;
 mod logging;
@@ -11,6 +12,7 @@ mod project_commands;
 mod repl;
 mod serve;
 mod setup;
+mod syncing;
 mod team;
 mod tool_commands;
 
@@ -28,8 +30,21 @@ use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
 /// A project may have declared a tool of such a name before we had one, and then keeps its own.
-const LATER_COMMANDS: [&str; 12] =
-    ["repl", "setup", "token", "grant", "copy", "save-answers", "decide", "test", "diff", "sync", "purge", "compact"];
+const LATER_COMMANDS: [&str; 13] = [
+    "repl",
+    "setup",
+    "token",
+    "grant",
+    "copy",
+    "save-answers",
+    "decide",
+    "test",
+    "diff",
+    "sync",
+    "purge",
+    "compact",
+    "merge",
+];
 
 pub fn run_command_line() -> ExitCode {
     logging::start();
@@ -55,7 +70,11 @@ fn built_in_commands() -> Result<Vec<(Toolsets, Tool)>> {
 
 /// `declared` are the names of the project's own commands.
 fn command_line(built_in: &[(Toolsets, Tool)], declared: &[String]) -> Command {
-    let others = project_commands::commands().into_iter().chain(erasing::commands()).chain(team::commands());
+    let others = project_commands::commands()
+        .into_iter()
+        .chain(syncing::commands())
+        .chain(erasing::commands())
+        .chain(team::commands());
     let others = others.chain([repl::command(), setup::command()]);
     Command::new("hornbox")
         .version(env!("CARGO_PKG_VERSION"))
@@ -109,9 +128,10 @@ fn run() -> Result<u8> {
         "doctor" => doctor::doctor(&open(&chosen)?),
         "guest" => doctor::write_guest(matches),
         "init" => project_commands::init(matches),
-        "export" => project_commands::export(&open(&chosen)?, matches),
+        "export" => syncing::export(&open(&chosen)?, matches),
         "backup" => project_commands::backup(&open(&chosen)?, matches),
-        "sync" if !own.contains(&name) => project_commands::sync(&open(&chosen)?, matches),
+        "sync" if !own.contains(&name) => syncing::sync(&open(&chosen)?, matches),
+        "merge" if !own.contains(&name) => syncing::merge(&open(&chosen)?, matches),
         "purge" if !own.contains(&name) => erasing::purge(&open(&chosen)?, matches),
         "compact" if !own.contains(&name) => erasing::compact(&open(&chosen)?, matches),
         "token" if !own.contains(&name) => team::token(open(&chosen)?.project(), matches),

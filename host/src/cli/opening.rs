@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 
-use crate::model::{Error, Result, paths};
+use crate::model::{Error, ErrorKind, Result, paths};
 use crate::project::{Options, check_label};
 use crate::store::Address;
 use crate::tools::Toolsets;
@@ -22,6 +22,9 @@ pub fn flags() -> Vec<Arg> {
     vec![
         path(flag("dir", "The project [default: the nearest one at or above here, else the per-user one]"))
             .env("HORNBOX_DIR"),
+        flag("beside", "The project is the nearest folder that has this file, such as .mcp.json")
+            .value_name("FILE")
+            .value_parser(path_parser()),
         flag("store", "A PostgreSQL database to keep the memories in, as postgres://user:password@host/name")
             .value_name("URL")
             .env("HORNBOX_STORE")
@@ -67,11 +70,25 @@ pub fn early_workspace() -> Result<Workspace> {
         })
     };
     let folder = value_of("--dir").map(paths::with_home).or_else(|| paths::from_variable("HORNBOX_DIR"));
+    let folder = or_beside(folder, value_of("--beside").map(PathBuf::from).as_ref())?;
     let store = value_of("--store").or_else(|| std::env::var_os("HORNBOX_STORE"));
     Workspace::open(Options::new(project(
         folder,
         store.is_some_and(|url| url.as_encoded_bytes().starts_with(b"postgres")),
     )?))
+}
+
+/// A settings file that is committed can name no folder, since each checkout has another.
+fn or_beside(chosen: Option<PathBuf>, file: Option<&PathBuf>) -> Result<Option<PathBuf>> {
+    let Some(file) = file.filter(|_| chosen.is_none()) else { return Ok(chosen) };
+    let starts = Vec::from_iter(paths::from_variable("CLAUDE_PROJECT_DIR").into_iter().chain(std::env::current_dir()));
+    let found = starts.iter().flat_map(|start| start.ancestors()).find(|folder| folder.join(file).is_file());
+    found.map(|folder| Some(folder.to_owned())).ok_or_else(|| {
+        ErrorKind::NotFound.because(format!(
+            "No folder here or above has {}. Start the client in the project, or give --dir FOLDER.",
+            file.display()
+        ))
+    })
 }
 
 /// Sources are named from the project's folder. So a shared store needs one that each replica has its own copy of.
@@ -84,6 +101,14 @@ fn project(chosen: Option<PathBuf>, is_shared: bool) -> Result<PathBuf> {
             Options::nearest_project(&here)
         }
     };
+    if let Some(folder) = chosen.as_ref().filter(|folder| !folder.is_dir()) {
+        let shown = folder.display().to_string();
+        let advice = match shown.contains(['$', '%']) {
+            true => "The program that started Hornbox did not fill in the variable. Give the folder itself".to_owned(),
+            false => format!("Check --dir and HORNBOX_DIR. To start a project there, run `hornbox init --dir {shown}`"),
+        };
+        return Err(ErrorKind::NotFound.because(format!("There is no folder {shown}. {advice}.")));
+    }
     chosen
         .or_else(usual)
         .ok_or_else(|| Error::invalid("There is no project here and no per-user folder. Give --dir FOLDER."))
@@ -103,8 +128,10 @@ pub fn toolsets(matches: &ArgMatches) -> Result<Toolsets> {
 
 pub fn options(matches: &ArgMatches, toolsets: &Toolsets) -> Result<Options> {
     let word = |name| matches.get_one::<String>(name).filter(|word| !word.is_empty());
-    let mut options = Options::new(project(chosen_folder(matches), word("--store").is_some())?);
+    let folder = or_beside(chosen_folder(matches), matches.get_one("--beside"))?;
+    let mut options = Options::new(project(folder, word("--store").is_some())?);
     options.working_directory = std::env::current_dir().ok();
+    options.has_only_named_roots = matches.try_get_one::<String>("http").is_ok_and(|address| address.is_some());
     options.roots = matches.get_many("--root").unwrap_or_default().cloned().collect();
     if toolsets.has("swipl-mcp") {
         options.roots.extend(swipl_mcp_roots());
@@ -113,6 +140,7 @@ pub fn options(matches: &ArgMatches, toolsets: &Toolsets) -> Result<Options> {
     options.author = word("--author").map(|name| check_label("--author", name).map(|()| name.clone())).transpose()?;
     options.private_files.extend(matches.try_get_one::<PathBuf>("audit").ok().flatten().cloned());
     options.packs = toolsets.packs();
+    options.keeps_going = toolsets.has("zpm") || toolsets.has("swipl-mcp");
     options.read_only = matches.get_flag("--read-only");
     options.limits.max_timeout_ms = matches.get_one("--max-timeout-ms").copied().or_else(|| {
         let asked = std::env::var("SWI_MCP_QUERY_TIMEOUT_MS").ok()?.parse().ok();

@@ -1,47 +1,22 @@
-//! The commands that are not tools: `init`, `export`, `sync`, `backup`, `import` and `completions`.
-
-use std::io::{BufWriter, Write};
+//! The commands that are not tools: `init`, `backup`, `import` and `completions`.
 
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 
-use super::tool_commands::{read_file, show};
 use super::{opening, print};
+use crate::model::Result;
 use crate::model::text::for_terminal;
-use crate::model::{ErrorKind, Result};
 use crate::project::{DEFAULT_MEMORY, Options};
 use crate::store::Scope;
+use crate::tools::Reply;
 use crate::tools::compat::zpm;
-use crate::tools::{Reply, written_reply};
-use crate::workspace::{Terms, Workspace};
-
-const MOST_SYNCED: u64 = 512 << 20;
+use crate::workspace::Workspace;
 
 pub fn commands() -> Vec<Command> {
     vec![
         Command::new("init").about("Make this folder a project, with memories of its own"),
-        Command::new("export")
-            .about("Print a memory as one stable, loadable Prolog file")
-            .arg(Arg::new("memory").long("memory").default_value(DEFAULT_MEMORY).help("A mounted memory"))
-            .arg(Arg::new("at").long("at").help("As of this revision or snapshot"))
-            .arg(
-                Arg::new("exact")
-                    .long("exact")
-                    .action(ArgAction::SetTrue)
-                    .help("With sources, assumptions and order, for sync"),
-            ),
-        Command::new("sync")
-            .about("Make a memory equal to a file that export --exact wrote, in one revision")
-            .arg(Arg::new("file").required(true).help("The file (- is standard input)"))
-            .arg(Arg::new("memory").long("memory").default_value(DEFAULT_MEMORY).help("A mounted memory"))
-            .arg(
-                Arg::new("dry-run")
-                    .long("dry-run")
-                    .action(ArgAction::SetTrue)
-                    .help("Say what would change, and change nothing"),
-            ),
         Command::new("backup")
             .about("Copy the store to one file, safely while it is in use")
             .arg(Arg::new("file").required(true).value_parser(opening::path_parser()).help("Where the copy goes"))
@@ -69,22 +44,6 @@ pub fn init(matches: &ArgMatches) -> Result<u8> {
     home.create_memory_folder(DEFAULT_MEMORY)?;
     print(&format!("{said} {}", home.folder.display()));
     Ok(0)
-}
-
-pub fn export(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
-    let word = |name| matches.get_one::<String>(name).map(String::as_str);
-    let mut out = BufWriter::new(std::io::stdout().lock());
-    let export = if matches.get_flag("exact") { Workspace::export_exactly } else { Workspace::export };
-    export(&workspace.memory(word("memory").unwrap_or(DEFAULT_MEMORY)), word("at"), &mut out)?;
-    out.flush().map_err(|error| ErrorKind::Storage.because(format!("Cannot write the export: {error}.")))?;
-    Ok(0)
-}
-
-pub fn sync(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
-    let [file, memory] = ["file", "memory"].map(|name| matches.get_one::<String>(name).expect("it has a value"));
-    let (text, is_dry_run) = (read_file(file, MOST_SYNCED)?, matches.get_flag("dry-run"));
-    let written = workspace.memory(memory).on_terms(Terms { only_if: None, is_dry_run }).sync(file, &text)?;
-    Ok(show(&written_reply(&written, &["added", "removed"], is_dry_run)))
 }
 
 pub fn backup(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {

@@ -85,6 +85,8 @@ pub(super) enum Event {
     Arity(u64),
     Kept(Kept),
     Skipped(String),
+    /// A directive or a clause of a file went wrong, and loading went on.
+    Unloaded(String),
 }
 
 #[derive(Deserialize)]

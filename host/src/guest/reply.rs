@@ -110,6 +110,7 @@ pub struct Reply {
     pub arity: Option<u64>,
     pub kept: Vec<Kept>,
     pub skipped: Vec<String>,
+    pub unloaded: Vec<String>,
 
     stopped: Option<ErrorKind>,
     position: Option<Position>,
@@ -235,6 +236,7 @@ impl Reply {
             Event::Arity(arity) => self.arity = Some(arity),
             Event::Kept(kept) => self.kept.push(kept),
             Event::Skipped(text) => self.skipped.push(text),
+            Event::Unloaded(text) => self.unloaded.push(text),
         }
     }
 

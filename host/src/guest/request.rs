@@ -173,9 +173,8 @@ pub enum Request<'a> {
         #[serde(flatten)]
         question: &'a Question<'a>,
     },
+    /// In a copy of the view that listed them.
     RunTest {
-        #[serde(flatten)]
-        question: &'a Question<'a>,
         number: usize,
         assumptions: bool,
         covering: bool,
@@ -318,6 +317,8 @@ pub struct Question<'a> {
     pub values: Values,
     /// Rule packs of `prolog/compat` that goals can reach in the default memory.
     pub packs: &'a [&'static str],
+    /// A `knowledge.pl` that loaded only in part is no error.
+    pub keeps_going: bool,
     #[serde(flatten)]
     pub dialect: &'a Dialect,
 }

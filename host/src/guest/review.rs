@@ -139,6 +139,8 @@ pub enum Purge<'a> {
     Rows { path: &'a str, name: &'a str, columns: Vec<NamedColumn>, chunks: String },
     /// Replies with the ids of the changes over files that concerned nothing else, and the names of the predicates.
     Finish,
+    /// Replies with the places of the view's clauses that still match.
+    Remains,
 }
 
 /// A stretch of a file, in characters.

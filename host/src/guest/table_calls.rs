@@ -42,6 +42,8 @@ pub enum TableCall<'a> {
         fold: Fold,
     },
     Hash,
+    /// Whether a cell of the row has this text, as a purge matches it.
+    Mentions(&'a str),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +88,7 @@ impl<'a> TableCall<'a> {
             "open" => Some(Self::Open { stamp: number(1)?, list: text(2)?, is_kept: text(3)? == "kept" }),
             "hide" => Some(Self::Hide { before: number(1)?, after: number(2)?, has_pattern: text(3)? == "pattern" }),
             "hash" => Some(Self::Hash),
+            "mentions" => Some(Self::Mentions(text(1)?)),
             _ => None,
         }
     }

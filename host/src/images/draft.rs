@@ -63,4 +63,6 @@ pub struct Report {
     pub has_constraints: bool,
     /// Why remembered clauses could not be added.
     pub refused_clauses: Vec<String>,
+    /// What went wrong in the fresh sources, each with its place.
+    pub unloaded: Vec<String>,
 }

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 use parking_lot::Mutex;
@@ -21,6 +22,8 @@ pub struct GoalFiles {
     program: Option<RootsTree>,
     /// Why files beside the program could not be read.
     pub denials: Mutex<Vec<Error>>,
+    /// A goal has looked into a memory's own folder, which can change with no revision.
+    pub has_seen_disk: AtomicBool,
 }
 
 enum Found<'a> {
@@ -33,7 +36,7 @@ enum Found<'a> {
 impl GoalFiles {
     pub fn new(catalogue: Option<&Catalogue>, program: Option<RootsTree>) -> Self {
         let memories = catalogue.map(|catalogue| catalogue.memories.clone()).unwrap_or_default();
-        Self { memories, stored: Mutex::default(), program, denials: Mutex::default() }
+        Self { memories, stored: Mutex::default(), program, denials: Mutex::default(), has_seen_disk: false.into() }
     }
 
     fn find<'a>(&'a self, path: &'a str) -> Result<Found<'a>> {
@@ -47,6 +50,7 @@ impl GoalFiles {
             return Ok(Found::Nothing);
         };
         if area == Area::Own {
+            self.has_seen_disk.store(true, Ordering::Relaxed);
             return Ok(match memory.knowledge_at.filter(|_| memory.home.shared().is_some()) {
                 Some(revision) => Found::Stored(Arc::new(memory.recorded_tree(revision)?), inside),
                 None => Found::Own(memory, inside),

@@ -192,6 +192,7 @@ impl Loading<'_> {
         self.report
             .warnings
             .extend(reply.warnings.into_iter().filter(|warning| is_fresh || warning.code == WarningCode::Skipped));
+        self.report.unloaded.extend(reply.unloaded.into_iter().filter(|_| is_fresh));
         self.report.output.extend(is_fresh.then_some(reply.output));
         Ok(())
     }

@@ -126,6 +126,9 @@ impl Images {
             if !self.key(&catalogue, wanted.guests).guests.is_subset(&key.guests) {
                 continue;
             }
+            if let Some(doubt) = held.parts.iter().find_map(|part| catalogue.find(&part.name)?.unplaced.clone()) {
+                return Err(doubt);
+            }
             let files = Arc::new(GoalFiles::new(Some(&catalogue), None));
             let (mut view, held) = match ready {
                 Ready::Image(image, held) => (image.view(&Reach { files, memory: wanted.memory })?, held),
@@ -137,6 +140,14 @@ impl Images {
             view.respond_with(self.library.session(held.sources()));
             return Ok(Opened { view, catalogue, held, key });
         }
+    }
+
+    /// Gives it a new view, of an image that was captured from one of its own.
+    pub fn renew(&self, opened: &mut Opened, image: &Image) -> Result<()> {
+        let files = Arc::new(GoalFiles::new(Some(&opened.catalogue), None));
+        opened.view = image.view(&Reach { files, memory: opened.view.memory_limit() })?;
+        opened.view.respond_with(self.library.session(opened.held.sources()));
+        Ok(())
     }
 
     /// A view with no memory in it. It can read the tables among `sources`.

@@ -1,6 +1,7 @@
 //! Completing `shared` tables in a copy of an image, which then takes its place. No call waits for that but its own.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use super::pool::Pool;
@@ -13,7 +14,8 @@ use crate::tables::Session;
 struct Completion {
     pool: Arc<Pool>,
     held: Arc<Held>,
-    reach: Reach,
+    files: Arc<GoalFiles>,
+    memory: usize,
     session: Session,
     tables: Vec<SharedTable>,
 }
@@ -43,12 +45,11 @@ impl Images {
         // The image goes to callers who may read only the memories in it.
         let mut catalogue = opened.catalogue.clone();
         catalogue.memories.retain(|memory| opened.held.parts.iter().any(|part| part.name == memory.name));
-        let files = Arc::new(GoalFiles::new(Some(&catalogue), None));
-        let reach = Reach { files, memory: self.project.limits.memory_for_writing() };
         Completion {
             pool: self.pool.clone(),
             held: opened.held.clone(),
-            reach,
+            files: Arc::new(GoalFiles::new(Some(&catalogue), None)),
+            memory: self.project.limits.memory_for_writing(),
             session: self.library.session(opened.held.sources()),
             tables,
         }
@@ -59,11 +60,12 @@ impl Completion {
     fn run(self, watch: &Watch) -> Result<()> {
         let Some(image) = self.pool.using(&self.held, |entry| entry.image.clone()) else { return Ok(()) };
         let began = Instant::now();
-        let image = image.change(&self.reach, |instance| {
+        let image = image.change(&Reach { files: self.files.clone(), memory: self.memory }, |instance| {
             instance.respond_with(self.session);
             let request = Request::Complete { tables: &self.tables };
             let reply = guest::ask(instance, &self.held.addressed().name, &request, watch)?.finished()?;
-            if reply.stale { Err(garbled("a shared table cannot be kept")) } else { Ok(()) }
+            let has_looked_out = instance.has_read_clock() || self.files.has_seen_disk.load(Ordering::Relaxed);
+            if reply.stale || has_looked_out { Err(garbled("a shared table cannot be kept")) } else { Ok(()) }
         })?;
         self.pool.replace_image(&self.held, image, began.elapsed());
         Ok(())

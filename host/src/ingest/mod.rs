@@ -10,5 +10,6 @@ mod table;
 mod undoing;
 
 pub use clauses::{Reading, removals};
+pub use exact::{Item, Key, Merged, Sort, merge};
 pub use sources::{Changing, SourceChange, would_not_load};
 pub use table::TableOptions;

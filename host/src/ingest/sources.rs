@@ -37,8 +37,8 @@ impl Changing<'_> {
         self.read(|reader| reader.sources(&memory.name, memory.head.revision))
     }
 
-    /// Loading a path again replaces what it gave before.
-    pub fn load(&self, path: &Path, options: &TableOptions) -> Result<SourceChange> {
+    /// Loading a path again replaces what it gave before. With `keeps_going`, a file that loads only in part is stored too.
+    pub fn load(&self, path: &Path, options: &TableOptions, keeps_going: bool) -> Result<SourceChange> {
         let members = Members::of(&self.project.roots, path)?;
         let mut draft = Draft { sources: self.sources()?, ..Draft::default() };
         if draft.sources.list.is_empty() {
@@ -79,6 +79,9 @@ impl Changing<'_> {
         let (tried, report) = self
             .try_until_settled(&mut draft, &mut withdrawn, is_reload)
             .map_err(|error| self.with_later_operators(error, &draft))?;
+        if !report.unloaded.is_empty() && !keeps_going {
+            return Err(loaded_in_part(&report.unloaded));
+        }
         let counted = report.uses.iter().filter_map(|path| report.fingerprints.get(path));
         let rows: u64 = change.tables.iter().map(|table| table.rows).sum();
         let given = rows + counted.map(|numbers| numbers.clauses.len() as u64).sum::<u64>();
@@ -282,6 +285,17 @@ fn stored_files(draft: &Draft, tried: &Tried, report: &mut Report) -> FileTree {
 
 fn withdrawals(sources: &Sources, paths: &BTreeSet<String>) -> Vec<Edit> {
     paths.iter().map(|path| Edit::WithdrawFile(sources.label(path).to_owned())).collect()
+}
+
+fn loaded_in_part(problems: &[String]) -> Error {
+    const LISTED: usize = 5;
+    let more =
+        problems.get(LISTED..).filter(|more| !more.is_empty()).map(|more| format!("There are {} more. ", more.len()));
+    Error::invalid(format!(
+        "{}\n{}Answers could be wrong without that, so nothing was changed. Mend it, or pass `keep_going` to store the rest.",
+        problems[..LISTED.min(problems.len())].join("\n"),
+        more.unwrap_or_default()
+    ))
 }
 
 fn nothing_to_load(label: &str) -> Error {

@@ -42,6 +42,7 @@ pub fn echoed(arguments: &Map<String, Value>) -> Value {
     Some(json!(arguments)).filter(|all| all.to_string().len() <= LARGEST_ECHO).unwrap_or_default()
 }
 
-pub fn result_meta(arguments: Value, tree: Option<Value>) -> MetaObject {
-    MetaObject(Map::from_iter([("hornbox/view".to_owned(), json!({"arguments": arguments, "tree": tree}))]))
+/// `pin` keeps those calls on the facts of this one.
+pub fn result_meta(arguments: Value, tree: Option<Value>, pin: Option<String>) -> MetaObject {
+    MetaObject(Map::from_iter([("hornbox/view".to_owned(), json!({"arguments": arguments, "tree": tree, "at": pin}))]))
 }

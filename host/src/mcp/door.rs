@@ -34,8 +34,8 @@ pub struct Visitor(pub Result<Identity, Error>);
 enum Refusal {
     NoToken,
     BadToken(String),
-    /// The token is good, and gives this name nothing here.
-    NoRights(String),
+    /// The token is good, and gives this name nothing here, for this reason.
+    NoRights(String, &'static str),
     Unchecked(Error),
 }
 
@@ -69,23 +69,28 @@ impl Door {
         let grantees = Vec::from_iter(subject.grantees.iter().map(String::as_str));
         let grants = self.workspace.project().home.read(|reader| reader.grants(Some(&grantees)))?;
         let identity = Identity::with_grants(subject.name, subject.is_admin, grants);
-        if subject.has_scope && identity.has_any_right() { Ok(identity) } else { Err(Refusal::NoRights(identity.name)) }
+        let why = match () {
+            () if !subject.has_scope => "This token lacks the server's scope.",
+            () if identity.has_any_right() => return Ok(identity),
+            () if subject.has_too_many => {
+                "The provider left this user's groups out of the token, since there are too many. Have it send only \
+                 the groups that are assigned to the application, or use app roles with `--claim roles`."
+            }
+            () => "This token's claim has no grant here. See `hornbox grant`.",
+        };
+        Err(Refusal::NoRights(identity.name, why))
     }
 
     fn refuse(&self, refusal: Refusal) -> Response {
         let (status, code, advice) = match &refusal {
             Refusal::NoToken => (StatusCode::UNAUTHORIZED, None, "Send a token as `Authorization: Bearer TOKEN`."),
             Refusal::BadToken(why) => (StatusCode::UNAUTHORIZED, Some("invalid_token"), &**why),
-            Refusal::NoRights(_) => (
-                StatusCode::FORBIDDEN,
-                Some("insufficient_scope"),
-                "This token lacks the server's scope, or its claim has no grant here. See `hornbox grant`.",
-            ),
+            Refusal::NoRights(_, why) => (StatusCode::FORBIDDEN, Some("insufficient_scope"), *why),
             Refusal::Unchecked(error) => {
                 return (StatusCode::SERVICE_UNAVAILABLE, self.unchecked(error).message).into_response();
             }
         };
-        self.records.note_refusal(status, if let Refusal::NoRights(name) = &refusal { Some(name) } else { None });
+        self.records.note_refusal(status, if let Refusal::NoRights(name, _) = &refusal { Some(name) } else { None });
         let code = code.map(|code| format!("error=\"{code}\""));
         let parts = Vec::from_iter(code.into_iter().chain(self.oauth.iter().flat_map(OAuth::challenge)));
         let challenge = format!("Bearer {}", parts.join(", ")).trim_end().to_owned();

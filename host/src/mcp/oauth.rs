@@ -43,6 +43,8 @@ pub struct Subject {
     pub grantees: Vec<String>,
     pub is_admin: bool,
     pub has_scope: bool,
+    /// The provider left the claim out, as Entra ID does for a user in more than 200 groups.
+    pub has_too_many: bool,
 }
 
 pub struct OAuth {
@@ -109,11 +111,18 @@ impl OAuth {
         let (claims, provider) = (self.checked_claims(token)?, &self.provider);
         let name = values_of(&claims, &provider.name_claim).pop().filter(|name| !name.contains(char::is_control));
         let grantees = values_of(&claims, &provider.grants_claim);
-        let scopes = [values_of(&claims, "scope"), values_of(&claims, "scp")].concat();
+        let [scopes, short] = ["scope", "scp"].map(|name| values_of(&claims, name));
+        // Entra ID is asked for api://app/rules, and writes only rules.
+        let has_scope = |scope: &str| {
+            let end = scope.rsplit_once('/').map(|(_, end)| end);
+            scopes.iter().chain(&short).any(|it| it == scope) || short.iter().any(|it| Some(&**it) == end)
+        };
         Ok(Subject {
             name: name.ok_or_else(|| invalid(format!("it has no claim {}", provider.name_claim)))?,
             is_admin: provider.admin_value.as_ref().is_some_and(|value| grantees.contains(value)),
-            has_scope: provider.scope.as_ref().is_none_or(|scope| scopes.contains(scope)),
+            has_scope: provider.scope.as_deref().is_none_or(has_scope),
+            has_too_many: grantees.is_empty()
+                && (claims["_claim_names"].get(&provider.grants_claim).is_some() || claims["hasgroups"] == true),
             grantees,
         })
     }
@@ -123,16 +132,25 @@ impl OAuth {
         // The library refuses an algorithm that is not of the key's family.
         let mut rules = Validation::new(header.alg);
         rules.set_issuer(&[&self.provider.issuer]);
-        rules.set_audience(&[&self.provider.audience]);
-        rules.set_required_spec_claims(&["exp", "iss", "aud"]);
-        (rules.validate_nbf, rules.leeway) = (true, CLOCK_SKEW_SECONDS);
+        rules.set_required_spec_claims(&["exp", "iss"]);
+        (rules.validate_nbf, rules.validate_aud, rules.leeway) = (true, false, CLOCK_SKEW_SECONDS);
         let is_named = |key: &Jwk| header.kid.is_none() || key.common.key_id == header.kid;
         let mut outcome = Err(invalid("the provider has no key of that id"));
         for key in self.keys(&is_named)?.iter().filter(|key| is_named(key)) {
             let decoded = DecodingKey::from_jwk(key).and_then(|key| jsonwebtoken::decode(token, &key, &rules));
             outcome = outcome.or_else(|_| decoded.map(|token| token.claims).map_err(invalid));
         }
-        outcome
+        outcome.and_then(|claims| self.must_be_for_us(&claims).map(|()| claims))
+    }
+
+    /// Cognito's access tokens have no `aud`, and name the app that they were issued to.
+    fn must_be_for_us(&self, claims: &Value) -> Result<()> {
+        let name = if claims.get("aud").is_none() && claims["token_use"] == "access" { "client_id" } else { "aud" };
+        let wanted = self.provider.audience.trim_end_matches('/');
+        match values_of(claims, name).iter().any(|audience| audience.trim_end_matches('/') == wanted) {
+            true => Ok(()),
+            false => Err(invalid(format!("its {name} is not this server's --audience"))),
+        }
     }
 
     fn known_keys(&self, for_at_most: Duration) -> Option<Arc<Vec<Jwk>>> {

@@ -132,7 +132,8 @@ impl ServerHandler for Server {
                 has_view,
                 file: None,
             };
-            tools[index].call(&call, arguments)
+            let reply = tools[index].call(&call, arguments);
+            Reply { pin: workspace.noted_pin(), ..reply }
         });
         Ok(tool_result(reply.await?, echoed).into())
     }
@@ -219,6 +220,6 @@ fn tool_result(reply: Reply, echoed: Option<Value>) -> CallToolResult {
         false => CallToolResult::success(content),
     };
     result.structured_content = reply.structured;
-    result.meta = echoed.map(|arguments| app::result_meta(arguments, reply.view));
+    result.meta = echoed.map(|arguments| app::result_meta(arguments, reply.view, reply.pin));
     result
 }

@@ -14,6 +14,7 @@ mod term;
 pub mod text;
 mod value;
 mod warning;
+pub mod words;
 
 pub use answer::{Answer, Problem, Truth, Violation};
 pub use clause::{Fingerprints, Group, NewClause};

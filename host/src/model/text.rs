@@ -34,14 +34,3 @@ pub fn for_terminal(text: &str) -> String {
 pub fn shortened(text: &str, longest: usize) -> String {
     text.char_indices().nth(longest).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
-
-/// Whether `word` stands in `text` with no letter, digit or underscore joined to it.
-pub fn has_word(text: &str, word: &str) -> bool {
-    let is_part = |character: char| character.is_alphanumeric() || character == '_';
-    text.match_indices(word).any(|(start, _)| {
-        let joins =
-            |inside: Option<char>, outside: Option<char>| inside.is_some_and(is_part) && outside.is_some_and(is_part);
-        !joins(word.chars().next(), text[..start].chars().next_back())
-            && !joins(word.chars().next_back(), text[start + word.len()..].chars().next())
-    })
-}

@@ -4,8 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{Home, Identity, Project, denied, is_name};
-use crate::model::{ErrorKind, Result};
+use crate::model::{Error, ErrorKind, Result};
 use crate::store::{Access, Head, Mount, Overview, Reader, Scope, Standing};
+
+/// Starts a moment that a reply has given out, to be asked about again.
+const PIN: &str = "pinned:";
 
 #[derive(Clone, Copy)]
 pub enum Moment<'a> {
@@ -18,7 +21,7 @@ pub enum Moment<'a> {
 
 impl<'a> Moment<'a> {
     pub fn of(at: Option<&'a str>) -> Self {
-        at.map_or(Self::Now, Self::At)
+        at.map_or(Self::Now, |name| name.strip_prefix(PIN).map_or(Self::At(name), Self::Pinned))
     }
 }
 
@@ -34,6 +37,8 @@ pub struct Mounted {
     pub knowledge_at: Option<u64>,
     /// How many purges and compactions its store has had.
     pub erasures: u64,
+    /// It is of the other store, and nothing says how it was at the moment that was asked for.
+    pub unplaced: Option<Error>,
 }
 
 impl Mounted {
@@ -47,6 +52,7 @@ impl Mounted {
             latest: standing.head.revision,
             knowledge_at: home.shared().map(|_| if standing.ever_had_knowledge { i64::MAX as u64 } else { 0 }),
             erasures,
+            unplaced: None,
         }
     }
 
@@ -79,6 +85,12 @@ impl Catalogue {
 
     pub fn find(&self, name: &str) -> Option<&Mounted> {
         self.memories.iter().find(|memory| memory.name == name)
+    }
+
+    /// As an `at` that gives this very catalogue again.
+    pub fn pin(&self) -> String {
+        let others = self.memories.iter().filter(|memory| memory.scope != self.addressed().scope);
+        format!("{PIN}{}+{}", self.revision, others.map(|memory| memory.head.revision).max().unwrap_or_default())
     }
 
     pub fn readable_by(mut self, identity: &Identity) -> Result<Self> {
@@ -129,9 +141,24 @@ impl Project {
             let home = self.home_of(of)?;
             let mut overview = if of == Scope::Project { overview.clone() } else { home.overview()? };
             let mut past = None;
-            if let (Moment::At(name) | Moment::Pinned(name), true) = (moment, of == scope) {
-                (overview, past) =
-                    home.read(|reader| Ok((reader.overview()?.into(), Some(Past::of(reader, addressed, name)?))))?;
+            let mut span = None;
+            if let Moment::At(name) | Moment::Pinned(name) = moment {
+                let is_snapshot = || self.home_of(scope)?.read(|reader| reader.snapshot(addressed, name));
+                let (name, other) = match split_moment(name) {
+                    Some((own, other)) if is_snapshot()?.is_none() => (own, Some(other)),
+                    _ => (name, None),
+                };
+                if of != scope && other.is_none() && matches!(moment, Moment::At(_)) {
+                    span = Some(self.home_of(scope)?.read(|reader| span_of(reader, addressed, name))?);
+                }
+                (overview, past) = home.read(|reader| {
+                    let begun = span.as_ref().map(|[start, _]| reader.revision_before(start)).transpose()?;
+                    let name =
+                        if of == scope { Some(name.to_owned()) } else { other.or(begun).map(|it| it.to_string()) };
+                    let past = name.map(|name| Past::of(reader, addressed, &name)).transpose();
+                    // What was compacted away matters only to a call that reaches it.
+                    Ok((reader.overview()?.into(), if span.is_some() { past.unwrap_or_default() } else { past? }))
+                })?;
             }
             if of == scope {
                 let latest = overview.memories.values().map(|memory| memory.head.revision).max().unwrap_or_default();
@@ -139,10 +166,42 @@ impl Project {
             }
             let own_mounts = mounts.iter().filter(|mount| mount.scope == of);
             own_mounts.for_each(|mount| catalogue.add((home, mount), &overview, past.as_ref(), moment));
+            for memory in catalogue.memories.iter_mut().filter(|memory| memory.scope == of) {
+                let Some([_, end]) = &span else { break };
+                let last = home.read(|reader| reader.revision_until(&memory.name, end))?;
+                memory.unplaced =
+                    (past.is_none() || last != memory.head.revision).then(|| unplaced(memory, moment, last));
+            }
         }
         catalogue.memories.sort_by_key(|memory| memory.name != addressed);
         catalogue.readable_by(&self.identity)
     }
+}
+
+/// `5+12` is revision 5 of the addressed memory's store, with revision 12 of the other store.
+fn split_moment(name: &str) -> Option<(&str, u64)> {
+    name.rsplit_once('+').and_then(|(own, other)| Some((own, other.parse().ok()?)))
+}
+
+/// The first and the last time that a name may stand for. A revision lasts until the next one.
+fn span_of(reader: Reader, memory: &str, name: &str) -> Result<[String; 2]> {
+    let revision = revision_named(reader, memory, name)?;
+    Ok(match reader.snapshots(memory)?.into_iter().find(|snapshot| snapshot.name == name) {
+        Some(snapshot) => [snapshot.time.clone(), snapshot.time],
+        None => reader.span_of(revision)?,
+    })
+}
+
+fn unplaced(memory: &Mounted, moment: Moment, last: u64) -> Error {
+    let (Moment::At(asked) | Moment::Pinned(asked)) = moment else { unreachable!("the present needs no placing") };
+    ErrorKind::Conflict.because(format!(
+        "The {} memory {} has revisions of its own, and changed while `{asked}` stood, between its revisions {} and {last}. \
+         Say which one you mean after a +, as in `at` \"{}+{last}\".",
+        memory.scope.word(),
+        memory.name,
+        memory.head.revision,
+        asked
+    ))
 }
 
 impl Past {

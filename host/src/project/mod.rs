@@ -3,6 +3,7 @@
 mod answers;
 mod catalogue;
 mod configuration;
+mod consent;
 mod copying;
 mod declared;
 mod folders;

@@ -87,6 +87,7 @@ impl Project {
             scope,
             mode: mode.or(current.map(|mount| mount.mode)).unwrap_or(Mode::ReadWrite),
         };
+        self.note_consent(&mount, true)?;
         self.home.write(|writer| writer.mount(&mount))
     }
 
@@ -96,7 +97,7 @@ impl Project {
         if name == DEFAULT_MEMORY {
             return Err(Error::invalid("The default memory cannot be unmounted."));
         }
-        self.mount_of(name)?;
+        self.note_consent(&self.mount_of(name)?, false)?;
         self.home.write(|writer| writer.unmount(name))
     }
 
@@ -110,6 +111,7 @@ impl Project {
     pub(super) fn mounts_in(&self, overview: &Overview) -> Vec<Mount> {
         let mut mounts = overview.mounts.clone();
         mounts.retain(|mount| is_name(&mount.name));
+        let mut mounts = Vec::from_iter(mounts.into_iter().filter_map(|mount| self.consented(mount)));
         let stored = mounts.extract_if(.., |mount| mount.name == DEFAULT_MEMORY).next();
         let default = Mount {
             name: DEFAULT_MEMORY.to_owned(),

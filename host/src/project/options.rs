@@ -13,9 +13,13 @@ pub struct Options {
     pub(crate) roots: Vec<PathBuf>,
     /// A root too, unless it is the home folder or above it.
     pub(crate) working_directory: Option<PathBuf>,
+    /// Callers come over a network, so only `roots` are.
+    pub(crate) has_only_named_roots: bool,
     pub(crate) read_only: bool,
     /// Rule packs of `prolog/compat` that goals can reach in the default memory.
     pub(crate) packs: Vec<&'static str>,
+    /// As the tools that Hornbox stands in for do, goals run though a directive of `knowledge.pl` went wrong.
+    pub(crate) keeps_going: bool,
     pub(crate) limits: ChosenLimits,
     /// In the place of `.hornbox/store.db`.
     pub(crate) store: Option<Address>,
@@ -31,8 +35,10 @@ impl Options {
             project: project.into(),
             roots: Vec::new(),
             working_directory: None,
+            has_only_named_roots: false,
             read_only: false,
             packs: Vec::new(),
+            keeps_going: false,
             limits: ChosenLimits::default(),
             store: None,
             author: None,

@@ -69,7 +69,9 @@ impl Roots {
             let position = usize::from(!working.path.starts_with(project));
             roots.insert(position, working);
         }
-        roots.retain(|root| root.path.parent().is_some() && !home.starts_with(&root.path));
+        roots.retain(|root| {
+            !options.has_only_named_roots && root.path.parent().is_some() && !home.starts_with(&root.path)
+        });
         for folder in &options.roots {
             if !folder.is_dir() {
                 return Err(Error::invalid(format!("The root {} is not a folder.", folder.display())));
@@ -114,11 +116,14 @@ impl Roots {
         folders
     }
 
-    /// A relative path is tried in each root.
+    /// A relative path is tried in each root, and as the name of a source, which starts from the project.
     pub fn locate(&self, path: &Path) -> Result<Located> {
         let mut outcomes = self.roots.iter().map(|root| self.locate_absolute(&root.path.join(path)));
         match outcomes.next().unwrap_or_else(|| Err(self.outside(path))) {
-            Err(missing) if missing.kind == ErrorKind::NotFound => outcomes.find(Result::is_ok).unwrap_or(Err(missing)),
+            Err(missing) if missing.kind == ErrorKind::NotFound => {
+                let named = std::iter::once_with(|| self.locate_absolute(&self.labels_from.join(path)));
+                outcomes.chain(named).find(Result::is_ok).unwrap_or(Err(missing))
+            }
             first => first,
         }
     }
@@ -224,7 +229,7 @@ impl Roots {
 
     fn listed(&self) -> String {
         let folders: Vec<_> = self.folders().into_iter().map(Path::to_string_lossy).collect();
-        if folders.is_empty() { "no folder".to_owned() } else { folders.join(", ") }
+        if folders.is_empty() { "none".to_owned() } else { folders.join(", ") }
     }
 
     fn outside(&self, path: &Path) -> Error {

@@ -34,7 +34,10 @@ fn nap(call: &mut Call, subscription: u32) -> Outcome {
 pub(super) fn add_to_linker(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     type From<'a> = Caller<'a, State>;
     linker.func_wrap(WASI, "clock_time_get", |from: From, clock: u32, _: u64, result: u32| {
-        answer(from, |call| call.put(result, &(now(clock)?.as_nanos() as u64).to_le_bytes()))
+        answer(from, |call| {
+            call.state.has_read_clock |= clock == REAL_TIME;
+            call.put(result, &(now(clock)?.as_nanos() as u64).to_le_bytes())
+        })
     })?;
     linker.func_wrap(WASI, "poll_oneoff", |from: From, subscription: u32, _: u32, _: u32, _: u32| {
         answer(from, |call| nap(call, subscription))

@@ -49,6 +49,7 @@ pub(super) struct State {
     pub(super) files: OpenFiles,
     pub(super) exchange: Exchange,
     pub(super) memory: Option<Memory>,
+    pub(super) has_read_clock: bool,
     growth: Growth,
     pub(super) watch: Watch,
     interrupt: Option<TypedFunc<(), ()>>,
@@ -107,6 +108,11 @@ impl Instance {
 
     pub fn size(&self) -> usize {
         self.memory().len()
+    }
+
+    /// Whether it has asked for the time of day.
+    pub fn has_read_clock(&self) -> bool {
+        self.store.data().has_read_clock
     }
 
     pub fn memory_limit(&self) -> usize {
@@ -215,6 +221,7 @@ fn new_store(sandbox: &Sandbox, reach: &Reach) -> Store<State> {
         files: OpenFiles::of(reach.files.clone()),
         exchange: Exchange::default(),
         memory: None,
+        has_read_clock: false,
         growth: Growth::up_to(reach.memory),
         watch: Watch::default(),
         interrupt: None,

@@ -4,6 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::{Contents, Digest};
 
+/// Stands where a label, a detail or an author was.
+pub const ERASED: &str = "(purged)";
+
 /// What has been erased from a store so far.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Erasures {
@@ -50,8 +53,15 @@ pub struct Erasure {
     pub contents: Contents,
     /// A revision loses its detail if that has any of these.
     pub words: BTreeSet<String>,
-    /// The name of a predicate to forget, once it has no clause.
-    pub name: Option<String>,
+    /// So do these.
+    pub revisions: Vec<i64>,
+    /// Predicates to forget, once they have no clause.
+    pub names: Vec<String>,
+    /// These stay, under another name.
+    pub authors: Vec<String>,
+    pub snapshots: Vec<String>,
+    /// The names of tokens and grants, which are of the whole store.
+    pub members: Vec<String>,
     /// Clauses and rows.
     pub count: u64,
 }

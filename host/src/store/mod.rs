@@ -11,7 +11,7 @@ mod values;
 
 use std::sync::Arc;
 
-pub use erasure::{Erasure, Erasures, FileVersion, Labelled};
+pub use erasure::{ERASED, Erasure, Erasures, FileVersion, Labelled};
 pub use postgres::{Address, Lease, Postgres, cryptography};
 pub use rights::{Access, Grant, Token};
 pub use rows::{Chunk, ChunkEntry, ChunkWriter, ForgottenRows, Segment, SegmentWriter};

@@ -156,6 +156,8 @@ pub struct Arrangement {
     /// Their ids follow `last_id`. Where the store has moved on, they and the sources' places move with it.
     pub appended: Vec<Entry>,
     pub last_id: i64,
+    /// Predicates that are new to the memory, and have no clauses.
+    pub known: Vec<Group>,
     pub counts: Counts,
 }
 

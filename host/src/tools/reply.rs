@@ -13,6 +13,7 @@ pub struct Reply {
     pub notes: Vec<String>,
     /// For the proof view alone, so no model has to read it.
     pub view: Option<Value>,
+    pub pin: Option<String>,
     pub is_error: bool,
     /// For a person, where `text` will not do.
     pub printed: Option<String>,
@@ -44,6 +45,7 @@ impl Reply {
             structured: None,
             notes: Vec::new(),
             view: None,
+            pin: None,
             is_error: false,
             printed: None,
             remarks: Vec::new(),

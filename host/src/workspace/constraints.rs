@@ -27,7 +27,7 @@ pub(super) fn declaring_constraints(reader: Reader) -> Result<Vec<String>> {
 /// the memory that is written.
 pub(super) fn may_have_constraints(declaring: &[String], memory: &Mounted, is_written: bool) -> Result<bool> {
     Ok(declaring.contains(&memory.name)
-        || memory.knowledge_has(if is_written { &[INTEGRITY, "columns", "key"] } else { &[INTEGRITY] })?)
+        || memory.knowledge_has(if is_written { &[INTEGRITY, "columns", "key", "askable"] } else { &[INTEGRITY] })?)
 }
 
 #[derive(Default)]
@@ -44,6 +44,8 @@ struct Checking<'a> {
     guests: BTreeSet<String>,
     /// Before the write or after it.
     is_enforced: bool,
+    /// A sync brings the memory its first constraints of these kinds, with any violations that they had there.
+    newly_copied: Vec<Check>,
     /// An error would not be the fault of the write.
     is_in_old_memory: bool,
 }
@@ -62,8 +64,15 @@ impl Workspace {
 
     pub(super) fn check_constraints(&self, sides: &Sides, review: &mut Review) -> Result<()> {
         let guests = BTreeSet::new();
-        let mut checking =
-            Checking { workspace: self, sides, review, guests, is_enforced: false, is_in_old_memory: true };
+        let mut checking = Checking {
+            workspace: self,
+            sides,
+            review,
+            guests,
+            is_enforced: false,
+            newly_copied: Vec::new(),
+            is_in_old_memory: true,
+        };
         let outcome = loop {
             let (known, outcome) = (checking.guests.len(), checking.run());
             checking.guests.extend(needs(&outcome));
@@ -76,9 +85,12 @@ impl Workspace {
         } else {
             format!(" of the memory {}", self.memory)
         };
-        let Checking { is_enforced, is_in_old_memory, .. } = checking;
+        let Checking { is_enforced, is_in_old_memory, newly_copied, .. } = checking;
         let warning = match outcome {
             Ok(None) => return Ok(()),
+            Ok(Some((check, breach))) if newly_copied.contains(&check) => {
+                format!("The file breaks its own constraints: {}. `check` has the proof.", breach.listed())
+            }
             Ok(Some((Check::Shapes, breach))) => return Err(misshapen(&breach)),
             Ok(Some((_, breach))) if is_enforced => return Err(violating(&breach, &whose)),
             Ok(Some((_, breach))) => format!(
@@ -137,7 +149,14 @@ impl Checking<'_> {
         (self.is_enforced, self.is_in_old_memory) = (old.is_enforced, false);
         let mut after = workspace.after(before, self.sides)?;
         let is_written = previews.iter().any(|preview| preview.memory == workspace.memory);
-        for check in [Check::Shapes, Check::Integrity].into_iter().skip(usize::from(!is_written)) {
+        let lacking = [(Check::Shapes, old.shapes.is_empty()), (Check::Integrity, !old.is_enforced)];
+        let is_copy = self.sides.is_copy && is_written;
+        self.newly_copied =
+            lacking.into_iter().filter(|(_, lacks)| *lacks && is_copy).map(|(check, _)| check).collect();
+        // What only warns must not hide what refuses.
+        let mut checks = [Check::Shapes, Check::Integrity];
+        checks.sort_by_key(|check| self.newly_copied.contains(check));
+        for check in checks.into_iter().filter(|check| is_written || *check != Check::Shapes) {
             if let Some(breach) = self.find(check, &mut after, &old.texts)? {
                 return Ok(Some((check, breach)));
             }

@@ -2,8 +2,7 @@
 
 use std::io::Write;
 
-use super::proposal::too_large;
-use super::{Proposal, Workspace, Written, provenances};
+use super::{Workspace, provenances};
 use crate::guest::{Line, Request};
 use crate::model::{ErrorKind, Result};
 use crate::project::{Moment, Mounted};
@@ -33,22 +32,6 @@ impl Workspace {
             }
             request = Request::Resume { limit: 0 };
         }
-    }
-
-    /// With the sources, the assumptions and the order, as `sync` reads them.
-    pub(crate) fn export_exactly(&self, at: Option<&str>, out: &mut dyn Write) -> Result<()> {
-        let catalogue = self.catalogue(Moment::of(at))?;
-        self.changing(&catalogue).export_exactly(out)?;
-        catalogue.must_be_unerased()
-    }
-
-    /// Makes the memory equal to an exact export, in one revision.
-    pub(crate) fn sync(&self, label: &str, text: &str) -> Result<Written> {
-        self.revise("sync", || {
-            let catalogue = self.catalogue(Moment::Now)?;
-            let change = self.changing(&catalogue).sync(label, text).map_err(too_large)?;
-            Ok(Proposal::of_sources(catalogue, label, change))
-        })
     }
 
     /// Only the store knows how a remembered rule was written, and what a clause assumes.

@@ -22,16 +22,16 @@ impl Workspace {
     /// `path` is a file, a folder or a glob. Loading it again replaces what it gave before.
     /// `predicate` names a table's facts, which are otherwise named after the file.
     pub fn load(&self, path: impl AsRef<Path>, predicate: Option<&str>) -> Result<Written> {
-        self.load_with(path.as_ref(), TableOptions { predicate, ..TableOptions::default() })
+        self.load_with(path.as_ref(), TableOptions { predicate, ..TableOptions::default() }, false)
     }
 
-    pub(crate) fn load_with(&self, path: &Path, options: TableOptions) -> Result<Written> {
+    pub(crate) fn load_with(&self, path: &Path, options: TableOptions, keeps_going: bool) -> Result<Written> {
         let mut predicates = Vec::new();
         let written = self.revise("load", || {
             let catalogue = self.catalogue(Moment::Now)?;
             let options = TableOptions { shapes: &self.declared_shapes(catalogue.addressed())?, ..options.clone() };
             let changing = Changing { project: &self.project().for_loading()?, ..self.changing(&catalogue) };
-            let change = changing.load(&paths::with_home(path), &options).map_err(too_large)?;
+            let change = changing.load(&paths::with_home(path), &options, keeps_going).map_err(too_large)?;
             predicates = loaded_predicates(&change.tables);
             Ok(Proposal::of_sources(catalogue, &change.label.clone(), change))
         })?;

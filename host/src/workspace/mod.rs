@@ -25,12 +25,12 @@ mod review;
 mod saving;
 mod schema;
 mod search;
+mod syncing;
 mod testing;
 mod views;
 mod writing;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicI64, Ordering};
 
 pub use decide::Decided;
 pub use diff::{Diff, Difference};
@@ -38,6 +38,7 @@ pub use explain::{Checked, DEEPEST_EXPLANATION, Explain, Explanation, Format};
 pub use forget::Forget;
 pub use gate::Gate;
 pub use history::History;
+use parking_lot::Mutex;
 pub use proposal::{Proposal, Written};
 pub use provenance::provenances;
 pub use purge::{Purged, Subject};
@@ -46,6 +47,7 @@ pub use remember::{Intake, Remember};
 pub use review::Terms;
 pub use saving::Saved;
 pub use schema::{Clause, Predicate, Schema};
+pub use syncing::{Exported, Winner};
 pub use testing::{Case, Tested};
 
 use crate::images::{Caller, Images};
@@ -67,13 +69,20 @@ pub struct Workspace {
     project: Arc<Project>,
     memory: String,
     caller: Caller,
-    /// The revision that the latest call read or wrote; negative until there is one.
-    revision: Arc<AtomicI64>,
+    noted: Arc<Mutex<Noted>>,
     terms: Terms,
+}
+
+/// What the latest call read or wrote.
+#[derive(Default)]
+struct Noted {
+    revision: Option<u64>,
+    pin: Option<String>,
 }
 
 struct Shared {
     packs: Vec<&'static str>,
+    keeps_going: bool,
     images: Images,
     cursors: cursors::Cursors,
     diffs: diff::Diffs,
@@ -87,6 +96,7 @@ impl Workspace {
         let shared = Shared {
             images: Images::of(project.clone()),
             packs: options.packs,
+            keeps_going: options.keeps_going,
             cursors: cursors::Cursors::default(),
             diffs: diff::Diffs::default(),
             running: Gate::with_slots(MOST_RUNNING),
@@ -94,7 +104,7 @@ impl Workspace {
         Ok(Self {
             shared: Arc::new(shared),
             project,
-            revision: Arc::new(AtomicI64::new(-1)),
+            noted: Arc::default(),
             memory: DEFAULT_MEMORY.to_owned(),
             caller: Caller::default(),
             terms: Terms::default(),
@@ -108,7 +118,7 @@ impl Workspace {
 
     /// A handle whose calls stop when `cancel` says so, and report to `progress`.
     pub(crate) fn observed(&self, cancel: Cancel, progress: Option<Progress>) -> Self {
-        Self { caller: Caller { cancel, progress }, revision: Arc::new(AtomicI64::new(-1)), ..self.clone() }
+        Self { caller: Caller { cancel, progress }, noted: Arc::default(), ..self.clone() }
     }
 
     /// A handle whose calls have this caller's name and rights.
@@ -122,11 +132,16 @@ impl Workspace {
 
     /// What the calls of a handle from `observed` last read or wrote.
     pub(crate) fn noted_revision(&self) -> Option<u64> {
-        self.revision.load(Ordering::Relaxed).try_into().ok()
+        self.noted.lock().revision
+    }
+
+    /// The moment that they last read, as an `at`.
+    pub(crate) fn noted_pin(&self) -> Option<String> {
+        self.noted.lock().pin.clone()
     }
 
     fn note_revision(&self, revision: u64) {
-        self.revision.store(revision as i64, Ordering::Relaxed);
+        self.noted.lock().revision = Some(revision);
     }
 
     fn wait_for_slot(&self) -> Result<gate::Pass> {

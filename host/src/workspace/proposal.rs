@@ -56,6 +56,8 @@ pub struct Proposal {
     pub expects_appending: bool,
     /// What it takes away needs no trial.
     pub is_safe: bool,
+    /// It brings another memory's contents, with whatever violations those had.
+    pub is_copy: bool,
     /// What loading each memory read of its own folder.
     pub(super) own_paths: BTreeMap<String, Vec<String>>,
     pub(super) observed_until: i64,
@@ -75,6 +77,7 @@ impl Proposal {
             tried: None,
             expects_appending: false,
             is_safe: false,
+            is_copy: false,
             own_paths: BTreeMap::new(),
             observed_until: 0,
         }

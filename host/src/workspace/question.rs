@@ -33,6 +33,7 @@ impl Workspace {
             without: query.without.as_deref(),
             values: query.values,
             packs: &self.shared.packs,
+            keeps_going: self.shared.keeps_going,
             dialect,
         })
     }

@@ -86,6 +86,7 @@ impl Trial {
 pub(super) struct Sides<'a> {
     pub previews: &'a [Preview],
     pub tried: Option<&'a Tried>,
+    pub is_copy: bool,
 }
 
 impl Workspace {
@@ -118,7 +119,7 @@ impl Workspace {
 
     pub(super) fn review(&self, proposal: &Proposal, trial: &Trial, review: &mut Review) -> Result<()> {
         let tried = proposal.tried.as_ref().filter(|_| !proposal.expects_appending || trial.only_appended);
-        let sides = Sides { previews: &trial.previews, tried };
+        let sides = Sides { previews: &trial.previews, tried, is_copy: proposal.is_copy };
         review.is_done = true;
         self.shared.images.with_tables(trial.previews[0].draft.contents.clone(), || {
             for memory in &trial.constrained {

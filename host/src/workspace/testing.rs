@@ -7,11 +7,11 @@ use serde::Serialize;
 use super::explain::has_assumptions;
 use super::views::warning_of_knowledge;
 use super::{Query, Workspace};
-use crate::guest::{Dialect, Question, Reply, Request, TestListed, TestOutcome, Verdict};
+use crate::guest::{self, Dialect, Reply, Request, TestListed, TestOutcome, Verdict};
 use crate::images::Opened;
 use crate::model::{Error, ErrorKind, Result, WarningCode, messages};
 use crate::project::{Catalogue, Moment};
-use crate::sandbox::Watch;
+use crate::sandbox::{Image, Watch};
 
 const RULE_LENGTH: usize = 160;
 
@@ -42,7 +42,7 @@ impl Workspace {
     pub(crate) fn test(&self, query: &Query, filter: Option<&str>) -> Result<Tested> {
         let _pass = self.wait_for_slot()?;
         let catalogue = self.catalogue(Moment::of(query.at.as_deref()))?;
-        let mut listing = self.ask_of_tests(&catalogue, query, |question, _| Request::ListTests { question })?;
+        let (mut bench, mut listing) = self.list_tests(&catalogue, query, BTreeSet::new())?;
         let name = |test: &TestListed| format!("{}:{}", test.unit, test.name);
         let is_chosen =
             |(_, test): &(usize, &TestListed)| filter.is_none_or(|filter| name(test).contains(filter.trim()));
@@ -64,14 +64,7 @@ impl Workspace {
         };
         let (mut cases, mut proved) = (Vec::from_iter(listing.outcomes.drain(..).map(unloaded)), HashSet::new());
         for (done, (number, test)) in chosen.iter().enumerate() {
-            let run = |covering| {
-                self.ask_of_tests(&catalogue, query, |question, assumptions| Request::RunTest {
-                    question,
-                    number: *number,
-                    assumptions,
-                    covering,
-                })
-            };
+            let mut run = |covering| self.run_test(&mut bench, query, (*number, covering));
             // Coverage keeps the frames of last calls, so a long loop may fit only without it.
             let is_too_deep = |error: &Error| matches!(error.kind, ErrorKind::MemoryLimit | ErrorKind::DepthLimit);
             let reply = run(true).or_else(|error| if is_too_deep(&error) { run(false) } else { Err(error) });
@@ -105,26 +98,49 @@ impl Workspace {
         Ok(Tested { cases, uncovered: uncovered.collect(), warnings: messages(listing.warnings) })
     }
 
-    fn ask_of_tests(
-        &self,
-        catalogue: &Catalogue,
-        query: &Query,
-        request: impl for<'a> Fn(&'a Question<'a>, bool) -> Request<'a>,
-    ) -> Result<Reply> {
+    fn list_tests(&self, catalogue: &Catalogue, query: &Query, guests: BTreeSet<String>) -> Result<(Bench, Reply)> {
         let time = self.time_for_page(query)?;
         let work = |opened: &mut Opened| {
             let (watch, dialect) = (Watch::new(&self.caller.cancel, Some(time)), Dialect::default());
-            let (question, assumptions) = (self.question(query, &dialect)?, has_assumptions(opened)?);
+            let question = &self.question(query, &dialect)?;
             let view = (&mut opened.view, Some(&opened.catalogue));
             let mut reply = self
-                .ask_under_program(view, (query, &question), &request(&question, assumptions), &watch)?
+                .ask_under_program(view, (query, question), &Request::ListTests { question }, &watch)?
                 .finished()?;
             reply.warnings.extend(warning_of_knowledge(opened));
-            let last = self.answer_citations(opened, &mut reply, &watch)?;
-            reply.outcomes.extend(last.into_iter().flat_map(|last| last.outcomes));
             Ok(reply)
         };
-        let room = (BTreeSet::new(), self.project().limits.memory);
-        Ok(self.reaching(&|| self.pinned_catalogue(catalogue), room, work)?.1)
+        let room = (guests.clone(), self.project().limits.memory);
+        let (opened, listing) = self.reaching(&|| self.pinned_catalogue(catalogue), room, work)?;
+        Ok((
+            Bench { image: Image::capture(&opened.view)?, assumptions: has_assumptions(&opened)?, opened, guests },
+            listing,
+        ))
     }
+
+    fn run_test(&self, bench: &mut Bench, query: &Query, (number, covering): (usize, bool)) -> Result<Reply> {
+        let watch = Watch::new(&self.caller.cancel, Some(self.time_for_page(query)?));
+        self.shared.images.renew(&mut bench.opened, &bench.image)?;
+        let request = Request::RunTest { number, assumptions: bench.assumptions, covering };
+        let mut reply = match guest::ask(&mut bench.opened.view, &self.memory, &request, &watch)?.finished() {
+            Err(error) if error.partial.needs.iter().any(|name| !bench.guests.contains(name)) => {
+                bench.guests.extend(error.partial.needs);
+                *bench = self.list_tests(&bench.opened.catalogue, query, bench.guests.clone())?.0;
+                return self.run_test(bench, query, (number, covering));
+            }
+            reply => reply?,
+        };
+        let last = self.answer_citations(&mut bench.opened, &mut reply, &watch)?;
+        reply.outcomes.extend(last.into_iter().flat_map(|last| last.outcomes));
+        Ok(reply)
+    }
+}
+
+/// The memory with the program laid over it, once for all the tests.
+struct Bench {
+    opened: Opened,
+    image: Image,
+    assumptions: bool,
+    /// The other memories that tests have reached so far.
+    guests: BTreeSet<String>,
 }

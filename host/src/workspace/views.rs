@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Workspace;
+use super::{Noted, Workspace};
 use crate::guest::{self, Reply, Request};
 use crate::images::{Opened, Wanted};
 use crate::model::{Error, Group, Result, Warning, WarningCode};
@@ -14,7 +14,9 @@ const MOST_TRIES: usize = 3;
 
 impl Workspace {
     pub(crate) fn catalogue(&self, moment: Moment) -> Result<Catalogue> {
-        self.project().catalogue(&self.memory, moment).inspect(|catalogue| self.note_revision(catalogue.revision))
+        let catalogue = self.project().catalogue(&self.memory, moment)?;
+        *self.noted.lock() = Noted { revision: Some(catalogue.revision), pin: Some(catalogue.pin()) };
+        Ok(catalogue)
     }
 
     /// For a call that opens several views. A moment that has passed must not draw the image of the present back to it.

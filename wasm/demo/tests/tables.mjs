@@ -25,7 +25,7 @@ async function drop(page, name, content, shown) {
 function serverAnswers(name, content, goal) {
   const cwd = mkdtempSync(join(tmpdir(), "hornbox-"));
   /** @param {string[]} words */
-  const run = (...words) => execFileSync(process.env.HORNBOX ?? "hornbox", [...words, "--json"], { cwd, encoding: "utf8", stdio: "pipe" });
+  const run = (...words) => execFileSync(process.env.HORNBOX ?? "hornbox", [...words, "--json", "--dir", cwd], { cwd, encoding: "utf8", stdio: "pipe" });
   try {
     writeFileSync(join(cwd, name), content);
     run("load", name);

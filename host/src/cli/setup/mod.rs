@@ -23,41 +23,69 @@ pub fn command() -> Command {
         .about("Add this project to the settings of an MCP client")
         .arg(Arg::new("client").required(true).value_name("CLIENT").value_parser(clients))
         .arg(Arg::new("print").long("print").action(ArgAction::SetTrue).help("Print the entry, and change nothing"))
-        .arg(launcher.help("How the client starts Hornbox, such as: uvx hornbox. It comes last [default: this file]"))
+        .arg(launcher.help("How the client starts Hornbox, such as: uvx hornbox. It comes last [default: hornbox]"))
 }
 
 struct Client {
     file: PathBuf,
     format: Format,
-    /// How its settings name the project.
-    folder: String,
-    /// Its file is the project's, and not the user's.
+    /// The flag and the value by which its settings name the project.
+    naming: [String; 2],
+    /// Its file is the project's, and so may be committed.
     is_in_project: bool,
+}
+
+/// Claude Desktop from the Microsoft Store keeps its settings inside its package.
+fn claude_desktop_folder(packages: Option<PathBuf>) -> Option<PathBuf> {
+    let installed = packages.and_then(|all| fs::read_dir(all).ok()).into_iter().flatten().flatten();
+    let mut own = installed.filter(|package| package.file_name().as_encoded_bytes().starts_with(b"Claude_"));
+    let roaming = own.next().map(|package| package.path().join("LocalCache").join("Roaming"));
+    Some(roaming.or_else(dirs::config_dir)?.join("Claude"))
 }
 
 impl Client {
     fn named(name: &str, project: &Path) -> Result<Self> {
-        let (usual, folder) = (Format::Json { servers: "mcpServers" }, project.display().to_string());
-        let in_project = |file, format, folder: &str| {
-            Some(Self { file: project.join(file), format, folder: folder.to_owned(), is_in_project: true })
+        let (usual, workspace) = (Format::Json { servers: "mcpServers" }, Some("${workspaceFolder}"));
+        let in_project = |file: &str, format, folder: Option<&str>| {
+            let naming = folder.map_or(["--beside", file], |folder| ["--dir", folder]).map(str::to_owned);
+            Some(Self { file: project.join(file), format, naming, is_in_project: true })
         };
-        let of_user = |file, format| Self { file, format, folder: folder.clone(), is_in_project: false };
-        let codex = || paths::from_variable("CODEX_HOME").or_else(|| Some(dirs::home_dir()?.join(".codex")));
         let client = match name {
-            "claude-code" => in_project(".mcp.json", usual, &folder),
-            "cursor" => in_project(".cursor/mcp.json", usual, "${workspaceFolder}"),
-            "vscode" => in_project(".vscode/mcp.json", Format::Json { servers: "servers" }, "${workspaceFolder}"),
-            "codex" => codex().map(|home| of_user(home.join("config.toml"), Format::Toml)),
-            _ => dirs::config_dir().map(|all| of_user(all.join("Claude").join("claude_desktop_config.json"), usual)),
+            "claude-code" => in_project(".mcp.json", usual, None),
+            "cursor" => in_project(".cursor/mcp.json", usual, workspace),
+            "vscode" => in_project(".vscode/mcp.json", Format::Json { servers: "servers" }, workspace),
+            "codex" => in_project(".codex/config.toml", Format::Toml, None),
+            _ => claude_desktop_folder(paths::from_variable("LOCALAPPDATA").map(|it| it.join("Packages"))).map(
+                |folder| {
+                    let naming = ["--dir".to_owned(), project.display().to_string()];
+                    Self {
+                        file: folder.join("claude_desktop_config.json"),
+                        format: usual,
+                        naming,
+                        is_in_project: false,
+                    }
+                },
+            ),
         };
         client.ok_or_else(|| Error::invalid("This user has no home folder, where that client keeps its settings."))
+    }
+
+    /// An earlier entry's words, with no folder of this machine in a file that may be committed.
+    fn portable(&self, words: &[String]) -> Vec<String> {
+        let mut words = words.to_vec();
+        let is_own = |pair: &[String]| pair[0] == "--dir" && Path::new(&pair[1]).is_absolute() && self.is_in_project;
+        if let Some(start) = words.windows(2).position(is_own) {
+            words[start..start + 2].clone_from_slice(&self.naming);
+        }
+        words
     }
 
     /// The entry that this project has already, or a free name, since one file may list several projects.
     fn place_in(&self, settings: &Settings, project: &Path) -> (String, Option<Entry>) {
         let is_ours = |(name, entry): &(String, Entry)| {
             let is_here = |folder: &str| {
-                folder == self.folder || resolved(&project.join(paths::with_home(folder))).is_ok_and(|it| it == project)
+                folder == self.naming[1]
+                    || resolved(&project.join(paths::with_home(folder))).is_ok_and(|it| it == project)
             };
             name.starts_with(NAME)
                 && entry.args.iter().any(|word| word == "serve")
@@ -75,10 +103,20 @@ impl Client {
     }
 }
 
-/// A client does not have the PATH of a shell, so it gets the whole path.
-fn launcher(matches: &ArgMatches) -> Result<Vec<String>> {
+/// A desktop program does not have the PATH of a shell, so the user's own file gets the whole path.
+fn launcher(matches: &ArgMatches, client: &Client, old: Option<&Entry>) -> Result<Vec<String>> {
     if let Some(words) = matches.get_many::<String>("command") {
         return Ok(words.cloned().collect());
+    }
+    if let Some(words) = old.and_then(Entry::launcher).filter(|words| !Path::new(&words[0]).is_absolute()) {
+        return Ok(words);
+    }
+    if client.is_in_project {
+        let file = format!("{NAME}{}", env::consts::EXE_SUFFIX);
+        if !env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(&file).is_file()) {
+            remark("Warning: The entry starts `hornbox`, which is not on the PATH. Put it there, or give --command.");
+        }
+        return Ok(vec![NAME.to_owned()]);
     }
     let own = env::current_exe().map_err(|error| Error::invalid(format!("{error}. Give --command.")))?;
     if own.iter().any(|name| name == "_npx" || name.to_string_lossy().starts_with("archive-v")) {
@@ -110,7 +148,7 @@ pub fn run(matches: &ArgMatches) -> Result<u8> {
         ErrorKind::NotFound.because(format!("There is no folder {}. Nothing was changed.", project.display()))
     })?;
     let name = matches.get_one::<String>("client").expect("it is required");
-    let (client, mut launcher) = (Client::named(name, &project)?, launcher(matches)?);
+    let client = Client::named(name, &project)?;
     let problem = |why: &dyn std::fmt::Display| {
         Error::invalid(format!("Cannot add to {}: {why}. Nothing was changed.", client.file.display()))
     };
@@ -128,7 +166,7 @@ pub fn run(matches: &ArgMatches) -> Result<u8> {
     let mut settings = Settings::parse(client.format, &text).map_err(|why| problem(&why))?;
     let (key, old) = client.place_in(&settings, &project);
     let flags = given_flags(matches);
-    let usual = [&["serve", "--dir", &client.folder].map(str::to_owned)[..], &flags].concat();
+    let usual = [&["serve".to_owned()][..], &client.naming, &flags].concat();
     let words = match &old {
         None => &usual[..],
         Some(_) if !flags.is_empty() => {
@@ -138,8 +176,9 @@ pub fn run(matches: &ArgMatches) -> Result<u8> {
             old.own_words().ok_or_else(|| problem(&format!("it starts this project's {key} in another way")))?
         }
     };
+    let mut launcher = launcher(matches, &client, old.as_ref())?;
     let command = launcher.remove(0);
-    launcher.extend_from_slice(words);
+    launcher.extend(client.portable(words));
     settings.set(&key, old.as_ref(), &Entry { command, args: launcher, folder_variable: None });
 
     let (changed, place) = (settings.to_text(), client.file.display());

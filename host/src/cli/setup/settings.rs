@@ -6,6 +6,9 @@ use toml_edit::{Array, DocumentMut, Item, Table, Value};
 
 const TOML_SERVERS: &str = "mcp_servers";
 const FOLDER_VARIABLE: &str = "HORNBOX_DIR";
+/// Codex hands a server only the variables that its entry lists. Without the store's, it would write to another.
+const PASSED_ON: &str = "HORNBOX_STORE HORNBOX_HOME HORNBOX_AUTHOR PGHOST PGPORT PGDATABASE PGUSER PGPASSWORD PGPASSFILE \
+                         PGSERVICE PGSERVICEFILE PGSSLMODE PGSSLROOTCERT PGSSLCRL PGSSLCERT PGSSLKEY";
 const BYTE_ORDER_MARK: char = '\u{feff}';
 
 #[derive(Clone, Copy)]
@@ -36,6 +39,12 @@ impl Entry {
             }
         }
         self.folder_variable.as_deref()
+    }
+
+    /// The words before those.
+    pub fn launcher(&self) -> Option<Vec<String>> {
+        let before = &self.args[..self.args.len() - self.own_words()?.len()];
+        Some([std::slice::from_ref(&self.command), before].concat())
     }
 
     /// Hornbox's own arguments, which the user may have added to. `None` where another program starts it.
@@ -136,6 +145,9 @@ impl Settings {
                 for (key, mut value) in fields.into_iter().filter_map(|(key, value)| Some((key, value?))) {
                     server.get(key).and_then(Item::as_value).inspect(|old| *value.decor_mut() = old.decor().clone());
                     server[key] = value.into();
+                }
+                if server.get("env_vars").is_none() {
+                    server["env_vars"] = Value::from(Array::from_iter(PASSED_ON.split(' '))).into();
                 }
             }
         }

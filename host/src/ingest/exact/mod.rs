@@ -3,11 +3,13 @@
 //! All that is not a clause stands in a comment that starts with `%@`, so the file is plain Prolog too.
 
 mod arranging;
+mod merging;
 mod reading;
 mod sections;
 mod versions;
 mod writing;
 
+pub use merging::{Item, Key, Merged, Sort, merge};
 use serde::{Deserialize, Serialize};
 
 use super::Changing;
@@ -22,6 +24,8 @@ const MARK: &str = "%@ ";
 const END: &str = "%@ end";
 /// Starts a line of a file that is not Prolog, or that would look like one of ours.
 const QUOTE: &str = "%@|";
+/// Starts the line of a predicate that has no clauses left. Its name and arity follow.
+const KNOWN: &str = "%@ known ";
 const LINE_REMARK: &str = "  %@ line ";
 
 /// One support of a remembered clause, after that clause on its line.

@@ -1,9 +1,9 @@
 //! From an exact export to the edits that make a memory equal to it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::arranging::{Wanted, arrange};
-use super::sections::{Section, mistake, split};
+use super::sections::{Parts, Section, mistake, split};
 use super::writing::in_order;
 use super::{LINE_REMARK, MARK, Remark, Scribe, TableHeading};
 use crate::guest::{Cell, CellReader, Exact};
@@ -25,10 +25,10 @@ impl Changing<'_> {
     pub fn sync(&self, label: &str, text: &str) -> Result<SourceChange> {
         let (memory, old) = (self.catalogue.addressed(), self.sources()?);
         let anchor = if old.list.is_empty() { tree_path(&self.project.home.folder) } else { old.anchor.clone() };
-        let (rest, sections) = split(label, text)?;
+        let Parts { rest, sections, known } = split(label, text)?;
         let mut draft = Draft { sources: Sources { anchor, ..Sources::default() }, ..Draft::default() };
         let mut scribe = Scribe::new(self, &draft.sources)?;
-        let (mut source_lines, mut paths) = (Vec::new(), std::collections::HashSet::new());
+        let (mut source_lines, mut paths) = (Vec::new(), HashSet::new());
         for section in &sections {
             if !paths.insert(&section.heading.path) {
                 return Err(mistake(label, section.line, "an earlier section has this path too"));
@@ -46,7 +46,10 @@ impl Changing<'_> {
             .read(|reader| Ok((reader.entries(&memory.name, memory.head.revision)?, reader.last_clause_id()?)))?;
         let stored = in_order(stored, &old);
         let exported = Scribe::new(self, &old)?.texts(&stored)?;
-        let arrangement = arrange((&stored, &exported), wanted.collect(), &mut draft.sources.list, last_id);
+        let mut arrangement = arrange((&stored, &exported), wanted.collect(), &mut draft.sources.list, last_id);
+        let had = HashSet::<Group>::from_iter(memory.home.read(|reader| reader.predicates_after(&memory.name, 0))?.0);
+        let known = known.into_iter().map(|(name, arity)| Group::Clauses { name, arity });
+        arrangement.known = known.filter(|group| !had.contains(group)).collect();
 
         let appended = arrangement.appended.iter().cloned().map(|Entry { id, group, canonical, repeats, .. }| {
             ChangedClause { id, group, canonical, text: None, repeats, is_gained: true, is_first_copy: true }
@@ -146,9 +149,7 @@ impl Scribe<'_> {
         Ok(table)
     }
 
-    /// Each with its line.
-    fn read_entries(&mut self, label: &str, text: &str, draft: &Draft) -> Result<Vec<(u32, Entry)>> {
-        let (sources, mut versions) = (&draft.sources, BTreeMap::new());
+    pub(super) fn entries_in(&mut self, label: &str, text: &str, anchor: &str) -> Result<Vec<Read>> {
         let (mut entries, mut excerpts, folders) = (Vec::new(), Excerpts::of(text), &self.folders.clone());
         self.ask(Exact::Read { label, folders, terms: text }, |reply| {
             for (group, row) in reply.rows.iter().flat_map(|rows| rows.lines.lines().map(|row| (&rows.group, row))) {
@@ -158,7 +159,7 @@ impl Scribe<'_> {
                     remarks_in(excerpts.rest_of_line()).map_err(|problem| mistake(label, line, &problem))?;
                 let text = match (group, remarks[0].hidden.take()) {
                     (Group::Hide, Some(Hidden::Rows(mut rows))) => {
-                        rows.path = path_of(&rows.path, &sources.anchor).unwrap_or_default();
+                        rows.path = path_of(&rows.path, anchor).unwrap_or_default();
                         Some(serde_json::json!(rows).to_string())
                     }
                     (Group::Hide | Group::HideDeclaration, hidden) => {
@@ -167,9 +168,7 @@ impl Scribe<'_> {
                     (Group::Doc, _) => None,
                     _ => clause.text,
                 };
-                if let Some(made_on) = remarks[0].until.clone().zip(remarks[0].version.take()) {
-                    versions.entry(made_on).or_insert(line);
-                }
+                let made_on = remarks[0].until.clone().zip(remarks[0].version.take());
                 let repeats = remarks[0].again;
                 let mut bases = remarks
                     .into_iter()
@@ -178,13 +177,20 @@ impl Scribe<'_> {
                     .map_err(|error| mistake(label, line, &error.message))?;
                 bases.sort();
                 bases.dedup_by(|a, b| a.origin == b.origin);
-                entries.push((
-                    line,
-                    Entry { id: 0, group: group.clone(), canonical: clause.canonical, text, repeats, bases },
-                ));
+                let entry = Entry { id: 0, group: group.clone(), canonical: clause.canonical, text, repeats, bases };
+                let remark = Some(excerpts.rest_of_line()).filter(|rest| rest.trim_start().starts_with('%'));
+                entries.push(Read { line, end: excerpts.bytes + remark.map_or(0, str::len), entry, made_on });
             }
             Ok(())
         })?;
+        Ok(entries)
+    }
+
+    /// Each with its line.
+    fn read_entries(&mut self, label: &str, text: &str, draft: &Draft) -> Result<Vec<(u32, Entry)>> {
+        let (sources, entries) = (&draft.sources, self.entries_in(label, text, &draft.sources.anchor)?);
+        let versions =
+            BTreeMap::from_iter(entries.iter().rev().filter_map(|read| Some((read.made_on.clone()?, read.line))));
         for ((file, version), line) in versions {
             if self.version(&file, sources, &draft.contents)? != Some(version) {
                 return Err(mistake(
@@ -197,8 +203,17 @@ impl Scribe<'_> {
                 ));
             }
         }
-        Ok(entries)
+        Ok(entries.into_iter().map(|read| (read.line, read.entry)).collect())
     }
+}
+
+pub(super) struct Read {
+    pub line: u32,
+    /// The byte after it and its remark.
+    pub end: usize,
+    pub entry: Entry,
+    /// For a `forget` of loaded clauses, the file and its version.
+    made_on: Option<(String, String)>,
 }
 
 /// The line on which it ends, and its values. A nested one comes as a string of JSON.

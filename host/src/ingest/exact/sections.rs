@@ -2,7 +2,7 @@
 
 use encoding_rs::mem::{decode_latin1, encode_latin1_lossy, is_str_latin1};
 
-use super::{END, FIRST_LINE, Heading, MARK, QUOTE};
+use super::{END, FIRST_LINE, Heading, KNOWN, MARK, QUOTE};
 use crate::model::{Error, ErrorKind, Result};
 
 const CONFLICT_MARKS: [&str; 2] = ["<<<<<<< ", ">>>>>>> "];
@@ -11,11 +11,18 @@ pub struct Section<'a> {
     pub heading: Heading,
     /// That of its heading.
     pub line: u32,
+    pub first_line: &'a str,
     pub lines: Vec<&'a str>,
 }
 
-/// The text with the sections blanked out, so that its lines keep their numbers; and the sections.
-pub fn split<'a>(label: &str, text: &'a str) -> Result<(String, Vec<Section<'a>>)> {
+pub struct Parts<'a> {
+    /// The text with all else blanked out, so that its lines keep their numbers.
+    pub rest: String,
+    pub sections: Vec<Section<'a>>,
+    pub known: Vec<(String, u32)>,
+}
+
+pub fn split<'a>(label: &str, text: &'a str) -> Result<Parts<'a>> {
     if text.lines().next().map(str::trim_end) != Some(FIRST_LINE) {
         return Err(Error::invalid(format!(
             "{label} does not start with `{FIRST_LINE}`, so `hornbox export --exact` did not write it. \
@@ -23,6 +30,7 @@ pub fn split<'a>(label: &str, text: &'a str) -> Result<(String, Vec<Section<'a>>
         )));
     }
     let (mut rest, mut sections, mut open) = (String::new(), Vec::new(), None::<Section>);
+    let mut known = Vec::new();
     for (line, number) in text.lines().zip(1..) {
         let marked = line.strip_prefix(MARK).filter(|_| number > 1);
         match (&mut open, marked) {
@@ -36,7 +44,11 @@ pub fn split<'a>(label: &str, text: &'a str) -> Result<(String, Vec<Section<'a>>
                 let heading = serde_json::from_str(&marked["begin ".len()..]);
                 let heading =
                     heading.map_err(|error| mistake(label, number, &format!("this heading is malformed: {error}")))?;
-                open = Some(Section { heading, line: number, lines: Vec::new() });
+                open = Some(Section { heading, line: number, first_line: line, lines: Vec::new() });
+            }
+            (None, Some(_)) if line.starts_with(KNOWN) => {
+                let named = serde_json::from_str(&line[KNOWN.len()..]);
+                known.push(named.map_err(|_| mistake(label, number, "this needs a name and an arity, as [\"p\", 2]"))?);
             }
             (None, Some(marked)) if marked.starts_with("doc(") || marked.starts_with("hide") => {
                 rest.extend([":- ", marked])
@@ -48,7 +60,9 @@ pub fn split<'a>(label: &str, text: &'a str) -> Result<(String, Vec<Section<'a>>
         }
         rest.push('\n');
     }
-    open.map_or(Ok((rest, sections)), |section| Err(mistake(label, section.line, &format!("this has no `{END}`"))))
+    open.map_or(Ok(Parts { rest, sections, known }), |section| {
+        Err(mistake(label, section.line, &format!("this has no `{END}`")))
+    })
 }
 
 pub fn mistake(label: &str, line: u32, problem: &str) -> Error {

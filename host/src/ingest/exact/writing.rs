@@ -1,12 +1,12 @@
 //! Writing a memory exactly. Equal memories give equal bytes, whatever their histories and wherever they are.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io::Write;
 
 use serde_json::json;
 
 use super::sections::embedded;
-use super::{END, FIRST_LINE, Heading, LINE_REMARK, MARK, Remark, Scribe, TableHeading};
+use super::{END, FIRST_LINE, Heading, KNOWN, LINE_REMARK, MARK, Remark, Scribe, TableHeading};
 use crate::guest::Exact;
 use crate::ingest::Changing;
 use crate::model::{ErrorKind, Group, Result};
@@ -45,7 +45,16 @@ impl Changing<'_> {
         for path in sources.files.keys().filter(|path| sources.list.iter().all(|source| source.path != **path)) {
             scribe.write_file(path, None, &sources, &mut write)?;
         }
-        Ok(())
+        let (known, _) = memory.home.read(|reader| reader.predicates_after(&memory.name, 0))?;
+        let filled = HashSet::<&Group>::from_iter(entries.iter().map(|entry| &entry.group));
+        let tables = Vec::from_iter(sources.list.iter().filter_map(|source| source.table.as_ref()));
+        let emptied = known.iter().filter(|group| !filled.contains(group)).filter_map(|group| match group {
+            Group::Clauses { name, arity } if name != ":" => Some((name, *arity as usize)),
+            _ => None,
+        });
+        let emptied = emptied.filter(|it| tables.iter().all(|table| (&table.predicate, table.columns.len()) != *it));
+        let lines = String::from_iter(BTreeSet::from_iter(emptied).iter().map(|it| format!("\n{KNOWN}{}", json!(it))));
+        if lines.is_empty() { Ok(()) } else { write(&lines) }
     }
 }
 

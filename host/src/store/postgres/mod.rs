@@ -1,7 +1,10 @@
 //! A store in the schema `hornbox` of a PostgreSQL database, which any number of replicas share.
 
 mod address;
+mod certificates;
+mod connecting;
 mod notes;
+mod options;
 mod scrubbing;
 mod session;
 mod tls;
@@ -12,7 +15,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 pub use address::Address;
-use deadpool_postgres::{Manager, Pool, Runtime};
+use connecting::Connector;
+use deadpool::Runtime;
+use deadpool::managed::{Pool, QueueMode};
 pub use notes::Lease;
 use parking_lot::Mutex;
 use session::Session;
@@ -44,12 +49,15 @@ const BEGIN_WRITING: &str = begin!(
     "SET LOCAL lock_timeout = '120s'; SET LOCAL idle_in_transaction_session_timeout = '60s';
      SELECT set_config('synchronous_commit', 'on', true) WHERE current_setting('synchronous_commit') = 'off'"
 );
+/// A published table that has no key refuses every update.
+const ADD_KEYS: &str = "ALTER TABLE store ADD PRIMARY KEY (format);
+                        ALTER TABLE files ADD row_key uuid PRIMARY KEY DEFAULT gen_random_uuid()";
 /// Any number that other programs are unlikely to lock.
 const SCHEMA_LOCK: i64 = i64::from_be_bytes(*b"hornbox!");
 
 pub struct Postgres {
     address: Address,
-    pool: Pool,
+    pool: Pool<Connector>,
     /// Once it is, a schema that goes missing is an error, and not an empty store.
     is_made: AtomicBool,
     /// So that writers who wait take no connections.
@@ -62,11 +70,10 @@ pub struct Postgres {
 impl Postgres {
     /// Connects at the first use.
     pub fn at(address: Address) -> Result<Self> {
-        let pool = Pool::builder(Manager::new(address.config.clone(), tls::connector(&address)?))
+        let pool = Pool::builder(Connector::to(address.clone()))
             .max_size(address.pool_size)
-            .queue_mode(deadpool_postgres::QueueMode::Lifo)
-            .create_timeout(Some(address.patience()))
-            .wait_timeout(Some(2 * address.patience()))
+            .queue_mode(QueueMode::Lifo)
+            .wait_timeout(Some(2 * address.patience * address.servers.len() as u32))
             .runtime(Runtime::Tokio1);
         let pool = pool.build().expect("its timeouts have a runtime");
         Ok(Self {
@@ -117,11 +124,11 @@ impl Postgres {
             return Ok(());
         }
         let session = Session::new(self, Some(BEGIN_WRITING));
-        // Of the replicas that start together, one finds the row.
-        if session
-            .execute("UPDATE store SET format = 3, stamp = ? WHERE format = 2", &[Parameter::Integer(Some(nonce()))])?
-            > 0
-        {
+        // Of the replicas that start together, one finds it still so.
+        session.execute_script(&format!("SELECT pg_advisory_xact_lock({SCHEMA_LOCK})"))?;
+        if session.execute("SELECT FROM store WHERE format = 2", &[])? > 0 {
+            session.execute_script(ADD_KEYS)?;
+            session.execute("UPDATE store SET format = 3, stamp = ?", &[Parameter::Integer(Some(nonce()))])?;
             Writer(&session).migrate_numbers()?;
         }
         session.commit()

@@ -2,7 +2,7 @@
 -- One writer at a time gives the ids and keeps rows unique, so a text of any length needs no unique index.
 
 CREATE TABLE store (
-    format bigint NOT NULL,
+    format bigint PRIMARY KEY,
     -- Random, and new with every write. Changing it takes the write lock.
     stamp bigint NOT NULL
 );
@@ -105,7 +105,9 @@ CREATE TABLE files (
     path text COLLATE "C" NOT NULL,
     digest bytea,
     fingerprints bytea,
-    stopped text NOT NULL
+    stopped text NOT NULL,
+    -- Only for logical replication, which needs a key.
+    row_key uuid PRIMARY KEY DEFAULT gen_random_uuid()
 );
 CREATE INDEX ON files (memory, tree, removed);
 

@@ -3,13 +3,14 @@
 use std::time::{Duration, Instant};
 
 use super::Postgres;
-use crate::model::Result;
+use crate::model::{Error, ErrorKind, Result};
 use crate::store::sql::{Parameter, Transaction};
 
 const PATIENCE: Duration = Duration::from_secs(10);
-/// The tables that have users' text. ANALYZE replaces the samples of it that the planner keeps.
-const REWRITE: &str = "VACUUM (FULL, ANALYZE) hornbox.clauses, hornbox.predicates, hornbox.origins, hornbox.revisions,
-                       hornbox.contents, hornbox.sources, hornbox.files, hornbox.notes";
+/// Each with the file that it is in, which a rewrite replaces.
+const TABLES: &str =
+    "SELECT oid::regclass::text, pg_relation_filenode(oid)::bigint, relowner::regrole::text FROM pg_class
+                      WHERE relnamespace = 'hornbox'::regnamespace AND relkind = 'r' ORDER BY 1";
 /// What holds a rewrite back: a writer in any database of the server, a reader of this one, or a standby.
 const OLDER_THAN: &str = "SELECT WHERE txid_snapshot_xmin(txid_current_snapshot()) < ?1 OR EXISTS (
     SELECT FROM (SELECT backend_xmin FROM pg_stat_activity
@@ -41,7 +42,22 @@ impl Postgres {
     fn rewrite_tables(&self) -> Result<()> {
         let session = self.session(None)?;
         // Only a session's first statement is in a hurry.
-        session.execute_script("SELECT")?;
-        session.execute_script(REWRITE)
+        let tables = || {
+            let mut found = Vec::<(String, i64, String)>::new();
+            session.query(TABLES, &[], &mut |row| {
+                found.push((row.get(0)?, row.get(1)?, row.get(2)?));
+                Ok(())
+            })?;
+            Ok::<_, Error>(found)
+        };
+        let before = tables()?;
+        // ANALYZE replaces the samples that the planner keeps.
+        let names = Vec::from_iter(before.iter().map(|(name, ..)| &**name)).join(", ");
+        session.execute_script(&format!("VACUUM (FULL, ANALYZE) {names}"))?;
+        // The server passes over another role's tables with only a warning.
+        tables()?.into_iter().find(|table| before.contains(table)).map_or(Ok(()), |(name, _, owner)| {
+            Err(ErrorKind::Permission
+                .because(format!("only the role {owner}, which owns the table {name}, may rewrite it")))
+        })
     }
 }

@@ -8,7 +8,7 @@ use std::pin::Pin;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use deadpool_postgres::{Object, PoolError, TimeoutType};
+use deadpool::managed::{PoolError, TimeoutType};
 use futures_util::TryStreamExt;
 use futures_util::future::{TryFutureExt, try_join};
 use tokio::runtime::{Builder, Runtime};
@@ -16,6 +16,7 @@ use tokio_postgres::error::SqlState;
 use tokio_postgres::{Client, RowStream};
 
 use super::Postgres;
+use super::connecting::Connector;
 use super::values::{self, Typed};
 use crate::model::{Error, ErrorKind, Result};
 use crate::store::sql::{Parameter, Row, Transaction, with_placeholders};
@@ -31,13 +32,30 @@ const BYTES_AT_ONCE: usize = 4 << 20;
 static RUNTIME: LazyLock<Runtime> =
     LazyLock::new(|| Builder::new_current_thread().enable_all().build().expect("the system can poll sockets"));
 
+type Object = deadpool::managed::Object<Connector>;
+
+#[derive(Debug)]
 pub enum Failure {
     Database(tokio_postgres::Error),
+    /// A file or a name that the address has is of no use. This says why.
+    Settings(String),
     Silent,
     Crowded,
 }
 
 impl Failure {
+    /// Of several servers' failures, a refusal says more than one that is away.
+    pub fn note(&mut self, later: Self) {
+        let is_refusal = matches!(self, Self::Database(error) if error.as_db_error().is_some()) || self.is_of_tls();
+        if !is_refusal {
+            *self = later;
+        }
+    }
+
+    fn is_of_tls(&self) -> bool {
+        matches!(self, Self::Database(error) if error.to_string().contains("TLS"))
+    }
+
     /// It says that the connection is gone, rather than that a statement is wrong.
     fn is_of_connection(&self) -> bool {
         let is_fatal = |error: &tokio_postgres::error::DbError| error.severity() != "ERROR";
@@ -48,17 +66,26 @@ impl Failure {
         match self {
             Self::Database(error) => match (error.as_db_error(), std::error::Error::source(error)) {
                 (Some(refusal), _) => refusal.message().to_owned(),
-                (_, Some(cause)) => format!("{error}: {cause}"),
+                (_, Some(cause)) => format!("{error}: {cause}").replace("unexpected error: ", ""),
                 _ => error.to_string(),
             },
+            Self::Settings(why) => why.clone(),
             Self::Silent => "it does not answer".to_owned(),
             Self::Crowded => "all connections to it are in use".to_owned(),
         }
     }
 
     fn advice(&self) -> &'static str {
-        let Self::Database(error) = self else { return "Try again in a moment." };
+        let error = match self {
+            Self::Database(error) => error,
+            Self::Settings(_) => return "Check the store's URL and the PG variables.",
+            Self::Silent | Self::Crowded => return "Try again in a moment.",
+        };
         match error.code() {
+            _ if self.is_of_tls() => {
+                "In the store's URL, name the certificate to trust with sslrootcert=FILE. On a network that you trust, \
+                 sslmode=prefer connects without a check."
+            }
             Some(&SqlState::INVALID_CATALOG_NAME) => "Create the database; Hornbox makes its tables.",
             Some(&SqlState::INVALID_PASSWORD | &SqlState::INVALID_AUTHORIZATION_SPECIFICATION) => {
                 "Check the user and the password in the store's URL."
@@ -139,10 +166,10 @@ impl<'a> Session<'a> {
         &self,
         statement: impl AsyncFn(&Client) -> Result<T, tokio_postgres::Error>,
     ) -> Result<(Object, Result<T, Failure>), Failure> {
-        let patience = self.store.address.patience();
+        let patience = self.store.address.patience;
         loop {
             let client = self.store.pool.get().await.map_err(|error| match error {
-                PoolError::Backend(error) => Failure::Database(error),
+                PoolError::Backend(failure) => failure,
                 PoolError::Timeout(TimeoutType::Wait) => Failure::Crowded,
                 _ => Failure::Silent,
             })?;
@@ -224,7 +251,7 @@ impl<'a> Session<'a> {
 impl Drop for Session<'_> {
     fn drop(&mut self) {
         if let Some(client) = self.client.take().filter(|_| self.is_open.get())
-            && RUNTIME.block_on(within(self.store.address.patience(), client.batch_execute("ROLLBACK"))).is_err()
+            && RUNTIME.block_on(within(self.store.address.patience, client.batch_execute("ROLLBACK"))).is_err()
         {
             RUNTIME.block_on(discard(client));
         }

@@ -4,9 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::{NewRevision, Reader, Writer, nonce};
 use crate::model::Result;
-use crate::store::{ChunkEntry, Digest, Erasure, Erasures, FileVersion, Labelled, Source, Table};
-
-const ERASED: &str = "(purged)";
+use crate::store::{ChunkEntry, Digest, ERASED, Erasure, Erasures, FileVersion, Labelled, Source, Table};
 
 fn borrowed<'a>(texts: impl IntoIterator<Item = &'a String>) -> Vec<&'a str> {
     texts.into_iter().map(String::as_str).collect()
@@ -59,6 +57,10 @@ impl Reader<'_> {
         Ok(Labelled { shared: (clauses.len() - alone.len()) as u64, origins, alone })
     }
 
+    pub fn predicate_names(&self, memory: &str) -> Result<Vec<String>> {
+        self.column("SELECT DISTINCT name FROM predicates WHERE memory = ? AND arity >= 0", &[&self.memory_id(memory)?])
+    }
+
     /// The id of each origin, with its source and its assumption.
     pub fn origin_labels(&self, memory: &str) -> Result<Vec<(i64, String)>> {
         let sql = "SELECT id, concat_ws(' ', source, assumption) FROM origins WHERE memory = ?";
@@ -68,17 +70,18 @@ impl Reader<'_> {
 
 impl Writer<'_> {
     /// Leaves a revision in each memory. `Store::scrub` must follow, or the bytes stay on the disk.
-    pub fn purge(&self, erasures: &[Erasure], author: &str) -> Result<()> {
+    pub fn purge(&self, erasures: &[Erasure], author: Option<&str>) -> Result<()> {
         self.0.prepare_to_erase()?;
         for erasure in erasures {
             let mut revision = NewRevision::begin(self, &erasure.memory)?;
             self.erase_details(revision.memory, erasure)?;
             self.erase_clauses(revision.memory, erasure)?;
             self.erase_from_sources(revision.memory, erasure)?;
+            self.erase_names(revision.memory, erasure)?;
             // No image of any revision is right now.
             self.execute("UPDATE revisions SET nonce = ? WHERE memory = ?", &[&nonce(), &revision.memory])?;
             (revision.changed, revision.counts.removed) = (true, erasure.count);
-            revision.finish("purge", "erased for good, from the history too", author)?;
+            revision.finish("purge", "erased for good, from the history too", author.unwrap_or(ERASED))?;
         }
         self.note_erasure(0)
     }
@@ -89,7 +92,7 @@ impl Writer<'_> {
     }
 
     fn erase_details(&self, memory: i64, erasure: &Erasure) -> Result<()> {
-        let (reader, mut revisions) = (self.reader(), Vec::<i64>::new());
+        let (reader, mut revisions) = (self.reader(), erasure.revisions.clone());
         let clauses = [&erasure.clauses[..], &erasure.texts].concat();
         let sql = "SELECT DISTINCT added, removed FROM supports WHERE origin IN ? OR clause IN ?";
         reader.each(sql, &[&erasure.origins, &clauses], |row| {
@@ -116,11 +119,27 @@ impl Writer<'_> {
         )?;
         self.drop_unsupported(!erasure.origins.is_empty())?;
         self.execute(
-            "DELETE FROM predicates WHERE memory = ? AND name = ? AND arity >= 0
+            "DELETE FROM predicates WHERE memory = ? AND name IN ? AND arity >= 0
              AND NOT EXISTS (SELECT 1 FROM clauses WHERE predicate = predicates.id)",
-            &[&memory, &erasure.name],
+            &[&memory, &borrowed(&erasure.names)],
         )
         .map(drop)
+    }
+
+    fn erase_names(&self, memory: i64, erasure: &Erasure) -> Result<()> {
+        let sql = "UPDATE revisions SET author = ? WHERE memory = ? AND author IN ?";
+        self.execute(sql, &[&ERASED, &memory, &borrowed(&erasure.authors)])?;
+        let new_name = || format!("purged-{:08x}", nonce() as u32);
+        for name in &erasure.snapshots {
+            self.execute("UPDATE snapshots SET name = ? WHERE memory = ? AND name = ?", &[&new_name(), &memory, name])?;
+        }
+        for name in &erasure.members {
+            let new = new_name();
+            self.execute("UPDATE tokens SET name = ? WHERE name = ?", &[&new, name])?;
+            self.execute("DELETE FROM grants WHERE name = ?", &[name])?;
+            self.revoke_token(&new)?;
+        }
+        Ok(())
     }
 
     fn execute_all(&self, statements: &[&str]) -> Result<()> {

@@ -20,6 +20,23 @@ impl Reader<'_> {
         Ok(heads.first().copied().unwrap_or_default())
     }
 
+    /// When it was written, and when the next one was. Times sort as text.
+    pub fn span_of(&self, revision: u64) -> Result<[String; 2]> {
+        let start = self.only("SELECT time FROM revisions WHERE id = ?", &[&revision])?;
+        let end = self.only("SELECT time FROM revisions WHERE id > ? ORDER BY id LIMIT 1", &[&revision])?;
+        Ok([start.unwrap_or_default(), end.unwrap_or_else(|| "9999".to_owned())])
+    }
+
+    pub fn revision_before(&self, time: &str) -> Result<u64> {
+        Ok(self.only("SELECT coalesce(max(id), 0) FROM revisions WHERE time < ?", &[&time])?.unwrap_or_default())
+    }
+
+    /// A memory's last one, up to and in that second.
+    pub fn revision_until(&self, memory: &str, time: &str) -> Result<u64> {
+        let sql = "SELECT coalesce(max(id), 0) FROM revisions WHERE memory = ? AND time <= ?";
+        Ok(self.only(sql, &[&self.memory_id(memory)?, &time])?.unwrap_or_default())
+    }
+
     /// Whether the revision recorded the memories' knowledge.pl, as all do but 0 and those of format 1.
     pub fn has_knowledge(&self, revision: u64) -> Result<bool> {
         Ok(self.only("SELECT has_knowledge FROM revisions WHERE id = ?", &[&revision])?.unwrap_or(false))

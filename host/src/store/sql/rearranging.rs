@@ -93,18 +93,20 @@ impl NewRevision<'_> {
     }
 
     pub(super) fn rearrange(&mut self, arrangement: &Arrangement) -> Result<()> {
-        let Arrangement { dropped, supported, appended, last_id, counts } = arrangement;
+        let Arrangement { dropped, supported, appended, last_id, known, counts } = arrangement;
         self.moved_ids = (*last_id, self.reader().last_clause_id()? - last_id);
         let bases = supported.iter().map(|(_, bases)| bases).chain(appended.iter().map(|entry| &entry.bases));
         let changed = Vec::from_iter(dropped.iter().chain(supported.iter().map(|(clause, _)| clause)).copied());
         let wanted = Wanted {
-            groups: appended.iter().map(|entry| &entry.group).collect(),
+            groups: appended.iter().map(|entry| &entry.group).chain(known).collect(),
             origins: bases.flatten().map(|basis| &basis.origin).collect(),
             clauses: changed.clone(),
             ..Wanted::default()
         };
         (self.counts, self.touched_sources, self.only_appended) = (*counts, true, false);
+        self.changed |= !known.is_empty();
         self.in_batch(wanted, |_, batch| {
+            known.iter().try_for_each(|group| batch.group_id(group).map(drop))?;
             for id in changed {
                 batch.with_id(id).into_iter().for_each(|clause| batch.close(clause));
             }

@@ -1,5 +1,7 @@
 //! The type of each column is settled, and its cells become values.
 
+use std::collections::HashMap;
+
 use super::grid::{Cell, Form, Row};
 use super::job::Job;
 use super::layout::Argument;
@@ -15,6 +17,7 @@ pub struct Conversion {
     origins: Vec<Origin>,
     label: String,
     is_sparse: bool,
+    group_labels: HashMap<u32, String>,
 }
 
 enum Origin {
@@ -46,7 +49,13 @@ impl Conversion {
         if !doubts.is_empty() {
             return Err(refusal(job, &doubts, stated));
         }
-        Ok(Self { columns, origins, label: job.label.clone(), is_sparse: survey.grid.is_sparse })
+        Ok(Self {
+            columns,
+            origins,
+            label: job.label.clone(),
+            is_sparse: survey.grid.is_sparse,
+            group_labels: survey.frame.group_labels.clone(),
+        })
     }
 
     /// Of the argument with this index. `room` holds a text that is not the cell's own.
@@ -56,7 +65,10 @@ impl Conversion {
             Origin::Text(text) => Ok(Value::Text(text)),
             Origin::Cell(position, _) if self.is_sparse && *position >= row.width => Ok(Value::Text("null")),
             Origin::Cell(position, reading) => {
-                let cell = row.cell(*position);
+                let mut cell = row.cell(*position);
+                if *position == 0 && cell.is_blank() {
+                    cell.text = self.group_labels.get(&row.line).map_or("", String::as_str);
+                }
                 reading.value(cell, room).ok_or_else(|| self.misfit(row.line, cell, &self.columns[index], *reading))
             }
         }

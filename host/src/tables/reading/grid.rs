@@ -191,7 +191,7 @@ impl Grid {
 #[derive(Default)]
 pub struct Marks {
     pub hidden: BTreeSet<u32>,
-    /// The lines with a formula that sums up its own column, and with one that adds or subtracts single cells of it.
+    /// The lines with a formula that adds up its own column, and with one that is otherwise worked out from it.
     pub sums: BTreeSet<u32>,
     pub derived: BTreeSet<u32>,
     /// The line and the columns of each cell that is merged with those to its right.

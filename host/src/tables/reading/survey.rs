@@ -14,7 +14,7 @@ const PIECES_AT_ONCE: usize = 128;
 
 pub struct Survey {
     pub grid: Grid,
-    frame: Frame,
+    pub frame: Frame,
     /// In the file's order, without its empty margins.
     pub columns: Vec<Surveyed>,
     pub rows: u64,

@@ -3,6 +3,7 @@
 //! What a memory has forgotten is part of its image. The guest names each state of a table by a stamp,
 //! and where the session does not know one, the guest opens the table again and says what is hidden.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use super::folding::Running;
 use super::open::OpenTable;
 use super::scan::{Match, Scan};
 use crate::guest::{Cell, CellReader, Fold, TableCall, TableQuestion, TermWriter, Test};
+use crate::model::words::Mention;
 use crate::model::{Result, Value};
 use crate::sandbox::{Respondent, Watch, garbled};
 use crate::store::Digest;
@@ -33,6 +35,7 @@ pub struct Session {
     /// Which of them, and after how many of its generations.
     stamps: HashMap<i64, (usize, usize), RandomState>,
     noted: usize,
+    mention: Option<Mention>,
 }
 
 struct Opened {
@@ -71,6 +74,12 @@ impl Respondent for Session {
                 reply.value(Value::Integer(Value::hash_of_row(question.row.iter().map(value)) as i64));
                 true
             }
+            TableCall::Mentions(text) => {
+                self.mention.take_if(|known| known.text != text);
+                let is_found = mentions(self.mention.get_or_insert_with(|| Mention::of(text)), &question.row);
+                reply.value(Value::Integer(is_found.into()));
+                true
+            }
         };
         if !is_answered {
             reply.value(Value::Text("unknown"));
@@ -81,7 +90,7 @@ impl Respondent for Session {
 
 impl Session {
     pub(super) fn of(library: Arc<Library>, allowed: Vec<Digest>) -> Self {
-        Self { library, allowed, opened: Vec::new(), stamps: HashMap::default(), noted: 0 }
+        Self { library, allowed, opened: Vec::new(), stamps: HashMap::default(), noted: 0, mention: None }
     }
 
     fn open(&mut self, stamp: i64, list: &str, question: &TableQuestion, is_kept: bool) -> Result<()> {
@@ -120,6 +129,18 @@ impl Session {
         opened.hidden_patterns.extend(has_pattern.then(|| (opened.generations, question.row_bytes.to_vec())));
         self.stamps.insert(after, (index, opened.generations));
         Ok(true)
+    }
+}
+
+fn mentions(mention: &Mention, row: &[Cell]) -> bool {
+    let mut texts = row.iter().map(|cell| match *cell {
+        Cell::Value(Value::Text(text)) | Cell::String(text) => Cow::from(text),
+        Cell::Value(value) => value.to_string().into(),
+        Cell::Unbound | Cell::Compound => "".into(),
+    });
+    match mention.is_phrase {
+        true => mention.is_in(&Vec::from_iter(texts).join(" ")),
+        false => texts.any(|text| mention.is_in(&text)),
     }
 }
 

@@ -100,12 +100,9 @@ pub fn forget() -> Tool {
 
 pub fn load() -> Tool {
     let parameters = [
-        Parameter::text(
-            "path",
-            "A file, folder or glob in the project: Prolog, CSV, TSV, JSON, JSONL, xlsx, xls, ods, Parquet or SQLite",
-        )
-        .positional(),
-        Parameter::text("predicate", "Name for a table's facts (default: that of the table or file)"),
+        Parameter::text("path", "A file, folder or glob: Prolog, CSV, JSON, xlsx, xls, ods, Parquet or SQLite")
+            .positional(),
+        Parameter::text("predicate", "Name for a table's facts (default: the file's)"),
         Parameter::text("table", "Which sheet, SQLite table or JSON key; * for all"),
         Parameter::text(
             "columns",
@@ -118,8 +115,9 @@ pub fn load() -> Tool {
         Parameter::text("separator", "Such as ; or tab"),
         Parameter::text("encoding", "Such as windows-1252 (default utf-8)"),
         Parameter::text("file_column", "Name for a column with each row's file"),
+        Parameter::new("keep_going", Kind::Boolean, "Even if a directive fails"),
     ];
-    let description = "Store Prolog files, with their modules and directives, or tables as one fact per row. \
+    let description = "Store Prolog files, or tables as one fact per row. \
         Ask a table by column name, as in staff{id: Id, city: 'York'}. Loading a path again replaces its clauses.";
     Tool::new("load", Effect::Removes, description, parameters.into_iter().chain(terms()), |call, arguments| {
         let [predicate, table, columns] = ["predicate", "table", "columns"].map(|name| arguments.text(name));
@@ -135,7 +133,11 @@ pub fn load() -> Tool {
         };
         let options = TableOptions { predicate, table, columns, settings, shapes: &[] };
         write(call, arguments, &["added", "removed"], |workspace| {
-            workspace.load_with(arguments.required("path").as_ref(), options)
+            workspace.load_with(
+                arguments.required("path").as_ref(),
+                options,
+                arguments.flag("keep_going") == Some(true),
+            )
         })
     })
 }

@@ -5,9 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use encoding_rs::mem::{decode_latin1, encode_latin1_lossy};
 
 use super::Search;
+use super::data_files::without_mentions;
 use crate::guest::{Cell, CellReader, Cut, Purge, Reply, Request};
 use crate::images::Area;
-use crate::model::text::{decode, has_word};
+use crate::model::text::decode;
+use crate::model::words::Mention;
 use crate::model::{Column, Fingerprints, Group, Result, Value};
 use crate::project::{Moment, PROLOG_FILES, extension};
 use crate::sandbox::{Instance, garbled};
@@ -15,31 +17,34 @@ use crate::store::{Chunk, ChunkEntry, ChunkWriter, Contents, Digest, FileVersion
 
 const BATCH_BYTES: usize = 1 << 20;
 
-struct Matcher {
+pub(super) struct Matcher {
     view: Instance,
     /// For `--mentioning`, the text to look for where there is no Prolog.
-    word: Option<String>,
+    pub word: Option<Mention>,
     /// The names of the predicates of a pattern.
-    names: Vec<String>,
+    names: Vec<Mention>,
+    /// The view is the memory's own.
+    pub has_memory: bool,
 }
 
 impl Search<'_> {
-    pub(super) fn match_all(&mut self, mentioning: Option<&str>, pattern: Option<&str>) -> Result<()> {
+    pub(super) fn matcher(&mut self, mentioning: Option<&str>, pattern: Option<&str>) -> Result<Matcher> {
         // The memory's own view knows its operators and columns, but one that is unmounted or broken must be purged too.
-        let (view, workspace) = match self.workspace.open_view(Moment::Now) {
-            Ok(opened) if opened.catalogue.addressed().home.folder == self.home.folder => {
-                (opened.view, self.workspace.clone())
-            }
-            _ => (self.workspace.open_empty_view()?, self.workspace.memory(crate::project::DEFAULT_MEMORY)),
-        };
-        self.workspace = workspace;
-        let mut matcher = Matcher { view, word: None, names: Vec::new() };
-        let texts = self.ask(&mut matcher, Purge::Begin { mentioning, pattern })?.texts;
-        if mentioning.is_some() {
-            matcher.word = texts.into_iter().next()
-        } else {
-            matcher.names = texts
+        let own = self.workspace.open_view(Moment::Now).ok();
+        let own = own.filter(|opened| opened.catalogue.addressed().home.folder == self.home.folder);
+        let has_memory = own.is_some();
+        let view = own.map_or_else(|| self.workspace.open_empty_view(), |opened| Ok(opened.view))?;
+        if !has_memory {
+            self.workspace = self.workspace.memory(crate::project::DEFAULT_MEMORY);
         }
+        let mut matcher = Matcher { view, word: None, names: Vec::new(), has_memory };
+        let texts = self.ask(&mut matcher, Purge::Begin { mentioning, pattern })?.texts;
+        matcher.names = texts.iter().map(|text| Mention::of(text)).collect();
+        matcher.word = matcher.names.pop_if(|_| mentioning.is_some());
+        Ok(matcher)
+    }
+
+    pub(super) fn match_all(&mut self, mut matcher: Matcher) -> Result<()> {
         self.match_clauses(&mut matcher)?;
         let memory = self.erasure.memory.clone();
         let (sources, files) =
@@ -57,24 +62,11 @@ impl Search<'_> {
         let last = self.ask(&mut matcher, Purge::Finish)?;
         self.report.others += last.numbers.len() as u64;
         self.erasure.clauses.extend(last.numbers);
-        self.erasure.words.extend(last.texts.into_iter().chain(matcher.word.clone()));
-        if let Some(word) = matcher.word {
-            let labels = self.home.read(|reader| reader.origin_labels(&memory))?;
-            self.erasure.unlabelled =
-                labels.into_iter().filter(|(_, label)| has_word(label, &word)).map(|(id, _)| id).collect();
-            let details = self.home.read(|reader| reader.revisions(&memory, 0, u64::MAX, i64::MAX as usize))?;
-            let details = details
-                .iter()
-                .filter(|revision| revision.action != "purge" && has_word(&revision.detail, &word))
-                .count();
-            self.report.others += (self.erasure.unlabelled.len() + details) as u64;
-            self.warn_of_names(&word)?;
-            self.erasure.name = Some(word);
-        }
-        Ok(())
+        self.erasure.words.extend(last.texts);
+        matcher.word.map_or(Ok(()), |word| self.match_names(&word))
     }
 
-    fn ask(&mut self, matcher: &mut Matcher, step: Purge) -> Result<Reply> {
+    pub(super) fn ask(&mut self, matcher: &mut Matcher, step: Purge) -> Result<Reply> {
         let is_of_file = matches!(step, Purge::File { .. });
         let mut reply = self.workspace.ask(&mut matcher.view, &Request::Purge { step })?;
         std::mem::take(&mut reply.removed).into_iter().for_each(|text| self.note_example(text));
@@ -93,7 +85,7 @@ impl Search<'_> {
                 }
                 batches.last_mut().into_iter().for_each(|batch| *batch += &format!("-({id},{canonical}) .\n"));
                 uncounted.extend((!group.is_predicate()).then_some(id));
-                let has_it = |(text, word): (&str, &String)| *group != Group::Hide && has_word(text, word);
+                let has_it = |(text, word): (&str, &Mention)| *group != Group::Hide && word.is_in(text);
                 commented.extend(text.zip(matcher.word.as_ref()).is_some_and(has_it).then_some(id));
                 Ok(())
             })
@@ -112,18 +104,16 @@ impl Search<'_> {
 
     fn match_file(&mut self, matcher: &mut Matcher, file: &FileVersion, anchor: &str) -> Result<()> {
         let bytes = self.home.read(|reader| reader.content(&file.digest))?;
-        // Any bytes are Latin-1, and come back from it as they were.
-        let decoded = decode("", &bytes).ok();
-        let text = &decoded.clone().unwrap_or_else(|| decode_latin1(&bytes).into_owned());
+        let (text, is_unicode) = &text_of(&bytes);
         let is_prolog = file.fingerprints.is_some() || PROLOG_FILES.contains(&&*extension(file.path.as_ref()));
         let path = &(if file.is_knowledge { Area::Own } else { Area::Stored }.mount(&self.erasure.memory) + &file.path);
         let cuts = if is_prolog { self.ask(matcher, Purge::File { path, terms: text })?.cuts } else { Vec::new() };
         let (mut kept, has_unread) = without_cuts(text, &cuts, matcher);
         if let Some(word) = matcher.word.as_ref().filter(|_| !is_prolog) {
-            kept = text.split_inclusive('\n').filter(|line| !has_word(line, word)).collect();
-            let name = file.path.rsplit('/').next().unwrap_or_default();
-            for line in text.lines().filter(|line| has_word(line, word)).take(3) {
-                self.warn(format!("{name}, which a directive reads, loses the whole line `{line:.200}`."));
+            let (name, lost);
+            (name, (kept, lost)) = (file.path.rsplit('/').next().unwrap_or_default(), without_mentions(text, word));
+            for part in lost.iter().take(3) {
+                self.warn(format!("{name}, which a directive reads, loses all of `{:.200}`.", part.trim()));
             }
         }
         if has_unread {
@@ -135,7 +125,7 @@ impl Search<'_> {
         if kept == *text {
             return Ok(());
         }
-        let kept = if decoded.is_some() { kept.into_bytes() } else { encode_latin1_lossy(&kept).into_owned() };
+        let kept = if *is_unicode { kept.into_bytes() } else { encode_latin1_lossy(&kept).into_owned() };
         self.erasure.files.insert(file.digest, self.erasure.contents.add(kept));
         let gone = Vec::from_iter(cuts.iter().filter_map(|cut| cut.fingerprint));
         if let Some(digest) = file.fingerprints {
@@ -236,13 +226,18 @@ impl Search<'_> {
     }
 }
 
+/// And whether it is Unicode. Any other bytes are Latin-1, and come back from it as they were.
+pub(super) fn text_of(bytes: &[u8]) -> (String, bool) {
+    decode("", bytes).map_or_else(|_| (decode_latin1(bytes).into_owned(), false), |text| (text, true))
+}
+
 /// Line breaks stay, so that citations do. Also says whether a stretch that could not be read may match the pattern.
 fn without_cuts(text: &str, cuts: &[Cut], matcher: &Matcher) -> (String, bool) {
     let (characters, mut has_unread) = (Vec::from_iter(text.chars()), false);
     let mut is_cut = vec![false; characters.len()];
     for Cut { start, end, is_unread, .. } in cuts {
         let range = (*start).min(characters.len())..(*end).max(*start).min(characters.len());
-        let has = |word: &String| has_word(&String::from_iter(&characters[range.clone()]), word);
+        let has = |word: &Mention| word.is_in(&String::from_iter(&characters[range.clone()]));
         has_unread |= *is_unread && matcher.names.iter().any(has);
         if !is_unread || matcher.word.as_ref().is_some_and(has) {
             is_cut[range].fill(true);

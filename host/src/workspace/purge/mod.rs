@@ -1,17 +1,21 @@
 //! Erasing for good. Only a command does this, so that no model can.
 
+mod data_files;
 mod matching;
+mod remains;
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use matching::Matcher;
+
 use super::Workspace;
-use crate::guest::{Patterns, Request};
-use crate::model::text::has_word;
+use super::syncing::place_of;
+use crate::model::words::Mention;
 use crate::model::{Error, ErrorKind, Result};
-use crate::project::{Home, Moment, RootsTree};
+use crate::project::{Home, RootsTree};
 use crate::sandbox::cache;
-use crate::store::{Erasure, Reader, Scope, Sources};
+use crate::store::{ERASED, Erasure, Reader, Scope, Sources};
 
 const EXAMPLES: usize = 10;
 /// Each try reads the whole history, so busy writers are waited for no longer than this.
@@ -35,6 +39,14 @@ pub struct Purged {
     /// The files on disk that would bring it back.
     pub files: BTreeSet<String>,
     pub warnings: Vec<String>,
+    /// The places that still have it after the purge, or would.
+    pub remains: BTreeSet<String>,
+}
+
+impl Purged {
+    pub fn has_matches(&self) -> bool {
+        self.clauses + self.others > 0
+    }
 }
 
 /// The search of one memory's whole history.
@@ -43,6 +55,8 @@ struct Search<'a> {
     home: &'a Home,
     erasure: Erasure,
     report: Purged,
+    /// The whole store is purged, and so its tokens and grants are.
+    has_members: bool,
 }
 
 impl Workspace {
@@ -61,38 +75,70 @@ impl Workspace {
                 .map_or_else(|| project.mount_of(name).map(|it| it.scope), |known| Ok(known.scope))
         });
         let home = project.home_of(named.transpose()?.unwrap_or(Scope::Project))?;
+        let earlier = if is_confirmed { self.violations().unwrap_or_default() } else { BTreeSet::new() };
+        let mut reports = self.erase(home, subject, memory, is_confirmed)?;
+        for report in reports.iter_mut().filter(|report| is_confirmed || !report.has_matches()) {
+            let mut search = self.memory(&report.memory).search_in(home, false);
+            if let Some(matcher) = search.matcher_of(subject)? {
+                report.remains = search.remains(matcher)?;
+            }
+        }
+        if let Some(report) = reports.iter_mut().find(|report| is_confirmed && report.has_matches()) {
+            let later = self.violations().unwrap_or_default();
+            report.warnings.extend(later.difference(&earlier).map(|violation| format!("The purge broke {violation}.")));
+        }
+        // Other projects use these too, so they lose nothing unless they are named.
+        for mount in project.mounts()?.iter().filter(|mount| mount.scope == Scope::Global && memory.is_none()) {
+            let found = self.purge(subject, Some(&mount.name), false)?;
+            if found.iter().any(|report| report.has_matches() || !report.remains.is_empty()) {
+                let remains = [format!("It is a global one. Purge it with --memory {}.", mount.name)].into();
+                reports.push(Purged { memory: mount.name.clone(), remains, ..Purged::default() });
+            }
+        }
+        Ok(reports)
+    }
+
+    fn erase(&self, home: &Home, subject: &Subject, memory: Option<&str>, is_confirmed: bool) -> Result<Vec<Purged>> {
         for _ in 0..MOST_TRIES {
             let moment = |reader: Reader| Ok::<_, Error>((reader.latest_revision()?, reader.erasures()?));
-            let (planned_at, names) = home.read(|reader| Ok((moment(reader)?, reader.memory_names()?)))?;
+            let (planned_at, mut names) = home.read(|reader| Ok((moment(reader)?, reader.memory_names()?)))?;
+            // A memory may have only a knowledge file.
+            let mounts = self.project().mounts()?.into_iter();
+            names.extend(mounts.filter(|it| it.scope == Scope::Project || memory.is_some()).map(|mount| mount.name));
             let (mut erasures, mut reports) = (Vec::new(), Vec::new());
-            for name in names.iter().filter(|name| memory.is_none_or(|memory| memory == *name)) {
-                let Search { erasure, report, .. } = self.memory(name).searched(home, subject)?;
-                if report.clauses + report.others > 0 {
-                    project.must_allow_changes_to(name)?;
-                    erasures.push(Erasure { count: report.clauses, ..erasure });
+            for name in BTreeSet::from_iter(names).iter().filter(|name| memory.is_none_or(|memory| memory == *name)) {
+                let mut search = self.memory(name).search_in(home, memory.is_none() && reports.is_empty());
+                match (search.matcher_of(subject)?, subject) {
+                    (Some(matcher), _) => search.match_all(matcher)?,
+                    (None, Subject::Mentioning(name) | Subject::Pattern(name) | Subject::Source(name)) => {
+                        search.take_source(name)?
+                    }
                 }
-                reports.extend(
-                    Some(report).filter(|report| report.clauses + report.others > 0 || !report.warnings.is_empty()),
-                );
+                if search.report.has_matches() {
+                    self.project().must_allow_changes_to(name)?;
+                    erasures.push(Erasure { count: search.report.clauses, ..search.erasure });
+                }
+                reports.push(search.report);
             }
-            if !is_confirmed || planned_at.0 == 0 {
+            let author = Some(&*self.identity().name)
+                .filter(|name| !matches!(subject, Subject::Mentioning(text) if Mention::of(text).is_in(name)));
+            if !is_confirmed || planned_at.0 == 0 && erasures.is_empty() {
                 return Ok(reports);
             }
             let is_done = erasures.is_empty()
                 || home.write(|writer| match moment(writer.reader())? == planned_at {
-                    true => writer.purge(&erasures, &self.identity().name).map(|()| true),
+                    true => writer.purge(&erasures, author).map(|()| true),
                     false => Ok(false),
                 })?;
             if is_done {
                 // Even with nothing to erase, since an earlier purge may have been cut short here.
                 home.scrub()?;
+                // Its hashes could confirm a guess.
+                erasures.iter().for_each(|it| _ = std::fs::remove_file(place_of(&self.project().home, &it.memory)));
                 cache::remove_users_data().map_err(|error| {
                     ErrorKind::Storage
                         .because(format!("The store is purged, but the cache is not: {error}. Run the command again."))
                 })?;
-                reports
-                    .iter_mut()
-                    .for_each(|report| report.warnings.extend(self.memory(&report.memory).aftermath(subject)));
                 return Ok(reports);
             }
         }
@@ -100,36 +146,23 @@ impl Workspace {
             .because("Other processes keep writing to the store, so nothing was purged. Pause them, and try again."))
     }
 
-    fn searched<'a>(self, home: &'a Home, subject: &Subject) -> Result<Search<'a>> {
+    fn search_in(self, home: &Home, has_members: bool) -> Search<'_> {
         let erasure = Erasure { memory: self.memory.clone(), ..Erasure::default() };
-        let mut search = Search {
-            report: Purged { memory: self.memory.clone(), ..Purged::default() },
-            workspace: self,
-            home,
-            erasure,
-        };
-        match *subject {
-            Subject::Mentioning(term) => search.match_all(Some(term), None)?,
-            Subject::Pattern(pattern) => search.match_all(None, Some(pattern))?,
-            Subject::Source(name) => search.take_source(name)?,
-        }
-        Ok(search)
-    }
-
-    fn aftermath(&self, subject: &Subject) -> Option<String> {
-        self.addressed().ok()?;
-        let mut opened = match self.open_view(Moment::Now) {
-            Ok(opened) => opened,
-            Err(error) => return Some(error.message),
-        };
-        let Subject::Pattern(pattern) = subject else { return None };
-        let request = Request::Match { label: "pattern", patterns: &Patterns::of(pattern), keep: true };
-        let place = self.ask(&mut opened.view, &request).ok()?.listed_sources.into_iter().next()?;
-        Some(format!("{place} still gives a clause that matches. Edit that file, or purge it as a source."))
+        let report = Purged { memory: self.memory.clone(), ..Purged::default() };
+        Search { workspace: self, home, erasure, report, has_members }
     }
 }
 
 impl Search<'_> {
+    /// A source needs none.
+    fn matcher_of(&mut self, subject: &Subject) -> Result<Option<Matcher>> {
+        match *subject {
+            Subject::Mentioning(term) => self.matcher(Some(term), None).map(Some),
+            Subject::Pattern(pattern) => self.matcher(None, Some(pattern)).map(Some),
+            Subject::Source(_) => Ok(None),
+        }
+    }
+
     fn take_source(&mut self, name: &str) -> Result<()> {
         let (memory, roots) = (self.erasure.memory.clone(), &self.workspace.project().roots);
         let mut labels = Vec::from_iter(
@@ -199,23 +232,38 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// What a purge does not rename, since other things refer to it.
-    fn warn_of_names(&mut self, word: &str) -> Result<()> {
-        let memory = &self.erasure.memory;
-        let (snapshots, sources) =
-            self.home.read(|reader| Ok((reader.snapshots(memory)?, reader.source_versions(memory)?)))?;
-        let snapshots = snapshots.iter().filter(|snapshot| has_word(&snapshot.name, word));
-        let mut warnings =
-            BTreeSet::from_iter(snapshots.map(|snapshot| format!("The name of the snapshot {} stays.", snapshot.name)));
-        for (anchor, source) in sources {
-            let label = Sources { anchor, ..Sources::default() }.label(&source.path).to_owned();
-            if has_word(&label, word) || source.table.is_some_and(|table| has_word(&table.doc, word)) {
-                warnings.insert(format!(
-                    "The name or the headings of {label} have it too, and stay. Purge that as a source."
-                ));
+    /// All that is neither a clause nor a file.
+    fn match_names(&mut self, word: &Mention) -> Result<()> {
+        let (memory, erasure) = (&self.report.memory, &mut self.erasure);
+        let having =
+            |names: Vec<String>| Vec::from_iter(BTreeSet::from_iter(names).into_iter().filter(|it| word.is_in(it)));
+        self.home.read(|reader| {
+            let labels = reader.origin_labels(memory)?.into_iter();
+            erasure.unlabelled = labels.filter(|(_, label)| word.is_in(label)).map(|(id, _)| id).collect();
+            let revisions = reader.revisions(memory, 0, u64::MAX, i64::MAX as usize)?;
+            let told =
+                revisions.iter().filter(|it| it.action != "purge" && it.detail != ERASED && word.is_in(&it.detail));
+            erasure.revisions = told.map(|revision| revision.revision as i64).collect();
+            erasure.authors =
+                having(revisions.into_iter().filter_map(|it| it.author).filter(|it| it != ERASED).collect());
+            erasure.names = having(reader.predicate_names(memory)?);
+            erasure.snapshots = having(reader.snapshots(memory)?.into_iter().map(|it| it.name).collect());
+            if self.has_members {
+                let tokens = reader.tokens()?.into_iter().map(|token| token.name);
+                erasure.members = having(tokens.chain(reader.grants(None)?.into_iter().map(|it| it.name)).collect());
             }
-        }
-        self.report.warnings.extend(warnings);
+            Ok::<_, Error>(())
+        })?;
+        let named = [
+            ("the author", &erasure.authors),
+            ("the name of the snapshot", &erasure.snapshots),
+            ("the token and the rights of", &erasure.members),
+        ];
+        let named =
+            Vec::from_iter(named.iter().flat_map(|(what, names)| names.iter().map(move |it| format!("{what} {it}"))));
+        self.report.others +=
+            (erasure.unlabelled.len() + erasure.revisions.len() + erasure.names.len() + named.len()) as u64;
+        self.report.examples.extend(named);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::{searchable, with_comment};
 use crate::guest::Request;
 use crate::images::Opened;
+use crate::model::words::spaced;
 use crate::model::{ErrorKind, Group, Result, Value};
 use crate::project::Mounted;
 use crate::store::{Chunk, ChunkEntry, Digest, Head, SearchIndex, Table};
@@ -191,6 +192,6 @@ fn index_chunk(
         for cell in cells.iter().filter(|cell| !matches!(cell, Value::Float(_) | Value::Decimal { .. })) {
             let _ = write!(text, " {cell}");
         }
-        index.add((unit, numbers.next().unwrap_or_default()), &text, None)
+        index.add((unit, numbers.next().unwrap_or_default()), &spaced(&text, false), None)
     })
 }

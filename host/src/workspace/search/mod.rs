@@ -10,6 +10,7 @@ use super::schema::fit_page;
 use super::{Schema, Workspace};
 use crate::guest::{ClauseListed, Hit, Request};
 use crate::images::{Area, Opened};
+use crate::model::words::{is_in_word, spaced, unescaped};
 use crate::model::{Error, ErrorKind, Group, Result};
 use crate::project::Moment;
 use crate::sandbox::cache;
@@ -18,6 +19,8 @@ use crate::store::{SearchIndex, best_first};
 /// Stands in a cursor of `schema` where a listing has its revision.
 pub(super) const IN_CURSOR: &str = "search";
 const MOST_WORDS: usize = 12;
+/// Of characters, in a script without spaces.
+const MOST_PAIRS: usize = 60;
 /// Only this many are ranked.
 const MOST_CANDIDATES: usize = 100;
 const ON_A_PAGE: usize = 20;
@@ -35,14 +38,17 @@ impl Workspace {
     }
 
     pub(super) fn search_page(&self, text: &str, offset: usize) -> Result<Schema> {
-        let words =
+        let typed =
             Vec::from_iter(text.split(|character: char| !is_in_word(character)).filter(|word| !word.is_empty()));
-        if words.is_empty() || words.len() > MOST_WORDS {
+        if typed.is_empty() || typed.len() > MOST_WORDS {
             return Err(Error::invalid(format!("`search` takes 1 to {MOST_WORDS} words of letters or digits.")));
         }
+        let text = typed.join(" ");
+        let looked_up = spaced(&text, true);
+        let words = Vec::from_iter(looked_up.split_whitespace().take(MOST_PAIRS));
         let mut opened = self.open_view(Moment::Now)?;
         let memory = opened.catalogue.addressed().clone();
-        let name = format!("words-{}-{}-1.search", memory.home.cache_name(), memory.name);
+        let name = format!("words-{}-{}-2.search", memory.home.cache_name(), memory.name);
         let path = cache::created_folder().ok().map(|folder| folder.join(&name));
         let mut find = |path| self.candidates(&SearchIndex::open(path)?, &mut opened, &words);
         let found = find(path.as_deref()).or_else(|error| match error.kind {
@@ -66,8 +72,7 @@ impl Workspace {
             schema.clauses.push(clause);
         }
         let next = offset + fit_page(&mut schema.clauses).0;
-        schema.cursor =
-            (next < ranked.len()).then(|| format!("{}:{IN_CURSOR}:{next}:{}", self.memory, words.join(" ")));
+        schema.cursor = (next < ranked.len()).then(|| format!("{}:{IN_CURSOR}:{next}:{text}", self.memory));
         if found.len() >= MOST_CANDIDATES {
             schema.warnings.push(format!(
                 "Only {MOST_CANDIDATES} of the clauses with these words were ranked. Add a word to narrow them."
@@ -149,16 +154,10 @@ impl Workspace {
     }
 }
 
-/// As the index's tokenizer has it, to which an accent that is typed apart belongs to its letter.
-fn is_in_word(character: char) -> bool {
-    character.is_alphanumeric() || ('\u{300}'..='\u{36f}').contains(&character)
-}
-
 fn with_comment(clause: &ClauseListed) -> String {
     searchable(&format!("{} {}", clause.comment.as_deref().unwrap_or_default(), clause.readable))
 }
 
-/// In Prolog's text, `\n` would run into the word after it.
 fn searchable(text: &str) -> String {
-    text.replace("\\n", " ").replace("\\t", " ").replace("\\r", " ")
+    spaced(&unescaped(text), false).into_owned()
 }

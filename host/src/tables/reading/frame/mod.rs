@@ -7,6 +7,8 @@ mod strays;
 mod titles;
 mod totals;
 
+use std::collections::HashMap;
+
 use header::MOST_HEADER_ROWS;
 use lines::Lines;
 pub use lines::sentence_about;
@@ -31,6 +33,8 @@ pub struct Frame {
     /// What `lines` said. Then nothing on them is left out by a guess.
     stated: Option<Lines>,
     shape: Shape,
+    /// By line, what stands in for a first cell that is empty.
+    pub group_labels: HashMap<u32, String>,
 }
 
 pub struct Header {
@@ -47,8 +51,13 @@ impl Frame {
     /// `known` are the names that the caller or an earlier file has given to columns.
     pub fn of(job: &mut Job, grid: &Grid, settings: &Settings, known: &[&str]) -> Result<Self> {
         let stated = settings.lines.as_deref().map(Lines::parse).transpose()?;
-        let mut frame =
-            Self { header: None, body: stated.clone().unwrap_or_else(Lines::all), stated, shape: Shape::default() };
+        let mut frame = Self {
+            header: None,
+            body: stated.clone().unwrap_or_else(Lines::all),
+            stated,
+            shape: Shape::default(),
+            group_labels: HashMap::new(),
+        };
         if settings.header_rows.is_some_and(|rows| rows > MOST_HEADER_ROWS as u64) {
             return Err(Error::invalid(format!(
                 "`header_rows` is at most {MOST_HEADER_ROWS}. Leave titles out with `lines`."

@@ -136,7 +136,7 @@ impl Frame {
             ["repeats the header, and is", "repeat the header, and are"],
             &all.argument(),
         );
-        let Found { mut sure, doubtful, sections } = found;
+        let Found { mut sure, doubtful, sections, trailing, unlabelled } = found;
         if !doubtful.is_empty() && settings.totals.is_none() {
             return Err(self.doubt_about_totals(job, &sure, &doubtful));
         }
@@ -153,6 +153,16 @@ impl Frame {
         }
         sure.extend(doubtful);
         sure.sort_unstable();
+        if !trailing.is_empty() {
+            let kept = self.lines().without(&sure).without(&sections);
+            let ways = [("that is no data", kept.without(&trailing).argument()), ("it is", kept.argument())];
+            let what = sentence_about(&trailing, ["comes", "come"]) + " after the total that seems to end the table";
+            return Err(job.doubt(trailing[0], what, &ways));
+        }
+        if let Some((line, label)) = unlabelled.first() {
+            job.note(format!("rows with no label get that of their group, as line {line} gets {label:.80}."));
+        }
+        self.group_labels = unlabelled.into_iter().collect();
         has_dropped |=
             self.drop_rows(job, &sections, ["heads a section, and is", "head sections, and are"], &all.argument());
         Ok(self.drop_rows(job, &sure, TOTALS, "`totals` as \"keep\", or choose the `lines`") || has_dropped)

@@ -109,7 +109,7 @@ pub fn tools() -> Vec<Tool> {
                         Err(Error::invalid(format!("{file} is a folder, not a file.")).coded(Code::NotAFile))
                     }
                 });
-                Ok(match checked.and_then(|()| call.workspace.load(path, None)) {
+                Ok(match checked.and_then(|()| call.workspace.load_with(&path, Default::default(), true)) {
                     Ok(written) => said(
                         format!("Successfully consulted file: {file}\nResult: ok"),
                         json!({"file": file, "result": "ok"}),

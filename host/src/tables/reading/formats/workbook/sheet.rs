@@ -46,8 +46,11 @@ pub fn read(job: &Job, workbook: &mut Workbook, name: &str, looks: Looks, size: 
         job.check_columns(column as usize + 1)?;
         if let Some(plain) = formula.map(|it| it.to_ascii_uppercase().replace(['$', '[', ']', '.', ' '], "")) {
             let plain = plain.trim_start_matches("OF:").trim_start_matches(['=', '+']);
-            marks.sums.extend(sums_up(plain, column).then_some(row + 1));
-            marks.derived.extend(combines_rows(plain, column).then_some(row + 1));
+            match function_of_own_column(plain, column) {
+                Some("SUM" | "SUBTOTAL") => _ = marks.sums.insert(row + 1),
+                Some("AVERAGE" | "MEDIAN" | "MIN" | "MAX" | "COUNT") => _ = marks.derived.insert(row + 1),
+                _ => marks.derived.extend(combines_rows(plain, column).then_some(row + 1)),
+            }
         }
         let (form, text) = match formula.is_some() && (*value == Data::Empty || looks.uncalculated.contains(&column)) {
             true => (Form::Typed, UNCALCULATED.to_owned()),
@@ -65,14 +68,14 @@ pub fn read(job: &Job, workbook: &mut Workbook, name: &str, looks: Looks, size: 
     Ok(Grid { pieces: gatherer.finish()?, marks, ..Grid::default() })
 }
 
-/// Whether it is a sum or a statistic of a range in this column, as `SUM(C2:C9)` is.
-fn sums_up(formula: &str, column: u32) -> bool {
-    const FUNCTIONS: [&str; 9] = ["SUM", "SUBTOTAL", "AVERAGE", "MEDIAN", "MIN", "MAX", "COUNT", "STDEV", "STDEVS"];
-    let Some((function, arguments)) = formula.split_once('(') else { return false };
+/// As `SUM` is in `SUM(C2:C9)`, in column C.
+fn function_of_own_column(formula: &str, column: u32) -> Option<&str> {
+    let (function, arguments) = formula.split_once('(')?;
     let range = arguments.strip_suffix(')').and_then(|all| all.rsplit([',', ';']).next()?.split_once(':'));
     // A table's own row of totals names its column.
-    FUNCTIONS.contains(&function)
-        && range.map_or(function == "SUBTOTAL", |(first, last)| is_in(first, column) && is_in(last, column))
+    range
+        .map_or(function == "SUBTOTAL", |(first, last)| is_in(first, column) && is_in(last, column))
+        .then_some(function)
 }
 
 /// As `C2-C3` does in column C.

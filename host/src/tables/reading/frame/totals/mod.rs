@@ -42,6 +42,10 @@ struct Entry {
     has_sum_formula: bool,
     /// It is worked out from other rows, as `=B2-B3` is.
     is_derived: bool,
+    names_result: bool,
+    /// Its first cell, if that is a label.
+    first: Option<Box<str>>,
+    starts_blank: bool,
     /// The rows whose sum it has.
     sum: Option<Sum>,
 }
@@ -68,6 +72,10 @@ pub struct Found {
     pub doubtful: Vec<u32>,
     /// Each has only a label, and begins a group of rows.
     pub sections: Vec<u32>,
+    /// A few under the total that seems to end the table.
+    pub trailing: Vec<u32>,
+    /// A pivot table gives the label of a group only in its first row. These are the others, each with that label.
+    pub unlabelled: Vec<(u32, String)>,
 }
 
 pub fn has_total_word(row: Row) -> bool {
@@ -152,6 +160,9 @@ impl<'a> Writer<'a> {
             is_after_gap,
             has_sum_formula: self.grid.marks.sums.contains(&row.line),
             is_derived: self.grid.marks.derived.contains(&row.line),
+            names_result: labels.first().is_some_and(|(_, cell)| words::names_a_result(cell.text)),
+            first: labels.first().filter(|(column, _)| *column == 0).map(|(_, cell)| cell.text.into()),
+            starts_blank: row.cell(0).is_blank(),
             sum: None,
         });
     }
@@ -182,6 +193,7 @@ impl Ledger {
     pub fn find(&mut self) -> Found {
         let entries = &mut self.0[..];
         let is_category = sums::match_labelled(entries);
+        sums::match_results(entries);
         sums::match_unlabelled(entries);
         // A grand total matches only once the subtotals are known.
         sums::match_labelled(entries);
@@ -201,14 +213,13 @@ impl Ledger {
         };
         let mut verdicts = Vec::from_iter(entries.iter().enumerate().map(verdict));
         for index in 1..entries.len() {
-            if verdicts[index] == Verdict::Data
-                && verdicts[index - 1] != Verdict::Data
-                && sums::is_balance(entries, index)
-            {
-                verdicts[index] = Verdict::Doubtful;
+            match (verdicts[index - 1], verdicts[index]) {
+                (Verdict::Data, _) | (_, Verdict::Total) => {}
+                (before, _) if entries[index].word == Some(Word::Statistic) => verdicts[index] = before,
+                _ if sums::is_balance(entries, index) => verdicts[index] = Verdict::Doubtful,
+                _ => {}
             }
         }
-        doubt_what_follows(entries, &mut verdicts);
 
         let lines = |wanted| {
             entries
@@ -227,20 +238,44 @@ impl Ledger {
         };
         let are_sections = labels.len() > 1 && labels.iter().all(begins_group);
         let sections = labels.iter().filter(|_| are_sections).filter_map(|index| entries[*index].line).collect();
-        Found { sure: lines(Verdict::Total).collect(), doubtful: lines(Verdict::Doubtful).collect(), sections }
+        Found {
+            sure: lines(Verdict::Total).collect(),
+            doubtful: lines(Verdict::Doubtful).collect(),
+            sections,
+            trailing: trailing(entries, &verdicts),
+            unlabelled: (0..entries.len())
+                .filter(|it| verdicts[*it] == Verdict::Total)
+                .flat_map(|it| unlabelled(&entries[..=it]))
+                .collect(),
+        }
     }
 }
 
-/// A count, a median or last year's figure often stands under the total that ends a table.
-fn doubt_what_follows(entries: &[Entry], verdicts: &mut [Verdict]) {
-    let ends_rows =
-        |index: &usize| verdicts[*index] != Verdict::Data && entries[*index].sum.is_none_or(|sum| !sum.is_above);
-    let Some(total) = (2..entries.len()).rev().take(MOST_UNDER_A_TOTAL + 1).find(ends_rows) else { return };
-    for (entry, verdict) in entries.iter().zip(verdicts).skip(total + 1) {
-        if *verdict == Verdict::Data && !entry.is_only_a_label && !entry.is_dated && entry.line.is_some() {
-            *verdict = Verdict::Doubtful;
-        }
-    }
+/// Last year's figure often stands under the total that ends a table, and so do the rows of a month that has just begun.
+fn trailing(entries: &[Entry], verdicts: &[Verdict]) -> Vec<u32> {
+    let is_sum = |index: &usize| {
+        verdicts[*index] != Verdict::Data
+            && entries[*index].word.is_none_or(Word::is_total)
+            && !entries[*index].names_result
+    };
+    let ends_rows = |index: &usize| {
+        entries[*index].word != Some(Word::WithTotal) && entries[*index].sum.is_none_or(|sum| !sum.is_above)
+    };
+    let last = (2..entries.len()).rev().take(MOST_UNDER_A_TOTAL + 1).find(is_sum);
+    let total = last.filter(ends_rows).unwrap_or(entries.len());
+    let later = entries.iter().zip(verdicts).skip(total + 1);
+    let plain =
+        later.filter(|(entry, verdict)| **verdict == Verdict::Data && !entry.is_only_a_label && !entry.is_dated);
+    plain.filter_map(|(entry, _)| entry.line).collect()
+}
+
+/// Of the group that the last of these closes, as `East Total` does for `East`.
+fn unlabelled(entries: &[Entry]) -> Vec<(u32, String)> {
+    let [rows @ .., Entry { first: Some(total), .. }] = entries else { return Vec::new() };
+    let (before, blank) = rows.split_at(rows.len() - rows.iter().rev().take_while(|row| row.starts_blank).count());
+    let label =
+        before.last().and_then(|row| row.first.as_deref()).filter(|label| total.contains(label) && **label != **total);
+    blank.iter().filter_map(|row| Some((row.line?, label?.to_owned()))).collect()
 }
 
 impl Entry {
@@ -248,6 +283,7 @@ impl Entry {
     fn verdict_on_average(&self, is_at_end: bool, before: &Self) -> Verdict {
         let follows_total = before.word.is_some_and(Word::is_total);
         match self.sum.filter(|sum| sum.is_close) {
+            _ if self.is_derived => Verdict::Total,
             _ if !self.starts_with_word => Verdict::Data,
             Some(sum) if follows_total || is_at_end && sum.is_telling() => Verdict::Total,
             Some(sum) if is_at_end || sum.is_telling() => Verdict::Doubtful,
@@ -266,12 +302,22 @@ impl Entry {
     /// `has_several` says that other labelled rows of the table are sums too.
     fn verdict(&self, has_several: bool, is_near_end: bool) -> Verdict {
         let sum = self.sum.filter(|sum| sum.is_close);
+        let is_near = self.sum.is_some_and(|sum| sum.terms > 1 && sum.is_near);
         match (self.word, sum) {
             _ if self.has_sum_formula => Verdict::Total,
             (Some(Word::WithTotal | Word::All), Some(sum)) if self.is_dated && sum.terms > 1 && !has_several => {
                 Verdict::Doubtful
             }
-            (Some(word), None) if self.is_dated && !self.is_derived && (word != Word::Total || !is_near_end) => {
+            (Some(Word::Statistic), _) if self.is_derived => Verdict::Total,
+            // In a column of balances, it does no harm.
+            (Some(Word::Carried), _)
+                if self.figures.iter().rev().skip(self.figures.len().min(2) / 2).any(|it| it.terms > 0) =>
+            {
+                Verdict::Doubtful
+            }
+            (Some(word), None)
+                if self.is_dated && !self.is_derived && !is_near && (word != Word::Total || !is_near_end) =>
+            {
                 Verdict::Data
             }
             (Some(Word::Total), Some(sum)) if sum.terms > 1 || self.has_gap || has_several || self.starts_with_word => {
@@ -292,7 +338,8 @@ impl Entry {
             (Some(Word::WithTotal), _) if self.has_gap && (self.starts_with_word || has_several || is_near_end) => {
                 Verdict::Doubtful
             }
-            (Some(Word::WithTotal), _) if self.sum.is_some_and(|sum| sum.terms > 1 && sum.is_near) => Verdict::Doubtful,
+            (Some(Word::WithTotal), _) if is_near => Verdict::Doubtful,
+            (Some(Word::All), None) if is_near && is_near_end => Verdict::Doubtful,
             (Some(Word::All), Some(sum)) if sum.is_telling() => Verdict::Total,
             (Some(Word::All), Some(sum)) if sum.terms > 1 => Verdict::Doubtful,
             (None, Some(sum)) if self.is_nameless && (sum.terms > 2 || sum.is_telling()) => Verdict::Total,

@@ -1,5 +1,7 @@
 //! Whether a row has the sum of the rows above or below it, and whether that could be chance.
 
+use std::collections::VecDeque;
+
 use super::{Entry, Figure, Word};
 
 /// A total's group begins where one of so many earlier groups began or ended, or with the table.
@@ -9,6 +11,10 @@ const SURPRISE_AT_AN_END: f64 = 4.0;
 const SURPRISE_OF_TWO_TERMS: f64 = 8.0;
 /// And a lone row between them this many.
 const SURPRISE_BETWEEN: f64 = 16.0;
+/// For the sum of any run of rows beside it, of which so many are tried, in a table of up to so many.
+const SURPRISE_ANYWHERE: f64 = 23.0;
+const MOST_PARTS: usize = 16;
+const MOST_SEARCHED_ANYWHERE: usize = 1000;
 /// What it adds that the row lacks a cell.
 const SURPRISE_OF_A_GAP: f64 = 3.0;
 
@@ -37,7 +43,7 @@ pub fn match_labelled(entries: &mut [Entry]) -> bool {
     let is_labelled = |entry: &Entry| entry.word.is_some() || entry.is_nameless || entry.has_sum_formula;
     let steps = steps(entries);
     for is_upwards in [false, true] {
-        for (index, sum) in sweep(entries, &steps, is_upwards, is_labelled) {
+        for (index, sum) in sweep(entries, &steps, (is_upwards, 2), is_labelled) {
             let known = &mut entries[index].sum;
             *known = known.filter(|known| !sum.is_close && (known.is_near || !sum.is_near)).or(Some(sum));
         }
@@ -50,8 +56,10 @@ pub fn match_labelled(entries: &mut [Entry]) -> bool {
 pub fn match_unlabelled(entries: &mut [Entry]) {
     let (steps, last) = (steps(entries), entries.len().saturating_sub(1));
     let is_plain = |entry: &Entry| entry.word.is_none() && !entry.is_nameless;
-    for is_upwards in [false, true] {
-        let mut found = sweep(entries, &steps, is_upwards, is_plain);
+    // Sales are the sum of a profit and its costs, and are no total.
+    let has_results = entries.iter().any(|entry| entry.is_derived && entry.names_result);
+    for is_upwards in [false, true].into_iter().take(if has_results { 1 } else { 2 }) {
+        let mut found = sweep(entries, &steps, (is_upwards, 2), is_plain);
         // Subtotals go on to the table's end. A few rows at its start add up to the next by chance often enough.
         let reach = found.last().map_or(0, |(index, _)| if is_upwards { last - index } else { *index });
         // The longer a group may be, the more rows had the chance.
@@ -63,10 +71,45 @@ pub fn match_unlabelled(entries: &mut [Entry]) {
         if found.is_empty() {
             // A chance match on the way would have hidden it.
             let end = entries.get(if is_upwards { 0 } else { last }).and_then(|entry| entry.line);
-            found = sweep(entries, &steps, is_upwards, |entry| entry.line == end && is_plain(entry));
+            found = sweep(entries, &steps, (is_upwards, 2), |entry| entry.line == end && is_plain(entry));
             found.retain(|(_, sum)| sum.is_telling());
         }
+        // A pivot table has groups of one row too, which only its grand total can vouch for.
+        let all = sweep(entries, &steps, (is_upwards, 1), is_plain);
+        if all.len() > found.len() && add_up_to_total(entries, &all) {
+            found = all.into_iter().map(|(index, sum)| (index, Sum { terms: sum.terms.max(2), ..sum })).collect();
+        }
         found.into_iter().for_each(|(index, sum)| entries[index].sum = Some(sum));
+    }
+}
+
+/// Whether the table's first or last row is a total of all the others but these.
+fn add_up_to_total(entries: &[Entry], subtotals: &[(usize, Sum)]) -> bool {
+    let is_total = |entry: &&Entry| entry.word == Some(Word::Total) && !is_matched(entry);
+    let Some(total) = [entries.first(), entries.last()].into_iter().flatten().find(is_total) else { return false };
+    let fits = |(column, own): (usize, &Figure)| {
+        let all: f64 = entries.iter().map(|entry| entry.figures[column].value).sum();
+        let parts: f64 = subtotals.iter().map(|(index, _)| entries[*index].figures[column].value).sum();
+        own.terms > 0 && (all - parts - 2.0 * own.value).abs() <= own.value.abs() * 1e-9
+    };
+    total.figures.iter().enumerate().any(fits)
+}
+
+/// Marks each profit that is an earlier row less the rows since.
+pub fn match_results(entries: &mut [Entry]) {
+    for index in 0..entries.len() {
+        let own = &entries[index];
+        let is_difference = |start: usize| {
+            let fits = |column: usize| {
+                let costs = entries[start + 1..index].iter().filter(|it| !it.is_derived && !is_matched(it));
+                let rest = entries[start].figures[column].value - costs.map(|it| it.figures[column].value).sum::<f64>();
+                (rest - own.figures[column].value).abs() <= rest.abs() * 1e-9
+            };
+            own.figures.iter().any(|it| it.terms > 0) && (0..own.figures.len()).all(fits)
+        };
+        let is_result =
+            own.names_result && (index.saturating_sub(MOST_STARTS)..index.saturating_sub(1)).any(is_difference);
+        entries[index].is_derived |= is_result;
     }
 }
 
@@ -91,11 +134,12 @@ fn steps(entries: &[Entry]) -> Vec<f64> {
 fn sweep(
     entries: &[Entry],
     steps: &[f64],
-    is_upwards: bool,
+    (is_upwards, least_terms): (bool, u32),
     may_be_total: impl Fn(&Entry) -> bool,
 ) -> Vec<(usize, Sum)> {
     let mut running = vec![Figure::default(); steps.len()];
     let (mut starts, mut found, mut follows_total) = (vec![running.clone()], Vec::new(), false);
+    let mut recent = VecDeque::<Vec<Figure>>::new();
     for step in 0..entries.len() {
         let index = if is_upwards { entries.len() - 1 - step } else { step };
         let entry = &entries[index];
@@ -108,16 +152,26 @@ fn sweep(
             let is_tried = |place: &usize| is_labelled || follows_total || *place == 0 || place + 1 == starts.len();
             let sums =
                 (0..starts.len()).filter(is_tried).filter_map(|place| compare(entry, &starts[place], &running, steps));
+            // An area may stand beside its parts anywhere, as England and Wales does.
+            let nearby = recent.iter().filter_map(|start| compare(entry, start, &running, steps));
+            let sums = sums.chain(nearby.filter(|sum| sum.is_close && sum.surprise >= SURPRISE_ANYWHERE));
             let best = sums.max_by(|a, b| {
                 (a.is_close, a.is_near).cmp(&(b.is_close, b.is_near)).then(a.surprise.total_cmp(&b.surprise))
             });
-            let counts = |sum: &Sum| sum.is_close && sum.terms > 1 && (entry.is_nameless || sum.surprise > 0.0);
+            let counts =
+                |sum: &Sum| sum.is_close && sum.terms >= least_terms && (entry.is_nameless || sum.surprise > 0.0);
             let best = best.filter(|sum| entry.word.is_some() || counts(sum));
-            is_total |=
-                best.is_some_and(|sum| sum.is_close && (sum.terms > 1 || entry.word.is_some_and(Word::is_total)));
+            let says_total = entry.word.is_some_and(Word::is_total);
+            is_total |= best.is_some_and(|sum| {
+                sum.is_close && (sum.terms >= least_terms || says_total) || says_total && sum.is_near && sum.terms > 1
+            });
             found.extend(best.map(|sum| (index, Sum { is_above: is_upwards, ..sum })));
         }
         if !is_total {
+            if entries.len() <= MOST_SEARCHED_ANYWHERE {
+                recent.push_front(running.clone());
+                recent.truncate(MOST_PARTS);
+            }
             running.iter_mut().zip(&entry.figures).for_each(|(all, figure)| all.add(*figure));
         }
         if is_total || entry.is_only_a_label {

@@ -2,6 +2,10 @@
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Word {
+    /// `Highest` or `Count`, which only its place can confirm.
+    Statistic,
+    /// `Balance brought forward`.
+    Carried,
     /// `All regions`, which only the figures can confirm.
     All,
     Average,
@@ -16,9 +20,9 @@ const TOTALS: &str = "total totals subtotal subtotals sum summe zwischensumme ge
 /// These need no spaces around them.
 const IDEOGRAPHIC_TOTALS: [&str; 10] = ["合计", "合計", "总计", "總計", "総計", "小计", "小計", "総数", "합계", "소계"];
 const QUALIFIERS: [&str; 8] = ["grand", "sub", "sous", "général", "general", "geral", "overall", "in"];
-const WHOLES: [&str; 10] =
-    ["all", "closing", "overall", "alle", "tous", "ensemble", "todos", "world", "combined", "both"];
+const WHOLES: [&str; 9] = ["all", "overall", "alle", "tous", "ensemble", "todos", "world", "combined", "both"];
 const AVERAGES: [&str; 8] = ["average", "avg", "mean", "median", "durchschnitt", "mittelwert", "moyenne", "promedio"];
+const STATISTICS: &str = "count min minimum lowest max maximum highest range stdev";
 const LONGEST_LABEL: usize = 80;
 
 impl Word {
@@ -41,7 +45,11 @@ impl Word {
             _ if words.iter().any(is_total) || IDEOGRAPHIC_TOTALS.iter().any(|total| lower.contains(total)) => {
                 Self::WithTotal
             }
-            [only] if AVERAGES.contains(&only) => Self::Average,
+            [only] | [_, only] if AVERAGES.contains(&only) => Self::Average,
+            [only] if STATISTICS.split(' ').any(|word| word == only) => Self::Statistic,
+            [.., "brought" | "carried", "forward"] | [.., "b" | "c", "f"] | ["opening" | "closing", "balance"] => {
+                Self::Carried
+            }
             [first, ..] if WHOLES.contains(&first) => Self::All,
             _ => return None,
         })
@@ -58,4 +66,12 @@ impl Word {
         };
         text.len() <= LONGEST_LABEL && (text.as_bytes().windows(3).any(is_stem) || text.len() < 20 && !text.is_ascii())
     }
+}
+
+/// A line of a statement that is worked out from those above it.
+pub fn names_a_result(text: &str) -> bool {
+    let lower = text.get(..text.len().min(LONGEST_LABEL)).unwrap_or_default().to_lowercase();
+    ["profit", "net income", "operating income", "gross margin", "surplus", "ebit", "gewinn"]
+        .iter()
+        .any(|it| lower.contains(it))
 }
