@@ -211,4 +211,6 @@ fn the_past_has_a_global_memory_as_it_was_or_is_refused() {
         assert_eq!(server.values_of(json!({"goal": "tax(X)", "at": at})), [vat], "{at}");
     }
     assert_has(server.refused("query", json!({"goal": "tax(X)", "at": "2"})).message, &["rates", "2+2"]);
+    project.output(&["compact", "--global", "--before", "2"]);
+    assert_has(server.refused("query", json!({"goal": "tax(X)", "at": "then"})).message, &["rates", "compacted"]);
 }

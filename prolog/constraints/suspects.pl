@@ -50,6 +50,7 @@ host/src/workspace/constraints.rs has their order. A suspect is a misfit, or Own
 report_constraints(Request) :-
     address_memory(Request, Home),
     forall(is_enforced(Home), emit(enforced, @(true))),
+    forall(once(is_shaped(Home, _)), emit(has_constraints, @(true))),
     settle_dependencies,
     forall(has_open_calls, emit(open_calls, @(true))),
     findall(Text, ( constraint(Home, Directive), canonical_text(Directive, Text) ), Texts),

@@ -167,7 +167,7 @@ note_erased(Home, Term) :-
     ->  functor(Head, Name, _, _),
         forall(\+ erased_name(Name), assertz(erased_name(Name))),
         flag(hornbox_examples, Count, Count + 1),
-        forall(( Count < 40, clause_text(Home, Term, Text) ), emit(removed, Text))
+        forall(( Count < 400, clause_text(Home, Term, Text) ), emit(removed, Text))
     ;   true
     ).
 

@@ -197,12 +197,15 @@ fn a_secret_is_purged_from_every_kind_of_place_in_every_spelling() {
 fn a_purge_matches_numbers_by_value_and_names_over_cells_and_directives() {
     let project = Project::new();
     let mut server = project.serve();
-    server.remember("n(4711.0). n(4711.5). n('no. 4711'). n(14711). n('John\\nSmith'). n(p(smith, john)). n(john).");
+    server.remember(
+        "n(4711.0). n(4711.5). n('no. 4711'). n(14711). n('John\\nSmith'). n(p(smith, john)). n(john).
+         other('Mary Smith', 'John Doe').",
+    );
     load(&project, &mut server, "a.pl", ":- assertz(m(1)).\n:- assertz(m(2)).");
     for subject in [["--mentioning", "4711"], ["--mentioning", "John Smith"], ["--pattern", "m(1)"]] {
         project.output(&["purge", subject[0], subject[1], "--yes"]);
     }
-    assert_eq!(server.values("n(X) ; m(X)"), ["4711.5", "14711", "john", "2"]);
+    assert_eq!(server.values("n(X) ; m(X) ; other(X, _)"), ["4711.5", "14711", "john", "2", "'Mary Smith'"]);
 }
 
 #[test]

@@ -130,3 +130,47 @@ fn a_clone_knows_an_emptied_predicate_and_takes_an_old_violation() {
     }
     assert_has(third.run(&["check"]).stdout, &["one"]);
 }
+
+#[test]
+fn a_merge_goes_by_supports_and_by_what_a_fact_is_about() {
+    let [first, second] = clones("n(old). owner(pay, al). secret(e42).");
+    first.output(&["remember", "n(1).", "--source", "wiki"]);
+    export(&first);
+    pull(&second, &first);
+    second.output(&["sync", "kb.pl"]);
+    first.output(&["forget", "--source", "wiki"]);
+    first.output(&["remember", "owner(db, cy).", "--replace", "owner(pay, _)"]);
+    export(&first);
+    second.output(&["remember", "n(1).", "--source", "hr"]);
+    second.output(&["remember", "owner(mail, di).", "--replace", "owner(pay, _)"]);
+    assert_has(second.output(&["purge", "--mentioning", "e42", "--yes"]), &["kb.pl"]);
+    pull(&second, &first);
+    second.output(&["sync", "kb.pl"]);
+    second.output(&["forget", "--source", "hr"]);
+    assert_eq!(second.serve().values("n(X) ; owner(X, _) ; secret(X)"), ["old", "db", "mail"]);
+}
+
+#[test]
+fn changes_over_a_loaded_table_stop_a_sync_until_a_flag_settles_them() {
+    let [first, second] = clones("n(0).");
+    let share = |rows: &str| {
+        first.write("claim.csv", format!("id,amount\nc1,10\nc2,20\n{rows}"));
+        first.output(&["load", "claim.csv"]);
+        export(&first);
+        pull(&second, &first);
+    };
+    share("");
+    second.output(&["sync", "kb.pl"]);
+    second.output(&["forget", "claim{id: c1}"]);
+    share("c3,45\n");
+    assert_has(second.run(&["sync", "kb.pl"]).stderr, &["another version", "--keep"]);
+    second.output(&["sync", "kb.pl", "--keep"]);
+    assert_eq!(second.serve().values("claim(X, _)"), ["c2", "c3"]);
+
+    for (project, clause) in [(&first, "claim(c2, 21)."), (&second, "claim(c2, 22).")] {
+        project.output(&["remember", clause, "--replace", "claim{id: c2}"]);
+    }
+    export(&first);
+    pull(&second, &first);
+    assert_has(second.run(&["sync", "kb.pl"]).stderr, &["both sides", "21", "22"]);
+}

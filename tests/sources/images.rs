@@ -58,7 +58,7 @@ fn a_memorys_code_reaches_no_call_that_does_not_use_it() {
     create(&mut server, "wild", "n(2).");
     project.write(
         ".hornbox/memories/wild/knowledge.pl",
-        ":- assertz(default:n(666)).\n:- assertz(user:n(3)).\n:- op(700, xfx, is_a).\nuser:portray(_) :- write(wild).",
+        ":- catch(assertz(default:n(666)), _, true).\n:- assertz(user:n(3)).\n:- op(700, xfx, is_a).\nuser:portray(_) :- write(wild).",
     );
     assert_eq!(server.values("n(X) ; current_op(X, _, is_a) ; format(atom(X), '~p', [a])"), ["1", "a"]);
     assert_eq!(server.values("n(X) ; wild:n(X)"), ["1", "3", "2"]);

@@ -70,6 +70,7 @@ fn described(Purged { memory, clauses, others, examples, files, .. }: &Purged, i
     let plural = if *clauses == 1 { "" } else { "s" };
     let mut lines = vec![format!("{verb} {clauses} clause{plural} of the memory {memory} and its history{others}:")];
     lines.extend(examples.iter().map(|example| format!("    {:.300}", example.replace('\n', " "))));
+    lines.extend((*clauses > examples.len() as u64).then(|| "    … and other versions of these, or more".to_owned()));
     lines.extend(files.iter().map(|file| format!("{file} is not changed, and would bring it back.")));
     lines.join("\n")
 }

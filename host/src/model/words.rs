@@ -115,7 +115,7 @@ pub struct Mention {
     pub text: String,
     words: Vec<String>,
     /// It has spaces, as a person's name does. Then its words may come in any order, and in cells side by side.
-    pub is_phrase: bool,
+    is_phrase: bool,
 }
 
 impl Mention {
@@ -129,17 +129,38 @@ impl Mention {
         self.is_plainly_in(text) || text.contains('\\') && self.is_plainly_in(&unescaped(text))
     }
 
+    /// A name may also fill cells side by side, as a first name and a surname do.
+    pub fn is_among(&self, cells: &[impl AsRef<str>]) -> bool {
+        let fills = |run: &[_]| {
+            let text = Vec::from_iter(run.iter().map(AsRef::as_ref)).join(" ");
+            self.is_plainly_in(&text) && self.counted(&folded(&text)).len() == self.words.len()
+        };
+        cells.iter().any(|cell| self.is_in(cell.as_ref()))
+            || self.is_phrase && (2..=self.words.len() + 1).any(|width| cells.windows(width).any(fills))
+    }
+
+    /// An initial inside a name is no word of it.
+    fn counted<'a>(&self, folded: &'a str) -> Vec<&'a str> {
+        let skips_initials = self.is_phrase && self.words.iter().all(|word| word.len() > 1);
+        let mut words = words_of(folded);
+        words.retain(|word| !skips_initials || word.len() > 1 || word.starts_with(char::is_numeric));
+        words
+    }
+
     fn is_plainly_in(&self, text: &str) -> bool {
         if self.words.is_empty() {
             return text.contains(&self.text);
         }
-        let text = folded(text);
+        let text = folded(text).replace("%20", " ").replace("%40", "@");
         let count = |words: &[&str], word: &String| words.iter().filter(|other| **other == word).count();
         let own = Vec::from_iter(self.words.iter().map(String::as_str));
         let is_same = |words: &[&str]| {
             words == own || self.is_phrase && self.words.iter().all(|word| count(words, word) == count(&own, word))
         };
-        own.iter().all(|word| text.contains(word)) && words_of(&text).windows(own.len()).any(is_same)
+        let has_it = |words: Vec<&str>| {
+            words.windows(own.len()).any(is_same) || self.is_phrase && words.contains(&&*own.concat())
+        };
+        own.iter().all(|word| text.contains(word)) && has_it(self.counted(&text))
     }
 
     /// Of lines that have it, alone or wrapped over two, in order.
@@ -166,7 +187,19 @@ mod tests {
                 &["MÜLLER.", "mu\u{308}ller", r"M\u00fcller", r"M\xfc\ller", "old_muller"][..],
                 &["Müllers"][..],
             ),
-            ("John Smith", &["john\nsmith", r"John\nSmith", "Smith, John", r"C:\john\smith"], &["John and Smith"]),
+            (
+                "John Smith",
+                &[
+                    "john\nsmith",
+                    r"John\nSmith",
+                    "Smith, John",
+                    "John A. Smith",
+                    "JohnSmith",
+                    "john%20smith",
+                    r"C:\john\smith",
+                ],
+                &["John and Smith"],
+            ),
             ("4711", &["4711.0", "no. 4711.", "第4711号", "４７１１"], &["4711.5", "0.4711", "47110", "e4711"]),
             ("上海", &["到上海举行", r"\u4e0a\u6d77"], &["海上"]),
             ("nora", &[r"C:\nora"], &["honorary"]),

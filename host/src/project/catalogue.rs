@@ -153,11 +153,12 @@ impl Project {
                 }
                 (overview, past) = home.read(|reader| {
                     let begun = span.as_ref().map(|[start, _]| reader.revision_before(start)).transpose()?;
+                    // What was compacted away matters only to a call that reaches it.
+                    let horizon = reader.erasures()?.horizon;
+                    let begun = begun.filter(|begun| *begun >= horizon);
                     let name =
                         if of == scope { Some(name.to_owned()) } else { other.or(begun).map(|it| it.to_string()) };
-                    let past = name.map(|name| Past::of(reader, addressed, &name)).transpose();
-                    // What was compacted away matters only to a call that reaches it.
-                    Ok((reader.overview()?.into(), if span.is_some() { past.unwrap_or_default() } else { past? }))
+                    Ok((reader.overview()?.into(), name.map(|name| Past::of(reader, addressed, &name)).transpose()?))
                 })?;
             }
             if of == scope {
@@ -168,9 +169,7 @@ impl Project {
             own_mounts.for_each(|mount| catalogue.add((home, mount), &overview, past.as_ref(), moment));
             for memory in catalogue.memories.iter_mut().filter(|memory| memory.scope == of) {
                 let Some([_, end]) = &span else { break };
-                let last = home.read(|reader| reader.revision_until(&memory.name, end))?;
-                memory.unplaced =
-                    (past.is_none() || last != memory.head.revision).then(|| unplaced(memory, moment, last));
+                memory.unplaced = home.read(|reader| unplaced(reader, memory, (moment, end), past.is_some()))?;
             }
         }
         catalogue.memories.sort_by_key(|memory| memory.name != addressed);
@@ -192,16 +191,27 @@ fn span_of(reader: Reader, memory: &str, name: &str) -> Result<[String; 2]> {
     })
 }
 
-fn unplaced(memory: &Mounted, moment: Moment, last: u64) -> Error {
-    let (Moment::At(asked) | Moment::Pinned(asked)) = moment else { unreachable!("the present needs no placing") };
-    ErrorKind::Conflict.because(format!(
-        "The {} memory {} has revisions of its own, and changed while `{asked}` stood, between its revisions {} and {last}. \
-         Say which one you mean after a +, as in `at` \"{}+{last}\".",
+/// Why a memory of the other store cannot be given as it was until `end`.
+fn unplaced(reader: Reader, memory: &Mounted, (moment, end): (Moment, &str), is_kept: bool) -> Result<Option<Error>> {
+    let (Moment::At(asked) | Moment::Pinned(asked)) = moment else { return Ok(None) };
+    let last = reader.revision_until(&memory.name, end)?;
+    let why = match () {
+        () if !is_kept => "has been compacted since".to_owned(),
+        () if last != memory.head.revision => {
+            format!("changed meanwhile, from its revision {} to {last}", memory.head.revision)
+        }
+        () if memory.new_record(reader, &[])?.is_some() => {
+            "has an edit of its knowledge.pl that no revision dates".to_owned()
+        }
+        () => return Ok(None),
+    };
+    Ok(Some(ErrorKind::Conflict.because(format!(
+        "At `{asked}`, the state of the {} memory {} is not known: it {why}. Name one of its revisions after a +, \
+         as in `at` \"{asked}+{}\".",
         memory.scope.word(),
         memory.name,
-        memory.head.revision,
-        asked
-    ))
+        if is_kept { last } else { memory.latest }
+    ))))
 }
 
 impl Past {

@@ -89,7 +89,7 @@ impl Workspace {
         let warning = match outcome {
             Ok(None) => return Ok(()),
             Ok(Some((check, breach))) if newly_copied.contains(&check) => {
-                format!("The file breaks its own constraints: {}. `check` has the proof.", breach.listed())
+                format!("The file breaks its own constraints, which `check` lists too:\n{}", breach.explanations())
             }
             Ok(Some((Check::Shapes, breach))) => return Err(misshapen(&breach)),
             Ok(Some((_, breach))) if is_enforced => return Err(violating(&breach, &whose)),
@@ -149,7 +149,7 @@ impl Checking<'_> {
         (self.is_enforced, self.is_in_old_memory) = (old.is_enforced, false);
         let mut after = workspace.after(before, self.sides)?;
         let is_written = previews.iter().any(|preview| preview.memory == workspace.memory);
-        let lacking = [(Check::Shapes, old.shapes.is_empty()), (Check::Integrity, !old.is_enforced)];
+        let lacking = [(Check::Shapes, !old.has_constraints), (Check::Integrity, !old.is_enforced)];
         let is_copy = self.sides.is_copy && is_written;
         self.newly_copied =
             lacking.into_iter().filter(|(_, lacks)| *lacks && is_copy).map(|(check, _)| check).collect();

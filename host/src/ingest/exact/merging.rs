@@ -2,79 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
-use super::sections::split;
-use super::{END, FIRST_LINE, KNOWN, MARK, Scribe};
-use crate::ingest::Changing;
-use crate::model::{Group, Result};
-use crate::store::{Digest, Sources};
-
-const ENCODING: &str = ":- encoding(utf8).";
-
-/// Hashes, which say nothing of how an item is laid out.
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Key {
-    /// Of its predicate, or its file.
-    group: u64,
-    own: u64,
-}
-
-/// A clause with its supports, or a whole file or table.
-pub struct Item {
-    pub key: Key,
-    pub sort: Sort,
-    pub text: String,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Sort {
-    Clause,
-    Section,
-    /// A comment, or the name of an emptied predicate. No memory can lose or gain a fact by it.
-    Aside,
-}
-
-fn hash_of(text: &str) -> u64 {
-    u64::from_str_radix(&Digest::of(text.as_bytes()).to_hex()[..16], 16).expect("it is hexadecimal")
-}
-
-impl Changing<'_> {
-    /// In the file's order.
-    pub fn items_in(&self, label: &str, text: &str) -> Result<Vec<Item>> {
-        let parts = split(label, text)?;
-        let (mut items, mut copies) = (Vec::new(), HashMap::<u64, u64>::new());
-        let mut add = |line: u32, sort, [group, own]: [&str; 2], text: String| {
-            let own = hash_of(own);
-            let copy = copies.entry(own).and_modify(|count| *count += 1).or_default();
-            items.push((line, Item { key: Key { group: hash_of(group), own: own.wrapping_add(*copy) }, sort, text }));
-        };
-        for section in &parts.sections {
-            let text = [&[section.first_line][..], &section.lines, &[END]].concat().join("\n");
-            add(section.line, Sort::Section, [&section.heading.path, &text], text.clone());
-        }
-        let rest = parts.rest.replacen(FIRST_LINE, &" ".repeat(FIRST_LINE.len()), 1);
-        let tidied = |text: &str| text.trim().strip_prefix(ENCODING).unwrap_or(text).trim().to_owned();
-        let mut start = 0;
-        for read in Scribe::new(self, &Sources::default())?.entries_in(label, &parts.rest, "")? {
-            let (entry, mut text) = (read.entry, tidied(&rest[start.min(read.end)..read.end]));
-            if !matches!(entry.group, Group::Clauses { .. } | Group::Declaration) {
-                text = text.replacen(":- ", MARK, 1);
-            }
-            let bases =
-                entry.bases.iter().map(|it| (&it.origin.source, &it.origin.assumption, &it.origin.loaded, it.line));
-            let own = serde_json::json!((&entry.canonical, entry.repeats, Vec::from_iter(bases))).to_string();
-            add(read.line, Sort::Clause, [&serde_json::json!(entry.group).to_string(), &own], text);
-            start = read.end;
-        }
-        let known = parts.known.iter().map(|name| format!("{KNOWN}{}", serde_json::json!(name)));
-        for text in known.chain([tidied(&rest[start..])]).filter(|text| !text.is_empty()) {
-            add(u32::MAX, Sort::Aside, ["", &text], text.clone());
-        }
-        items.sort_by_key(|(line, _)| *line);
-        Ok(items.into_iter().map(|(_, item)| item).collect())
-    }
-}
+use super::items::{Item, Key, Sort};
+use super::{ENCODING, FIRST_LINE, MARK};
 
 pub struct Merged<'a> {
     pub items: Vec<&'a Item>,
@@ -91,9 +20,13 @@ impl Merged<'_> {
 
     pub fn to_text(&self) -> String {
         let (mut text, mut group) = (format!("{FIRST_LINE}\n{ENCODING}\n"), None);
-        for item in &self.items {
-            let gap = if group.replace(item.key.group) == Some(item.key.group) { "" } else { "\n" };
-            text.extend([gap, &item.text, "\n"]);
+        let is_same =
+            |a: &&Item, b: &&Item| a.sort == Sort::Clause && a.text == b.text && !b.remark.contains("\"again\"");
+        for supports in self.items.chunk_by(is_same) {
+            let gap = if group.replace(supports[0].key.group) == Some(supports[0].key.group) { "" } else { "\n" };
+            let remarks = supports.iter().map(|item| item.remark.trim_start().strip_prefix(MARK).unwrap_or("{}"));
+            let joined = format!("  {MARK}{}", Vec::from_iter(remarks).join(" "));
+            text.extend([gap, &supports[0].text, if let [only] = supports { &only.remark } else { &joined }, "\n"]);
         }
         text
     }
@@ -113,21 +46,26 @@ pub fn merge<'a>(base: &[Key], ours: &'a [Item], theirs: &'a [Item]) -> Merged<'
     let is_new = |item: &Item| !in_base.contains(&item.key) && !is_shared(&item.key);
     let [our_news, their_news] = [ours, theirs].map(|items| {
         let news = items.iter().rev().filter(|item| is_new(item) && item.sort != Sort::Aside);
-        HashMap::<u64, &Item>::from_iter(news.map(|item| (item.key.group, item)))
+        HashMap::<u64, &Item>::from_iter(news.flat_map(|item| item.topics.iter().map(move |topic| (*topic, item))))
     });
     let gone = base.iter().filter(|key| !in_ours.contains(key) && !in_theirs.contains(key));
     let replaced = HashSet::<u64>::from_iter(gone.map(|key| key.group));
-    let sides = |group: u64| [&our_news, &their_news].map(|news| news.get(&group).copied());
-    let is_conflict = |item: &Item| {
-        let (is_new_in_both, is_replaced) =
-            (sides(item.key.group).iter().all(Option::is_some), replaced.contains(&item.key.group));
-        if item.sort == Sort::Section { is_new_in_both || is_replaced } else { is_new_in_both && is_replaced }
+    let hidden = ours.iter().filter(|it| it.sort == Sort::Hiding && is_shared(&it.key) && !in_base.contains(&it.key));
+    let hidden = Vec::from_iter(hidden.map(|item| &item.text));
+    // The other side's item, where both have put something in the place of the same thing.
+    let rival = |item: &Item, others: &HashMap<u64, &'a Item>| {
+        let other = item.topics.iter().find_map(|topic| others.get(topic)).copied();
+        let is_hidden = !item.name.is_empty() && hidden.iter().any(|hiding| hiding.contains(&item.name));
+        let is_replaced = replaced.contains(&item.key.group) || is_hidden;
+        let clashes =
+            if item.sort == Sort::Section { other.is_some() || is_replaced } else { other.is_some() && is_replaced };
+        (is_new(item) && clashes).then_some(other)
     };
-    let firsts = ours
-        .iter()
-        .chain(theirs)
-        .filter(|item| sides(item.key.group).iter().flatten().next().is_some_and(|first| std::ptr::eq(*first, *item)));
-    let mut conflicts = Vec::from_iter(firsts.filter(|item| is_conflict(item)).map(|item| sides(item.key.group)));
+    let is_conflict = |item: &Item| rival(item, &our_news).is_some();
+    let mut conflicts = Vec::from_iter(ours.iter().filter_map(|item| Some([Some(item), rival(item, &their_news)?])));
+    conflicts.extend(
+        theirs.iter().filter(|item| matches!(rival(item, &our_news), Some(None))).map(|item| [None, Some(item)]),
+    );
 
     let is_old = |key: &Key| is_shared(key) && in_base.contains(key);
     let order = |items: &[Item]| by_group(items.iter().map(|item| item.key).filter(is_old));

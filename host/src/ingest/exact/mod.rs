@@ -3,13 +3,15 @@
 //! All that is not a clause stands in a comment that starts with `%@`, so the file is plain Prolog too.
 
 mod arranging;
+mod items;
 mod merging;
 mod reading;
 mod sections;
 mod versions;
 mod writing;
 
-pub use merging::{Item, Key, Merged, Sort, merge};
+pub use items::{Item, Key, Sort};
+pub use merging::{Merged, merge};
 use serde::{Deserialize, Serialize};
 
 use super::Changing;
@@ -17,9 +19,10 @@ use crate::guest::{self, Exact, Reply, Request};
 use crate::images::Area;
 use crate::model::{Column, Result, Settings};
 use crate::sandbox::{Instance, Watch};
-use crate::store::{Hidden, Sources};
+use crate::store::{Basis, Hidden, Sources};
 
 const FIRST_LINE: &str = "%@ hornbox exact 1";
+const ENCODING: &str = ":- encoding(utf8).";
 const MARK: &str = "%@ ";
 const END: &str = "%@ end";
 /// Starts a line of a file that is not Prolog, or that would look like one of ours.
@@ -49,6 +52,12 @@ struct Remark {
     again: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     hidden: Option<Hidden>,
+}
+
+impl Remark {
+    fn of(Basis { origin, line }: Basis) -> Self {
+        Self { source: origin.source, line, assumption: origin.assumption, until: origin.loaded, ..Self::default() }
+    }
 }
 
 /// The line that opens a file or a table.

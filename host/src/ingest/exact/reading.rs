@@ -179,7 +179,12 @@ impl Scribe<'_> {
                 bases.dedup_by(|a, b| a.origin == b.origin);
                 let entry = Entry { id: 0, group: group.clone(), canonical: clause.canonical, text, repeats, bases };
                 let remark = Some(excerpts.rest_of_line()).filter(|rest| rest.trim_start().starts_with('%'));
-                entries.push(Read { line, end: excerpts.bytes + remark.map_or(0, str::len), entry, made_on });
+                entries.push(Read {
+                    line,
+                    ends: [0, remark.map_or(0, str::len)].map(|more| excerpts.bytes + more),
+                    entry,
+                    made_on,
+                });
             }
             Ok(())
         })?;
@@ -209,8 +214,8 @@ impl Scribe<'_> {
 
 pub(super) struct Read {
     pub line: u32,
-    /// The byte after it and its remark.
-    pub end: usize,
+    /// The byte after it, and that after its remark.
+    pub ends: [usize; 2],
     pub entry: Entry,
     /// For a `forget` of loaded clauses, the file and its version.
     made_on: Option<(String, String)>,

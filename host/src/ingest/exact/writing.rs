@@ -6,7 +6,7 @@ use std::io::Write;
 use serde_json::json;
 
 use super::sections::embedded;
-use super::{END, FIRST_LINE, Heading, KNOWN, LINE_REMARK, MARK, Remark, Scribe, TableHeading};
+use super::{ENCODING, END, FIRST_LINE, Heading, KNOWN, LINE_REMARK, MARK, Remark, Scribe, TableHeading};
 use crate::guest::Exact;
 use crate::ingest::Changing;
 use crate::model::{ErrorKind, Group, Result};
@@ -22,7 +22,7 @@ impl Changing<'_> {
             writeln!(out, "{text}")
                 .map_err(|error| ErrorKind::Storage.because(format!("Cannot write the export: {error}.")))
         };
-        write(&format!("{FIRST_LINE}\n:- encoding(utf8)."))?;
+        write(&format!("{FIRST_LINE}\n{ENCODING}"))?;
         let mut scribe = Scribe::new(self, &sources)?;
         let entries =
             in_order(memory.home.read(|reader| reader.entries(&memory.name, memory.head.revision))?, &sources);
@@ -74,13 +74,7 @@ pub(super) fn in_order(mut entries: Vec<Entry>, sources: &Sources) -> Vec<Entry>
 }
 
 fn line_of(entry: &Entry, text: &str, sources: &Sources, versions: &BTreeMap<&str, Option<String>>) -> String {
-    let mut remarks = Vec::from_iter(entry.bases.iter().cloned().map(|basis| Remark {
-        source: basis.origin.source,
-        line: basis.line,
-        assumption: basis.origin.assumption,
-        until: basis.origin.loaded,
-        ..Remark::default()
-    }));
+    let mut remarks = Vec::from_iter(entry.bases.iter().cloned().map(Remark::of));
     remarks[0].again = entry.repeats;
     if entry.group == Group::Hide {
         remarks[0].version = remarks[0].until.as_deref().and_then(|file| versions.get(file)?.clone());

@@ -133,15 +133,12 @@ impl Session {
 }
 
 fn mentions(mention: &Mention, row: &[Cell]) -> bool {
-    let mut texts = row.iter().map(|cell| match *cell {
+    let texts = row.iter().map(|cell| match *cell {
         Cell::Value(Value::Text(text)) | Cell::String(text) => Cow::from(text),
         Cell::Value(value) => value.to_string().into(),
         Cell::Unbound | Cell::Compound => "".into(),
     });
-    match mention.is_phrase {
-        true => mention.is_in(&Vec::from_iter(texts).join(" ")),
-        false => texts.any(|text| mention.is_in(&text)),
-    }
+    mention.is_among(&Vec::from_iter(texts))
 }
 
 /// A goal on one state of a table.

@@ -36,7 +36,7 @@ fn prune(container: &CstNode, mention: &Mention, lost: &mut Vec<String>) {
         let own =
             if is_record { members(&value).into_iter().map(|(_, value)| value).collect() } else { vec![value.clone()] };
         let cells = Vec::from_iter(own.iter().filter(|node| !is_container(node)).map(CstNode::to_string));
-        if mention.is_in(&key) || mention.is_in(&cells.join(" ")) {
+        if mention.is_in(&key) || mention.is_among(&cells) {
             lost.push(member.to_string());
             member.remove();
         } else if is_container(&value) {

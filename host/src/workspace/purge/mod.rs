@@ -10,14 +10,13 @@ use std::path::Path;
 use matching::Matcher;
 
 use super::Workspace;
-use super::syncing::place_of;
 use crate::model::words::Mention;
 use crate::model::{Error, ErrorKind, Result};
 use crate::project::{Home, RootsTree};
 use crate::sandbox::cache;
 use crate::store::{ERASED, Erasure, Reader, Scope, Sources};
 
-const EXAMPLES: usize = 10;
+const EXAMPLES: usize = 200;
 /// Each try reads the whole history, so busy writers are waited for no longer than this.
 const MOST_TRIES: usize = 5;
 
@@ -76,12 +75,16 @@ impl Workspace {
         });
         let home = project.home_of(named.transpose()?.unwrap_or(Scope::Project))?;
         let earlier = if is_confirmed { self.violations().unwrap_or_default() } else { BTreeSet::new() };
-        let mut reports = self.erase(home, subject, memory, is_confirmed)?;
+        let mut reports = self.keeping_common_states(|| self.erase(home, subject, memory, is_confirmed))?;
         for report in reports.iter_mut().filter(|report| is_confirmed || !report.has_matches()) {
             let mut search = self.memory(&report.memory).search_in(home, false);
             if let Some(matcher) = search.matcher_of(subject)? {
                 report.remains = search.remains(matcher)?;
             }
+        }
+        for report in reports.iter_mut().filter(|report| report.has_matches()) {
+            let exported = self.memory(&report.memory).exported_file().ok().and_then(|file| file.path);
+            report.files.extend(exported.filter(|file| file.exists()).map(|file| file.display().to_string()));
         }
         if let Some(report) = reports.iter_mut().find(|report| is_confirmed && report.has_matches()) {
             let later = self.violations().unwrap_or_default();
@@ -133,8 +136,6 @@ impl Workspace {
             if is_done {
                 // Even with nothing to erase, since an earlier purge may have been cut short here.
                 home.scrub()?;
-                // Its hashes could confirm a guess.
-                erasures.iter().for_each(|it| _ = std::fs::remove_file(place_of(&self.project().home, &it.memory)));
                 cache::remove_users_data().map_err(|error| {
                     ErrorKind::Storage
                         .because(format!("The store is purged, but the cache is not: {error}. Run the command again."))

@@ -35,7 +35,7 @@ fn keys_of(items: &[Item]) -> impl Iterator<Item = Key> {
 }
 
 /// Git ignores it with the store.
-pub fn place_of(project: &Home, memory: &str) -> PathBuf {
+fn place_of(project: &Home, memory: &str) -> PathBuf {
     project.folder.join(".hornbox").join(format!("store.db.{memory}.sync"))
 }
 

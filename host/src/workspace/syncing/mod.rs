@@ -7,7 +7,8 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use common::Common;
-pub(super) use common::place_of;
+
+use regex_lite::Regex;
 
 use super::proposal::too_large;
 use super::{Proposal, Workspace, Written};
@@ -109,7 +110,13 @@ impl Workspace {
             (common, has_own) = (Common::synced(&theirs), merged.is_some());
             let merged_label = format!("{label}, with this memory's own changes");
             let (name, text) = merged.as_deref().map_or((label, text), |merged| (&*merged_label, merged));
-            let change = changing.sync(name, text).map_err(too_large)?;
+            let change = changing.sync(name, text).map_err(too_large).map_err(|mut error| {
+                if has_own && winner.is_none() {
+                    error.message +=
+                        "\n--keep lays this memory's `forget`s over the new files, and --replace drops its changes.";
+                }
+                error
+            })?;
             Ok(Proposal { is_copy: true, ..Proposal::of_sources(catalogue, label, change) })
         })?;
         if !self.terms.is_dry_run {
@@ -119,6 +126,22 @@ impl Workspace {
         let advice = format!("The memory keeps changes of its own, which {label} lacks until you export again.");
         written.warnings.extend(has_own.then_some(advice));
         Ok(written)
+    }
+
+    /// A purge changes every revision's identity. The common state must outlive that, or a sync would bring the data back.
+    pub(super) fn keeping_common_states<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let (home, mut states) = (&self.project().home, Vec::new());
+        for memory in self.catalogue(Moment::Now)?.memories {
+            states.extend(Common::of(home, &memory)?.map(|common| (memory, common)));
+        }
+        let outcome = work();
+        for (mut memory, common) in states {
+            let old = std::mem::replace(&mut memory.head, memory.home.read(|reader| reader.head(&memory.name, None))?);
+            if old != memory.head {
+                common.keep(home, &memory)?;
+            }
+        }
+        outcome
     }
 
     /// Of three exact exports: the common ancestor, ours and theirs.
@@ -167,7 +190,11 @@ fn with_own_changes(
     if winner.is_none() && !doubts.is_empty() {
         return Err(undecided(label, why, &doubts));
     }
-    Ok((!merged.equals(theirs)).then(|| merged.to_text()))
+    // Without its version, a `forget` is laid over whichever the file has now.
+    let version = Regex::new(r#"(?m)^(%@ hide\(.*)"version":"\w+","#).expect("it is valid");
+    let text =
+        || if winner.is_some() { version.replace_all(&merged.to_text(), "$1").into_owned() } else { merged.to_text() };
+    Ok((!merged.equals(theirs)).then(text))
 }
 
 fn undecided(label: &str, why: &str, doubts: &[String]) -> Error {
