@@ -74,16 +74,24 @@ pub fn merge<'a>(base: &[Key], ours: &'a [Item], theirs: &'a [Item]) -> Merged<'
         let differs = |item: &&Item| our_order.get(&item.key.group) != their_order.get(&item.key.group);
         conflicts.push([ours, theirs].map(|items| items.iter().find(differs)));
     }
-    let ours = Vec::from_iter(ours.iter().filter(|item| is_shared(&item.key) || is_new(item)));
-    let theirs =
-        Vec::from_iter(theirs.iter().filter(|item| is_shared(&item.key) || is_new(item) && !is_conflict(item)));
+    let stays = |item: &Item, is_ours: bool| is_shared(&item.key) || is_new(item) && (is_ours || !is_conflict(item));
+    let staying = theirs.iter().filter(|it| stays(it, false)).chain(ours.iter().filter(|it| stays(it, true)));
+    let files =
+        HashMap::<u64, &Item>::from_iter(staying.filter(|it| it.sort == Sort::Section).map(|it| (it.key.group, it)));
+    // A file's new version takes the place of its old one, so that what came after it still does.
+    let [ours, theirs] = [(ours, true), (theirs, false)].map(|(items, is_ours)| {
+        let kept = |item: &'a Item| files.get(&item.key.group).copied().or(stays(item, is_ours).then_some(item));
+        Vec::from_iter(items.iter().filter_map(kept))
+    });
     let (frame, other) = if our_order == old { (theirs, ours) } else { (ours, theirs) };
-    Merged { items: interleaved(frame, other, is_shared), conflicts }
+    Merged { items: interleaved(frame, other), conflicts }
 }
 
 /// What only `other` has follows the same clause as it does there, or else comes before the same one.
-fn interleaved<'a>(frame: Vec<&'a Item>, other: Vec<&'a Item>, is_shared: impl Fn(&Key) -> bool) -> Vec<&'a Item> {
+fn interleaved<'a>(frame: Vec<&'a Item>, other: Vec<&'a Item>) -> Vec<&'a Item> {
     let places = HashMap::<Key, usize>::from_iter(frame.iter().enumerate().map(|(place, item)| (item.key, place)));
+    let in_other = HashSet::<Key>::from_iter(other.iter().map(|item| item.key));
+    let is_shared = |key: &Key| places.contains_key(key) && in_other.contains(key);
     let (mut added, mut place) = (vec![Vec::new(); frame.len() + 1], 0);
     for item in other {
         if is_shared(&item.key) {
