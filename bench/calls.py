@@ -39,27 +39,23 @@ def main() -> None:
             def theirs(goal: str, program: str) -> None:
                 assert other.call("execute_prolog", prolog_code=program, query=goal)["success"]
 
-            trivial = median_ms(lambda: server.prove("X = 1"), 1000)
-            their_trivial = median_ms(lambda: theirs("X = 1", "a."), 50)
-            small = median_ms(lambda: server.prove("ancestor(tom, X)", program=FAMILY), 1000)
-            their_small = median_ms(lambda: theirs("ancestor(tom, X)", FAMILY), 50)
+            def both(name: str, goal: str, program: str) -> list[str]:
+                given = {"program": program} if program else {}
+                own = median_ms(lambda: server.prove(goal, **given), 1000)
+                their = median_ms(lambda: theirs(goal, program or "a."), 50)
+                return [name, f"{own:.2f} ms", f"prolog-reasoner: {their:.1f} ms", f"1/{their / own:.0f}"]
+
+            calls = [
+                both("a trivial query", "X = 1", ""),
+                both("a program of one clause, and its goal", "a(X)", "a(1)."),
+                both("a program of seven clauses, and its goal", "ancestor(tom, X)", FAMILY),
+            ]
             idle = resident_mb(server.process.pid)
     print_table(
         ["Measure", "Hornbox", "Compared with", "Ratio"],
         [
             ["spawn to first answer", f"{start:.1f} ms", f"`swipl -g halt`: {native:.1f} ms", f"{start / native:.1f}"],
-            [
-                "a trivial query",
-                f"{trivial:.2f} ms",
-                f"prolog-reasoner: {their_trivial:.1f} ms",
-                f"1/{their_trivial / trivial:.0f}",
-            ],
-            [
-                "a small program and its goal",
-                f"{small:.2f} ms",
-                f"prolog-reasoner: {their_small:.1f} ms",
-                f"1/{their_small / small:.0f}",
-            ],
+            *calls,
             ["resident when idle", f"{idle:.0f} MB", "", ""],
             ["very first start, to `tools/list`", f"{1000 * listed:.0f} ms", "", ""],
             ["very first start, to an answer", f"{compiled:.1f} s", "", ""],

@@ -27,13 +27,13 @@ and every cache filled here is free in all later calls.
 :- asserta(user:file_search_path(library, '/hornbox/library')).
 :- asserta(user:file_search_path(autoload, '/hornbox/library')), reload_library_index.
 
-:- use_module(solve/walls, []).
-:- use_module(solve/fast_terms, []).
-:- use_module(memory/libraries, [preload_libraries/0]).
+:- use_module(engine/refusals, []).
+:- use_module(engine/fast_terms, []).
+:- use_module(engine/libraries, [preload_libraries/0]).
 :- preload_libraries.
 :- use_module(library/money, []).
-:- use_module(protocol/main, []).
-:- use_module(protocol/component, []).
+:- use_module(requests/main, []).
+:- use_module(requests/component, []).
 :- use_module(warm_up, [warm_up/0]).
 % Module user is the addressed memory, whose predicates and operators must not reach our own code.
 :- forall(( current_module(Module), sub_atom(Module, 0, _, _, hornbox_) ), set_module(Module:base(system))).

@@ -10,21 +10,20 @@ only when it needs them. A view throws all that away, so it is done once, before
 :- use_module(library(lists), [member/2]).
 :- use_module(library(ordsets), [ord_subtract/3]).
 :- use_module(solve/answers, [answer_json/4]).
-:- use_module(memory/arithmetic, [check_arithmetic_errors/0]).
-:- use_module(protocol/errors, [describe_error/4]).
-:- use_module(protocol/host, [event_text/3]).
-:- use_module(protocol/main, [serve/1]).
+:- use_module(memory/errors/errors, [describe_error/4]).
+:- use_module(base/host, [event_text/3]).
+:- use_module(requests/main, [serve/1]).
 :- use_module(memory/memories, [memory_module/2, module_home/2]).
-:- use_module(memory/reach, [list_memories/2]).
-:- use_module(protocol/reader, [read_goal/4]).
+:- use_module(memory/aliases, [list_memories/2]).
+:- use_module(base/reader, [read_goal/4]).
 :- use_module(solve/solve, [solution/3]).
 :- use_module(solve/stray_modules, [note_settled_modules/0]).
+:- use_module(engine/compiler, [keeping_modules/1]).
 
 %!  warm_up is det.
 warm_up :-
     forall(sample(Library, Text), run_sample(Library, Text)),
     leaving_no_trace(forall(sample_request(Request), \+ serve(=(Request)))),
-    check_arithmetic_errors,
     abolish_all_tables,
     list_memories([default], []),
     note_settled_modules,
@@ -55,7 +54,7 @@ run_sample(Library, Text) :-
           Exception,
           describe_error(Exception, _, _, _)).
 
-sample_request(_{op: "query", memory: "warm up", hints: true, coded: true,
+sample_request(_{op: "query", memory: "warm up", hints: true, restarts: true,
                  goal: Goal, program: Program, program_label: "warm up"}) :-
     Program = "age(ann, 30). age('Bo B', 4). pair(a-1, [x]).\n\c
                adult(Name) :- age(Name, Age), Age >= 18, \\+ Name = x, ( Age > 1 -> _ is Age + 1 ; true ).\n\c
@@ -67,16 +66,11 @@ sample_request(_{op: "query", memory: "warm up", hints: true, coded: true,
 leaving_no_trace(Goal) :-
     findall(Clause, state_clause(Clause), Before),
     findall(Name, nb_current(Name, _), Variables),
-    '$current_typein_module'(Typein),
-    '$current_source_module'(Source),
     Home = hornbox_sample_memory,
     set_module(Home:base(system)),
     assertz(memory_module('warm up', Home)),
     assertz(module_home(Home, Home)),
-    call(Goal),
-    unload_file('warm up'),
-    '$set_typein_module'(Typein),
-    '$set_source_module'(Source),
+    keeping_modules(( call(Goal), unload_file('warm up') )),
     forall(( nb_current(Name, _), sub_atom(Name, 0, _, _, hornbox_), \+ memberchk(Name, Variables) ), nb_delete(Name)),
     sort(Before, Kept),
     findall(Clause, state_clause(Clause), Now),

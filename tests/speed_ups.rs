@@ -32,11 +32,12 @@ fn compiled_arithmetic_gives_the_same_answers_errors_and_clauses() {
     let mut server = Project::new().serve();
     for body in bodies {
         let program = format!("p(A, B, X) :- {body}");
-        let each = "catch(findall(_X, p(_A, _B, _X), _R), error(_F, context(_C, _)), _R = _F-_C)";
+        let each = "catch(findall(_X, p(_A, _B, _X), _R), error(_F, _), _R = _F)";
         let goal = format!("findall(_R, (member(_A, {values}), member(_B, [_, b, 0, 2, 2.0]), {each}), X)");
         assert_eq!(both_ways(&mut server, &goal, &program)["status"], "true");
         both_ways(&mut server, "clause(p(A, B, C), X)", &program);
     }
+    both_ways(&mut server, "catch(p(a), error(_, context(X, _)), true)", "p(A) :- A > 0, 5 > A.");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Every MCP tool and every command of the `hornbox` binary is a thin layer over [`Workspace`].
 //! Its methods block; from async code, call them in `spawn_blocking`.
+//! `examples/library.rs` loads a table, decides, compares, tests and makes a guarded write.
 //!
 //! ```
 //! use hornbox::{Options, Query, Remember, Workspace};
@@ -24,6 +25,14 @@ mod tools;
 
 mod workspace;
 
+mod review;
+
+mod writing;
+
+mod asking;
+
+mod paging;
+
 mod ingest;
 
 mod images;
@@ -40,10 +49,11 @@ mod model;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use model::{Error, ErrorKind, Hint, Problem, Truth, Violation};
+pub use guest::{Decision, Edits, Outcome, Remark, Scenarios, TestOutcome, Verdict};
+pub use model::{Error, ErrorKind, Hint, Problem, Totals, Truth, Violation, Warning, WarningCode};
 pub use project::{Memory, Options};
 pub use store::{Mode, Revision, Scope, Snapshot};
 pub use workspace::{
-    Answers, Checked, Clause, Explain, Explanation, Forget, Format, History, Predicate, Query, Remember, Schema,
-    Workspace, Written,
+    Answers, Case, Checked, Clause, Decided, Diff, Difference, Explain, Explanation, Forget, Format, History, Load,
+    Predicate, Query, Remember, Schema, Tested, Uncovered, Workspace, Written,
 };

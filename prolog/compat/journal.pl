@@ -8,14 +8,14 @@ until the end, so a bad record costs only itself. Text in double quotes becomes 
           [ replay_journal/1            % +Request
           ]).
 :- use_module(library(lists), [list_to_set/2, member/2]).
-:- use_module('../memory/canonical', [canonical_text/2]).
-:- use_module('../memory/clauses', [clause_head/2, clause_indicator/2, is_fact/1]).
+:- use_module('../load/clauses/canonical', [canonical_text/2]).
+:- use_module('../load/clauses/clauses', [clause_head/2, clause_indicator/2, is_fact/1]).
 :- use_module('../memory/declarations', [declared_predicates/2, is_declaration/1]).
-:- use_module('../protocol/errors', [describe_error/4]).
-:- use_module('../protocol/host').
+:- use_module('../memory/errors/errors', [describe_error/4]).
+:- use_module('../base/host').
 :- use_module('../memory/memories', [address_memory/2]).
-:- use_module('../protocol/reader', [read_terms/4]).
-:- use_module('../memory/stored', [add_stored/2]).
+:- use_module('../base/reader', [read_terms/4]).
+:- use_module('../load/clauses/stored', [add_stored/2]).
 
 :- dynamic
     held/3,                             % Head, Clause, Place

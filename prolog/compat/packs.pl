@@ -4,7 +4,7 @@
           [ lay_pack/1                  % +Name
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../memory/clauses', [add_clause/3, clause_indicator/2]).
+:- use_module('../load/clauses/clauses', [add_clause/3, clause_indicator/2]).
 :- use_module('../memory/memories', [memory_module/2]).
 :- use_module('../memory/predicates', [claim_predicate/2, defining_module/3]).
 :- use_module(dependency_graph, []).

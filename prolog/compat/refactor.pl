@@ -6,16 +6,18 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../memory/canonical', [canonical_text/2, written_clause/3]).
-:- use_module('../memory/literals', [stored_text/3]).
-:- use_module('../memory/clauses', [clause_indicator/2, is_fact/1]).
+:- use_module('../load/clauses/canonical', [canonical_text/2, written_clause/3]).
+:- use_module('../load/clauses/literals', [stored_text/3]).
+:- use_module('../load/clauses/clauses', [clause_indicator/2, is_fact/1]).
 :- use_module('../memory/declarations', [declared_predicates/2, predicate_doc/3, stored_declaration/3]).
-:- use_module('../memory/goals', [called_goal/3, database_argument/4, map_goals/4]).
-:- use_module('../protocol/host').
+:- use_module('../analyse/mapping', [database_argument/4, map_goals/4]).
+:- use_module('../base/host').
 :- use_module('../memory/memories', [address_memory/2, memory_module/2]).
-:- use_module('../protocol/messages', [name_variables/3]).
+:- use_module('../base/messages', [name_variables/3]).
 :- use_module('../memory/origins', [clause_file/3, file_label/2, is_stored_file/1, place_text/3]).
 :- use_module('../memory/predicates', [claim_predicate/2, memory_predicate/3, own_predicate/2]).
+:- use_module('../analyse/call_graph', [goal_part/3, goal_part/4]).
+:- use_module('../engine/attributes', [has_rules/1]).
 
 %!  report_references(+Request) is det.
 %   The rules of any mounted memory that call the addressed memory's predicate.
@@ -35,10 +37,9 @@ target(Request, Name/Arity) :-
 calling_rule(Module:Name/Arity, Owner, Clause, Rule) :-
     memory_module(_, Owner),
     own_head(Owner, _, Head),
-    '$get_predicate_attribute'(Owner:Head, number_of_rules, Rules),
-    Rules > 0,
+    has_rules(Owner:Head),
     clause(Owner:Head, Body, Clause),
-    \+ \+ ( called_goal(Owner, Body, Called), calls(Called, Module:Name/Arity) ),
+    \+ \+ ( goal_part(Owner, Body, Called), calls(Called, Module:Name/Arity) ),
     written_clause(Owner, Clause, Rule).
 
 calls(Module:Goal, Module:Name/Arity) :-

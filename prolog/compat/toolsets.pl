@@ -2,36 +2,36 @@
 
 :- module(hornbox_toolsets, []).
 :- use_module(library(lists), [member/2]).
-:- use_module('../protocol/host', [atom_field/3, field/3, warn/2]).
-:- use_module('../protocol/json_values', [data_term/2]).
+:- use_module('../base/host', [atom_field/3, field/3, warn/2]).
+:- use_module('../base/json_values', [data_term/2]).
 :- use_module('../solve/last_resort', []).
 :- use_module('../memory/memories', [addressed_module/1, module_home/2]).
 :- use_module(packs, [lay_pack/1]).
 :- use_module('../memory/predicates', [memory_predicate/3]).
-:- use_module('../solve/question', []).
-:- use_module('../memory/reach', [alias/2]).
-:- use_module('../protocol/reader', [read_goal/4]).
-:- use_module('../solve/unknown', [unknown_message/3]).
+:- use_module('../solve/what_if', []).
+:- use_module('../memory/aliases', [alias/2]).
+:- use_module('../base/reader', [read_goal/4]).
+:- use_module('../memory/errors/unknown_predicates', [unknown_message/3]).
 
 :- multifile
-    hornbox_question:before_program/2,
-    hornbox_question:written_goal/5,
+    hornbox_what_if:before_program/2,
+    hornbox_what_if:written_goal/5,
     hornbox_last_resort:define_unknown/2.
 
 :- dynamic
     is_lenient/0.
 
 %   As in swipl-mcp-server: the memory is knowledge_base too, and an unknown predicate fails.
-hornbox_question:before_program(Request, Home) :-
+hornbox_what_if:before_program(Request, Home) :-
     field(Request, lenient, true),
     assertz(is_lenient),
     forall(\+ alias(knowledge_base, _), set_module(knowledge_base:base(Home))).
-hornbox_question:before_program(Request, Home) :-
+hornbox_what_if:before_program(Request, Home) :-
     field(Request, directives, Directives),
     member(Data, Directives),
     data_term(Data, Directive),
     Home:Directive.
-hornbox_question:before_program(Request, _) :-
+hornbox_what_if:before_program(Request, _) :-
     field(Request, packs, Packs),
     member(Name, Packs),
     atom_string(Pack, Name),
@@ -46,7 +46,7 @@ hornbox_last_resort:define_unknown(Caller, Indicator) :-
     dynamic(Caller:Indicator).
 
 %   For a declared tool, text that is not a goal of the rules is the arguments of its predicate.
-hornbox_question:written_goal(Request, Text, Module, Goal, Bindings) :-
+hornbox_what_if:written_goal(Request, Text, Module, Goal, Bindings) :-
     atom_field(Request, predicate, Name),
     (   split_string(Text, "", " \t\r\n", [""])
     ->  Goal-Bindings = Name-[]

@@ -17,7 +17,7 @@ Either way the older fact would go on deciding, whatever the newer one says.
 :- use_module(library(solution_sequences), [distinct/2]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../memory/predicates', [defining_module/3, memory_predicate/3]).
-:- use_module('../decide/vocabulary', [askable_modes/3, askable_name/2]).
+:- use_module('../memory/declared/vocabulary', [askable_modes/3, askable_name/2]).
 
 %!  can_contradict(+Home, ?Name) is nondet.
 can_contradict(Home, Name) :-

@@ -13,14 +13,17 @@ facts takes its arguments from the shadow beforehand, since only there does that
             can_unfold/2                % +Owner, +Goal
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [member/2, select/3]).
+:- use_module(library(lists), [append/3, member/2, select/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [call_nth/2, distinct/2]).
-:- use_module(dependencies).
-:- use_module('../memory/goals', [qualified_module/3]).
-:- use_module('../tables/inspection', [own_clause/3]).
+:- use_module('../analyse/dependencies', [calls/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
+:- use_module('../analyse/call_graph', [goal_part/3, goal_part/4]).
+:- use_module('../analyse/forms', [conjuncts/2, goal_form/3, qualified_module/3]).
+:- use_module('../analyse/rules', [rule_of/3, rule_of/5, rule_owner/3]).
+:- use_module('../engine/attributes', [attribute/3]).
 
 :- dynamic
     changed/1,                          % A fact, or a pattern of facts
@@ -58,7 +61,7 @@ must_be_quick(Began) :-
 %!  has_solution(+Owner, +Violation) is semidet.
 has_solution(Owner, Violation) :-
     \+ \+ ( rule_of(Owner, integrity_violation(Found), Body),
-            phrase(steps(Owner, Body), Steps),
+            steps(Owner, Body, Steps),
             copy_term(Found-Steps, Wanted-Shadows),
             copy_term(Violation, Wanted),
             maplist(assume, Shadows),
@@ -68,39 +71,40 @@ has_solution(Owner, Violation) :-
           ).
 
 %   One way to reach the goal Touched: after Steps, and before Rest.
-route(Module, (First, Second), Open, Steps, Touched, Rest) =>
+route(Module, Goal, Open, Steps, Touched, Rest) :-
+    goal_form(Module, Goal, Form),
+    route(Form, Module, Goal, Open, Steps, Touched, Rest).
+
+route(and(First, Second), Module, _, Open, Steps, Touched, Rest) =>
     (   route(Module, First, Open, Steps, Touched, Inner),
         Rest = (Inner, Module:Second)
     ;   route(Module, Second, Open, Later, Touched, Rest),
-        phrase(steps(Module, First), Steps, Later)
+        steps(Module, First, Earlier),
+        append(Earlier, Later, Steps)
     ).
-route(Module, (Left ; Right), Open, Steps, Touched, Rest), \+ is_conditional(Left) =>
+route(or(Left, Right), Module, _, Open, Steps, Touched, Rest) =>
     member(Branch, [Left, Right]),
     route(Module, Branch, Open, Steps, Touched, Rest).
-route(Module, Goal, _, _, _, _), \+ may_be_affected(Module, Goal) =>
+route(_, Module, Goal, _, _, _, _), \+ may_be_affected(Module, Goal) =>
     fail.
-route(Module, Goal, Open, Steps, Touched, Rest), unfolds(Module, Goal, Open, Owner, Plain, Inside) =>
+route(_, Module, Goal, Open, Steps, Touched, Rest), unfolds(Module, Goal, Open, Owner, Plain, Inside) =>
     functor(Plain, Name, Arity),
     functor(Head, Name, Arity),
     rule_of(Owner, Head, Body),
     Steps = [system:(Plain = Head)|Later],
     route(Owner, Body, Inside, Later, Touched, Rest).
-route(Module, Goal, _, Steps, Touched, Rest) =>
+route(_, Module, Goal, _, Steps, Touched, Rest) =>
     Touched = Module:Goal,
     ( lookup(Module, Goal, _) -> Steps-Rest = [Touched]-true ; Steps-Rest = []-Touched ).
 
 may_be_affected(Module, Goal) :-
     \+ \+ ( goal_part(Module, Goal, Part), ( Part = _:Called -> functor(Called, Name, _, _), affected(Name) ; true ) ).
 
-steps(Module, Body) -->
-    (   { subsumes_term((_, _), Body), Body = (First, Second) }
-    ->  steps(Module, First),
-        steps(Module, Second)
-    ;   [Module:Body]
-    ).
+steps(Module, Body, Steps) :-
+    conjuncts(Body, Goals),
+    maplist(qualified(Module), Goals, Steps).
 
-is_conditional(Goal) :-
-    memberchk(Goal, [(_ -> _), (_ *-> _)]).
+qualified(Module, Goal, Module:Goal).
 
 assume(_:Goal) :-
     ( subsumes_term(_ = _, Goal) -> call(Goal) ; true ).
@@ -129,7 +133,7 @@ can_open(Owner, Goal, Open, [Owner:Name/Arity|Open]) :-
     \+ length(Open, 8),
     functor(Head, Name, Arity),
     \+ call_nth(own_clause(Owner:Head, _, _), 200),
-    \+ '$get_predicate_attribute'(Owner:Head, tabled, 1).
+    \+ attribute(Owner:Head, tabled, 1).
 
 unfolds(Module, Qualifier:Goal, Open, Owner, Plain, Inside) =>
     atom(Qualifier),
@@ -150,9 +154,9 @@ can_unfold(Owner, Goal) :-
 has_plain_rules(Owner, Goal) :-
     functor(Goal, Name, Arity, _),
     functor(Head, Name, Arity),
-    \+ ( member(Attribute, [transparent, ssu]), '$get_predicate_attribute'(Owner:Head, Attribute, 1) ),
-    '$get_predicate_attribute'(Owner:Head, number_of_clauses, Count),
-    '$get_predicate_attribute'(Owner:Head, number_of_rules, Count),
+    \+ ( member(Attribute, [transparent, ssu]), attribute(Owner:Head, Attribute, 1) ),
+    attribute(Owner:Head, number_of_clauses, Count),
+    attribute(Owner:Head, number_of_rules, Count),
     \+ ( rule_of(Owner, Head, Body), sub_term(Part, Body), ( Part == ! ; Part == $ ) ).
 
 %   Goal only looks up facts, by the arguments of Head.
@@ -160,7 +164,7 @@ lookup(Module, Goal, Owner:Head) :-
     findall(Goal-Part, goal_part(Module, Goal, Part), [Goal-(Inner:Head)]),
     functor(Head, Name, Arity, _),
     defining_module(Inner, Name/Arity, Owner),
-    '$get_predicate_attribute'(Owner:Head, number_of_rules, 0).
+    attribute(Owner:Head, number_of_rules, 0).
 
 in_shadow(Steps, Shadows) :-
     pairs_keys_values(Pairs, Steps, Shadows),
@@ -188,8 +192,7 @@ is_narrowed(Goal-Shadow) :-
 narrowed(Open, Module:Goal, _:Shadow) :-
     (   \+ is_narrowed(Goal-Shadow)
     ->  call(Module:Goal)
-    ;   Goal = (Left ; Right),
-        \+ is_conditional(Left)
+    ;   goal_form(Module, Goal, or(Left, Right))
     ->  Shadow = (LeftShadow ; RightShadow),
         member(Branch-Shade, [Left-LeftShadow, Right-RightShadow]),
         narrowed_body(Open, Module, Branch, Shade)
@@ -208,8 +211,8 @@ narrowed(Open, Module:Goal, _:Shadow) :-
     copy_term_nat(Goal, Shadow).
 
 narrowed_body(Open, Module, Body, Shade) :-
-    phrase(steps(Module, Body), Steps),
-    phrase(steps(Module, Shade), Shadows),
+    steps(Module, Body, Steps),
+    steps(Module, Shade, Shadows),
     maplist(narrowed(Open), Steps, Shadows).
 
 %   A fact such as grant(al, _) would leave its argument unbound, and a later goal may tell.

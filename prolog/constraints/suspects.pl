@@ -8,35 +8,37 @@ host/src/workspace/constraints.rs has their order. A suspect is a misfit, or Own
             report_having_constraints/1, % +Home
             report_suspects/1,          % +Request
             report_fresh/1,             % +Request
-            report_violations/1         % +Request
+            report_violations/1,        % +Request
+            violation_text/3            % +Module, +Violation, -Text
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
 :- use_module(library(solution_sequences), [call_nth/2, distinct/2, limit/2]).
-:- use_module('../memory/canonical', [canonical_text/2, with_plain_flags/1]).
-:- use_module('../explain/check', [violation_text/3]).
-:- use_module('../memory/clauses', [clause_head/2, clause_module/4, is_fact/1]).
-:- use_module('../tables/columns', [declared_columns/3]).
+:- use_module('../load/clauses/canonical', [canonical_text/2, with_plain_flags/1]).
+:- use_module('../load/clauses/clauses', [clause_head/2, clause_module/4, is_fact/1]).
+:- use_module('../memory/tables/columns', [declared_columns/3]).
 :- use_module('../memory/declarations', [stored_declaration/3]).
-:- use_module(dependencies).
-:- use_module('../explain/explain', [proof_options/4, quietly/1, when_cited/1]).
+:- use_module('../analyse/dependencies').
+:- use_module('../explain/explain', [proof_options/4, when_cited/1]).
 :- use_module('../explain/formats', [outline_text/3]).
-:- use_module('../protocol/host').
+:- use_module('../base/host').
+:- use_module('../base/host', [quietly/1]).
 :- use_module('../memory/indexes', [report_new_indexes/1]).
-:- use_module('../tables/inspection', [own_clause/3]).
 :- use_module('../solve/last_resort', []).
 :- use_module('../memory/memories', [address_memory/2, module_home/2]).
-:- use_module(misfits).
+:- use_module(bad_facts).
 :- use_module(narrowing).
-:- use_module('../explain/outline', [outline/3]).
-:- use_module('../solve/position', [call_noting_errors/1]).
+:- use_module('../explain/outline', [goal_text/4, outline/3]).
+:- use_module('../memory/errors/position', [call_noting_errors/1]).
 :- use_module('../memory/predicates', [memory_predicate/3, shadowed_definition/3]).
-:- use_module('../explain/proof', [prove/4, rule_parts/4]).
-:- use_module('../memory/reach', [alias/2]).
-:- use_module(shapes, [is_constraint_declaration/1, is_enforced/1]).
+:- use_module('../explain/proof', [prove/4]).
+:- use_module('../memory/aliases', [alias/2]).
+:- use_module('../memory/declared/shapes', [is_constraint_declaration/1, is_enforced/1]).
 :- use_module('../solve/shared_tables', [drop_kept_tables/0]).
-:- use_module('../memory/stored', [each_attached/2]).
-:- use_module('../solve/unknown', [near_own_predicate/3]).
+:- use_module('../load/clauses/stored', [each_attached/2]).
+:- use_module('../memory/errors/unknown_predicates', [near_own_predicate/3]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
+:- use_module('../analyse/rules', [rule_parts/4]).
 
 :- multifile
     hornbox_last_resort:define_unknown/2,
@@ -295,3 +297,11 @@ violation_step(Owner, Violation, Depth, rule(Owner, Head, Clause, Steps)) :-
 emit_violation(Text-Why) :-
     ( string(Why) -> Explanation = Why ; outline_text(text, Why, Explanation) ),
     emit(violation, object([violation-Text, explanation-Explanation])).
+
+%!  violation_text(+Module, +Violation, -Text:string) is det.
+violation_text(Module, What, Text) :-
+    goal_text(Module, What, operators, Spaced),
+    (   catch(term_string(Plain, Spaced, [module(Module), variable_names(Names)]), error(syntax_error(_), _), fail)
+    ->  format(string(Text), "~W", [Plain, [quoted(true), module(Module), variable_names(Names)]])
+    ;   Text = Spaced
+    ).

@@ -9,16 +9,16 @@ an instance as in questions.pl, the formula under which things stay as they are,
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../tables/columns', [predicate_columns/3]).
+:- use_module('../memory/tables/columns', [predicate_columns/3]).
 :- use_module(evaluation, [holding/3]).
 :- use_module(formulas).
 :- use_module('../memory/memories', [module_home/2]).
-:- use_module('../tables/missing', [is_missing_in/2]).
+:- use_module('../memory/tables/missing', [is_missing_in/2]).
 :- use_module(notes).
 :- use_module(questions, [column_type/4, has_whole_key/2, stored_answers/5, subject/3, unbound_positions/2, with_arguments/4]).
-:- use_module('../constraints/shapes', [declared_key/3]).
+:- use_module('../memory/declared/shapes', [declared_key/3]).
 :- use_module(unknowns).
-:- use_module(vocabulary, [askable_modes/3, is_allowed/2]).
+:- use_module('../memory/declared/vocabulary', [askable_modes/3, is_allowed/2]).
 
 %!  altered(+Owner, +Goal, +Scope, +Condition0, -Condition) is nondet.
 altered(Owner, Goal, Scope, Condition0, Condition) :-

@@ -8,22 +8,23 @@ One that is not modelled here is tried with each allowed value, if there are few
             in_doubt/6                  % +Goal, +Why, +Module, +Scope, +Condition0, -Condition
           ]).
 :- use_module(library(apply), [foldl/4, maplist/2]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(calculation).
+:- use_module('../explain/words', [is_unknown/1]).
 :- use_module(callees).
-:- use_module(collections, [is_collection/1, collection/5]).
+:- use_module(collections, [collection/5, is_collection/1]).
 :- use_module(evaluation).
 :- use_module(formulas).
-:- use_module('../memory/goals', [extended_goal/3, meta_arguments/3]).
 :- use_module(money, [money_model/2]).
-:- use_module('../protocol/notation', [is_exact_notation/0]).
+:- use_module('../base/notation', [is_exact_notation/0]).
 :- use_module(notes).
-:- use_module('../explain/proof', [phrase_goal/4]).
 :- use_module(questions, [stays_missing/2]).
 :- use_module(sums, [multiple_of/3]).
 :- use_module(enumeration).
 :- use_module(unknowns).
+:- use_module('../analyse/call_graph', [has_side_effect/1]).
+:- use_module('../analyse/forms', [goal_form/3, inner_goal/5]).
 
 %!  library_call(+Goal, +Owner, +Module, +Scope, +Condition0, -Condition) is nondet.
 library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
@@ -42,13 +43,6 @@ library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
         Owner == hornbox_built_ins
     ->  member(Item, List),
         Condition = Condition0
-    ;   Goal = call(Inner)
-    ->  arg(1, Scope, Given),
-        ( Given == cuts -> Mode = set ; Mode = Given ),
-        term_variables(Inner, Variables),
-        solutions(Variables, Module:Inner, Mode, Scope, Condition0, Answers),
-        member(Variables-Formula, Answers),
-        holding(Formula, Condition0, Condition)
     ;   ( Questions =:= 0, ( is_plain(Module, Goal) ; reads_plain_clauses(Module, Goal) ) ; needs_no_values(Goal) )
     ->  natively(Module, Goal, Scope, Condition0),
         Condition = Condition0
@@ -73,30 +67,7 @@ is_test(Goal) :-
     memberchk(Name, [=<, >=, <, >, is, =, =:=, =\=, ==, @<, @=<, @>, @>=]).
 
 %   These hold whether or not the goal has unknowns.
-same_as(not(Goal), Same) => Same = (\+ Goal).
-same_as(tnot(Goal), Same) => Same = (\+ Goal).
-same_as(once(Goal), Same) => Same = (Goal -> true).
-same_as(ignore(Goal), Same) => Same = (Goal -> true ; true).
-same_as(forall(Case, Claim), Same) => Same = (\+ (Case, \+ Claim)).
-same_as(_^Goal, Same) => Same = call(Goal).
 same_as($(Goal), Same) => Same = once(Goal).
-same_as(phrase(Grammar, List), Same) => same_as(phrase(Grammar, List, []), Same).
-same_as(phrase(Grammar, List, Rest), Same) =>
-    strip_module(Grammar, Module, Plain),
-    phrase_goal(Plain, List, Rest, Goal),
-    ( subsumes_term(_:_, Grammar) -> Same = call(Module:Goal) ; Same = call(Goal) ).
-same_as(Goal, Same), compound(Goal), compound_name_arguments(Goal, call, [Closure, First|Extra]) =>
-    extended_goal(Closure, [First|Extra], Extended),
-    Same = call(Extended).
-same_as(Goal, Same), compound(Goal), compound_name_arguments(Goal, >>, [Written, Body|Arguments]) =>
-    copy_term(Written-Body, Copy-Copied),
-    ( Written = Free/_ -> Copy = Free/Parameters ; Copy = Parameters ),
-    is_list(Parameters),
-    length(Parameters, Count),
-    length(Taken, Count),
-    append(Taken, Extra, Arguments),
-    extended_goal(Copied, Extra, Extended),
-    Same = (Parameters = Taken, call(Extended)).
 same_as(Goal, Same) =>
     functor(Goal, Name, Arity, _),
     memberchk(Name/Arity, [write/1, writeln/1, writeq/1, print/1, nl/0, format/1, format/2, debug/3, print_message/2]),
@@ -249,20 +220,13 @@ in_doubt(Goal, Why, Module, Scope, Condition0, Condition) :-
         is_enumerable(Goal)
     ->  enumerated(Goal, Known, Condition0, Condition1),
         run(Known, Module, Scope, Condition1, Condition)
-    ;   findall(Inner, inner_goal(Module, Goal, Inner), Inners),
+    ;   goal_form(Module, Goal, Form),
+        findall(Inner, ( inner_goal(Module, Goal, Form, _, Inner), nonvar(Inner) ), Inners),
         with_barrier(set, Scope, Apart),
         foldl(add_inner_questions(Module, Apart, Condition0), Inners, 0, Questions),
         unsure_solution(Goal, Why, Questions, Formula),
         holding(Formula, Condition0, Condition)
     ).
-
-inner_goal(Module, Goal, Inner) :-
-    meta_arguments(Module, Goal, Specifiers),
-    Declaration =.. [specifiers|Specifiers],
-    arg(Position, Declaration, Specifier),
-    arg(Position, Goal, Closure),
-    ( Specifier == ^ -> Extra = [] ; integer(Specifier), length(Extra, Specifier) ),
-    extended_goal(Closure, Extra, Inner).
 
 %   Running it shows which questions it rests on, and whether it has a side effect.
 add_inner_questions(Module, Scope, Condition, Goal, Questions0, Questions) :-

@@ -13,6 +13,7 @@ each with a further variable that an axiom defines. Anything else is in doubt.
 :- use_module(library(error), [instantiation_error/1, type_error/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(formulas).
+:- use_module('../explain/words', [is_unknown/1]).
 :- use_module(notes).
 :- use_module(sums).
 :- use_module(unknowns).

@@ -13,16 +13,16 @@ A goal is *plain* if nothing that it can reach is askable or has a side effect. 
           [ callee/3,                   % +Module, +Goal, -Kind
             is_plain/2,                 % +Module, +Goal
             is_plain_predicate/2,       % +Owner, +Goal
-            runs_in_circles/2,          % +Owner, +Goal
-            has_side_effect/1           % +Goal
+            runs_in_circles/2           % +Owner, +Goal
           ]).
-:- use_module(library(lists), [member/2]).
-:- use_module('../memory/arithmetic', [within_inferences/2]).
-:- use_module('../constraints/dependencies', [goal_part/3, rule_of/3]).
+:- use_module('../load/clauses/arithmetic', [within_inferences/2]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module(notes).
-:- use_module('../explain/proof', [traced_owner/3]).
-:- use_module(vocabulary, [askable_modes/3, is_changeable/2]).
+:- use_module('../memory/declared/vocabulary', [askable_modes/3, is_changeable/2]).
+:- use_module('../analyse/call_graph', [has_side_effect/1, reaches_only/3]).
+:- use_module('../analyse/forms', [goal_form/3]).
+:- use_module('../analyse/rules', [rule_of/3, rule_of/5, traced_owner/3]).
+:- use_module('../engine/attributes', [link_predicate/1]).
 
 %!  callee(+Module, +Goal, -Kind) is det.
 callee(Module, Goal, Kind) :-
@@ -39,7 +39,7 @@ callee(Module, Goal, Kind) :-
 owner(Module, Goal, Owner) :-
     (   traced_owner(Module, Goal, Traced)
     ->  Owner = Traced
-    ;   '$define_predicate'(Module:Goal),
+    ;   link_predicate(Module:Goal),
         predicate_property(Module:Goal, implementation_module(Owner))
     ).
 
@@ -57,7 +57,7 @@ kind(Owner, Indicator, Kind) :-
 %!  is_plain(+Module, +Goal) is semidet.
 is_plain(Module, Goal) :-
     \+ passes_closure_on(Module, Goal),
-    with_visits(plain_body(Module, Goal)).
+    has_plain_calls(body(Module, Goal)).
 
 %   A library's private helpers take the closure of their caller, and do not declare it.
 passes_closure_on(Module, Goal) :-
@@ -69,37 +69,21 @@ passes_closure_on(Module, Goal) :-
 %!  is_plain_predicate(+Owner, +Goal) is semidet.
 is_plain_predicate(Owner, Goal) :-
     functor(Goal, Name, Arity, _),
-    ( noted(is_plain(Owner, Name, Arity), Known) -> Known == true ; with_visits(plain_predicate(Owner, Goal)) ).
+    has_plain_calls(Owner:Name/Arity).
 
-%   Inside a loop, a predicate is known to be plain only once all of the loop is.
-with_visits(Search) :-
-    trie_new(Visited),
-    call(Search, Visited),
-    forall(trie_gen(Visited, Key), note(Key, true)).
+has_plain_calls(Start) :-
+    ( noted(plain_predicates, Known) -> true ; trie_new(Known), note(plain_predicates, Known) ),
+    reaches_only(plain_call, Known, Start).
 
-plain_body(Module, Body, Visited), subsumes_term((_, _), Body) =>
-    forall(arg(_, Body, Goal), plain_body(Module, Goal, Visited)).
-plain_body(Module, Goal, Visited) =>
-    forall(goal_part(Module, Goal, Part), ( Part = Inner:Called, callee(Inner, Called, Kind), plain_call(Kind, Called, Visited) )).
-
-plain_call(own(Owner), Goal, Visited) :-
-    plain_predicate(Owner, Goal, Visited).
-plain_call(library(_), Goal, _) :-
-    \+ has_side_effect(Goal),
-    \+ memberchk(Goal, [tnot(_), undefined]).
-
-plain_predicate(Owner, Goal, Visited) :-
-    functor(Goal, Name, Arity, _),
-    Key = is_plain(Owner, Name, Arity),
-    (   noted(Key, Known)
-    ->  Known == true
-    ;   \+ trie_insert(Visited, Key)
-    ->  true
-    ;   functor(Head, Name, Arity),
-        forall(rule_of(Owner, Head, Body), plain_body(Owner, Body, Visited))
-    ->  true
-    ;   note(Key, false),
-        fail
+plain_call(Module, Goal, Next) :-
+    callee(Module, Goal, Kind),
+    (   Kind = own(Owner)
+    ->  functor(Goal, Name, Arity, _),
+        Next = Owner:Name/Arity
+    ;   Kind = library(_),
+        \+ has_side_effect(Goal),
+        \+ memberchk(Goal, [tnot(_), undefined]),
+        Next = leaf
     ).
 
 %!  runs_in_circles(+Owner, +Goal) is semidet.
@@ -123,8 +107,9 @@ runs_in_circles(Owner, Goal) :-
     ).
 
 passes_names(Module, Body) :-
-    callable(Body),
-    (   memberchk(Body, [(_, _), (_ ; _), \+ _])
+    goal_form(Module, Body, Form),
+    Form \== unknown,
+    (   memberchk(Form, [and(_, _), or(_, _), not(_)])
     ->  forall(arg(_, Body, Goal), passes_names(Module, Goal))
     ;   is_flat(Body),
         ( memberchk(Body, [_ = _, _ \= _, _ == _, _ \== _]) -> true ; callee(Module, Body, own(_)) )
@@ -132,13 +117,3 @@ passes_names(Module, Body) :-
 
 is_flat(Goal) :-
     \+ ( compound(Goal), arg(_, Goal, Argument), compound(Argument) ).
-
-%!  has_side_effect(+Goal) is semidet.
-%   One that later goals can see. It would happen under some answers and not under others.
-has_side_effect(Goal) :-
-    functor(Goal, Name, _, _),
-    member(Start, [assert, retract, abolish, erase, record, nb_, b_setval, setarg, flag, set_flag, set_prolog_flag, trie_,
-                   ht_, consult, load_files, gensym, read, open]),
-    sub_atom(Name, 0, _, _, Start),
-    Name \== assertion,
-    !.

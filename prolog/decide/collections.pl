@@ -14,6 +14,7 @@ Each such solution may be in the result or not, so the result has several cases,
 :- use_module(calculation, [calculated/2]).
 :- use_module(evaluation).
 :- use_module(notes).
+:- use_module('../analyse/forms', [unquantified/2, unquantified/3]).
 
 %!  is_collection(+Goal) is semidet.
 is_collection(Goal) :-
@@ -38,14 +39,6 @@ plan(Grouping, Fold, Goal, Total, Finish) =>
     term_variables(Goal, Row),
     Fold = list(Row),
     Finish =.. [Name, Template, Bound^(lists:member(Row, Total)), List].
-
-unquantified(Quantified, Goal, Bound) :-
-    (   subsumes_term(_^_, Quantified)
-    ->  Quantified = Own^Inner,
-        Bound = Own-More,
-        unquantified(Inner, Goal, More)
-    ;   Goal-Bound = Quantified-[]
-    ).
 
 %!  collection(+Goal, +Module, +Scope, +Condition0, -Condition) is nondet.
 collection(Goal, Module, Scope, Condition0, Condition) :-

@@ -15,18 +15,18 @@ that make it true, and false. Where only one of the two has any, the outcome is 
 :- use_module(remedies).
 :- use_module(edits).
 :- use_module(evaluation, [evaluate/5]).
-:- use_module('../explain/explain', [quietly/1, when_cited/1]).
+:- use_module('../explain/explain', [when_cited/1]).
 :- use_module(formulas).
-:- use_module('../hints/hints', [give_last_hints/1]).
-:- use_module('../protocol/host').
+:- use_module('../base/hint_events', [give_last_hints/1, hint_about/2]).
+:- use_module('../base/host').
+:- use_module('../base/host', [quietly/1]).
 :- use_module(interview).
 :- use_module(notes).
 :- use_module(verdicts).
-:- use_module('../hints/outcomes', [outcome_hint/2]).
 :- use_module('../memory/memories', [module_home/2]).
-:- use_module('../constraints/misfits', [must_not_contradict/1]).
+:- use_module('../constraints/bad_facts', [must_not_contradict/1]).
 :- use_module(plain_run).
-:- use_module('../solve/question', [lay_over_memory/2, request_goal/4]).
+:- use_module('../solve/what_if', [lay_over_memory/2, request_goal/4]).
 :- use_module(reasons).
 :- use_module(reply).
 :- use_module('../solve/shared_tables', [drop_kept_tables/0]).
@@ -53,7 +53,7 @@ emit_decision(Pairs) :-
     emit(decision, Json),
     memberchk(outcome-Outcome, Pairs),
     ( Outcome == no -> Status = false ; Status = true ),
-    give_last_hints(outcome_hint(Status)).
+    give_last_hints(hint_about(outcome(Status))).
 
 decision(Goal, Bindings, Parts, Holds, Errors) :-
     search_models(Holds, Errors, Found),

@@ -14,21 +14,21 @@ An *edit* is add(Owner:Fact), deny(Owner:Goal) for a known_false/1, drop(Owner:F
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
-:- use_module('../memory/arithmetic', [within_inferences/2]).
-:- use_module('../memory/clauses', [clause_indicator/2]).
+:- use_module('../load/clauses/arithmetic', [within_inferences/2]).
+:- use_module('../load/clauses/clauses', [clause_indicator/2]).
 :- use_module('../memory/memories', [addressed_module/1]).
-:- use_module('../tables/missing', [missing/1]).
+:- use_module('../memory/tables/missing', [missing/1]).
 :- use_module(notes).
 :- use_module('../explain/outline', [goal_text/4]).
-:- use_module('../memory/patterns', [hide_matches/2]).
+:- use_module('../load/clauses/patterns', [hide_matches/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module(questions, [subject/3, with_arguments/4]).
-:- use_module('../protocol/reader', [read_terms/4]).
+:- use_module('../base/reader', [read_terms/4]).
 :- use_module(solver).
 :- use_module(model_values).
 :- use_module(unknowns).
-:- use_module(vocabulary, [askable_modes/3]).
-:- use_module(words).
+:- use_module('../memory/declared/vocabulary', [askable_modes/3]).
+:- use_module('../explain/words').
 
 :- meta_predicate
     under_edits(+, 0).

@@ -13,7 +13,8 @@ This is how a built-in that cannot be reasoned about is still followed exactly.
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(formulas, [both/3]).
 :- use_module(notes, [noted/2]).
-:- use_module(unknowns, [examine/1, has_value/3, is_unknown/1]).
+:- use_module(unknowns, [examine/1, has_value/3]).
+:- use_module('../explain/words', [is_unknown/1]).
 
 %!  is_enumerable(+Term) is semidet.
 %   Its unknowns have few enough allowed values to try them all.

@@ -34,21 +34,22 @@ A *scope* is scope(Mode, Barrier, Voids, Frame, Choice, Call):
 :- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- use_module(alterations, [altered/5]).
+:- use_module('../explain/words', [is_unknown/1]).
 :- use_module(built_ins, [library_call/6]).
 :- use_module(callees).
-:- use_module('../tables/columns', [row_goal/3, row_head/4]).
-:- use_module('../protocol/errors', [describe_error/4]).
+:- use_module('../memory/tables/columns', [row_head/4]).
+:- use_module('../memory/errors/errors', [describe_error/4]).
 :- use_module(formulas).
-:- use_module('../memory/goals', [qualified_module/3]).
-:- use_module('../tables/inspection', [own_clause/3]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module(notes).
-:- use_module('../explain/proof', [rule_parts/4]).
 :- use_module(questions, [answered/6, note_tested/1]).
 :- use_module(loops, [first_call/1, remembered_answers/7]).
-:- use_module('../tables/scans', [planned_goal/4]).
-:- use_module('../tables/served', [stub_body/3]).
+:- use_module('../memory/tables/served', [stub_body/3]).
 :- use_module(unknowns).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
+:- use_module('../analyse/forms', [applied_goal/2, goal_form/3, standard_form/2]).
+:- use_module('../analyse/rules', [rule_parts/4]).
+:- use_module('../engine/attributes', [attribute/3]).
 
 :- set_prolog_flag(optimise, true).
 
@@ -110,13 +111,12 @@ body(Goal, Module, Voids, scope(Mode0, Barrier, _, Frame, Choice, Call), Conditi
     run(Goal, Module, scope(Mode, Barrier, Voids, Frame, Choice, Call), 1, Condition).
 
 %!  has_cut(@Body) is semidet.
-has_cut(Body) :-
-    nonvar(Body),
-    (   Body == !
-    ->  true
-    ;   memberchk(Body, [(Left, Right), (Left ; Right), (_ -> Right), (_ *-> Right), _:Right]),
-        ( has_cut(Left) -> true ; has_cut(Right) )
-    ).
+has_cut(!) => true.
+has_cut(_:Body) => has_cut(Body).
+has_cut(Body) =>
+    standard_form(Body, Form),
+    memberchk(Form, [and(Left, Right), or(Left, Right), if(_, _, Left, Right)]),
+    ( has_cut(Left) -> true ; has_cut(Right) ).
 
 %!  holding(+Formula, +Condition0, -Condition) is semidet.
 holding(Formula, Condition0, Condition) :-
@@ -162,12 +162,16 @@ as_test(Goal, Scope0, scope(ordered, Barrier, Voids, Frame, Choice, Call)) :-
     ( ( var(Goal) ; memberchk(Goal, [(_, _), (_ ; _), (_ -> _), \+ _]) ) -> Voids = Own ; term_variables(Goal-Own, Voids) ).
 
 %!  run(+Goal, +Module, +Scope, +Condition0, -Condition) is nondet.
-run(Goal, Module, Scope, Condition0, Condition), ( \+ callable(Goal) ; is_unknown(Goal) ) =>
-    ( is_unknown(Goal) -> give_up(Goal, "the goal itself is unknown") ; natively(Module, call(Goal), Scope, Condition0) ),
+run(Goal, Module, Scope, Condition0, Condition) :-
+    ( is_unknown(Goal) -> give_up(Goal, "the goal itself is unknown") ; goal_form(Module, Goal, Form) ),
+    run(Form, Goal, Module, Scope, Condition0, Condition).
+
+run(unknown, Goal, Module, Scope, Condition0, Condition) =>
+    ( callable(Goal) -> give_up(Goal, "its module is not known") ; natively(Module, call(Goal), Scope, Condition0) ),
     Condition = Condition0.
-run(true, _, _, Condition0, Condition) =>
+run(true, _, _, _, Condition0, Condition) =>
     Condition = Condition0.
-run((First, Rest), Module, Scope, Condition0, Condition) =>
+run(and(First, Rest), _, Module, Scope, Condition0, Condition) =>
     (   arg(1, Scope, Mode),
         Mode \== set,
         has_cut(Rest)
@@ -182,10 +186,10 @@ run((First, Rest), Module, Scope, Condition0, Condition) =>
     ),
     run(First, Module, Before, Condition0, Condition1),
     run(Rest, Module, Scope, Condition1, Condition).
-run(Cut, _, scope(_, _, _, Frame, Choice, _), Condition0, Condition), ( Cut == ! ; Cut == $ ) =>
+run(cut, _, _, scope(_, _, _, Frame, Choice, _), Condition0, Condition) =>
     Condition = Condition0,
     ( Condition0 =:= 1 -> prolog_cut_to(Choice) ; ( true ; widen(1, Frame, Condition0, Choice), fail ) ).
-run((If -> Then ; Else), Module, Scope, Condition0, Condition) =>
+run(if(->, If, Then, Else), _, Module, Scope, Condition0, Condition) =>
     as_test(If, Scope, Testing),
     term_variables(If, Variables),
     (   Variables == []
@@ -193,34 +197,47 @@ run((If -> Then ; Else), Module, Scope, Condition0, Condition) =>
     ;   solutions(Variables, Module:(call(If), !), ordered, Testing, Condition0, Answers)
     ),
     branch(Variables, Answers, Then-Else, Module, Scope, Condition0, Condition).
-run((If *-> Then ; Else), Module, Scope, Condition0, Condition) =>
-    run((call(If), Then ; \+ If, Else), Module, Scope, Condition0, Condition).
-run((Left ; Right), Module, Scope, Condition0, Condition) =>
+run(if(*->, If, Then, Else), _, Module, Scope, Condition0, Condition) =>
+    ( Else == fail -> Same = (call(If), Then) ; Same = (call(If), Then ; \+ If, Else) ),
+    run(Same, Module, Scope, Condition0, Condition).
+run(or(Left, Right), _, Module, Scope, Condition0, Condition) =>
     ( run(Left, Module, Scope, Condition0, Condition) ; run(Right, Module, Scope, Condition0, Condition) ).
-run((If -> Then), Module, Scope, Condition0, Condition) =>
-    run((If -> Then ; fail), Module, Scope, Condition0, Condition).
-run((If *-> Then), Module, Scope, Condition0, Condition) =>
-    run((call(If), Then), Module, Scope, Condition0, Condition).
-run(\+ Goal, Module, Scope, Condition0, Condition) =>
+run(not(Goal), _, Module, Scope, Condition0, Condition) =>
     as_test(Goal, Scope, Testing),
     solutions([], Module:Goal, set, Testing, Condition0, Answers),
     branch([], Answers, fail-true, Module, Scope, Condition0, Condition).
-run(Goal, Caller, Scope, Condition0, Condition), Goal = _:_, planned_goal(Caller:Goal, Original, Module, _) =>
+run(planned(Module, Original, _), Goal, Caller, Scope, Condition0, Condition) =>
     (   term_questions(Goal, 0),
         is_plain(Module, Original)
     ->  natively(Caller, Goal, Scope, Condition0),
         Condition = Condition0
     ;   run(Original, Module, Scope, Condition0, Condition)
     ).
-run(Goal, Caller, Scope, Condition0, Condition), Goal = _:_, row_goal(Caller:Goal, Module, Row) =>
+run(row(Module, Row), _, _, Scope, Condition0, Condition) =>
     row_head(Module, Row, Owner:Head, _),
     run(Head, Owner, Scope, Condition0, Condition).
-run(Qualifier:Goal, Module, Scope, Condition0, Condition) =>
-    ( atom(Qualifier) -> qualified_module(Module, Qualifier, Inner) ; give_up(Qualifier:Goal, "its module is not known") ),
-    run(Goal, Inner, Scope, Condition0, Condition).
-run(Goal, Module, Scope, Condition0, Condition) =>
+run(in(Module, Goal), _, _, Scope, Condition0, Condition) =>
+    run(Goal, Module, Scope, Condition0, Condition).
+run(once(Goal), _, Module, Scope, Condition0, Condition) =>
+    run((Goal -> true), Module, Scope, Condition0, Condition).
+run(ignore(Goal), _, Module, Scope, Condition0, Condition) =>
+    run((Goal -> true ; true), Module, Scope, Condition0, Condition).
+run(forall(Case, Claim), _, Module, Scope, Condition0, Condition) =>
+    run(\+ (Case, \+ Claim), Module, Scope, Condition0, Condition).
+run(apply(What), _, Module, Scope, Condition0, Condition), applied_goal(What, Goal) =>
+    arg(1, Scope, Given),
+    ( Given == cuts -> Mode = set ; Mode = Given ),
+    term_variables(Goal, Variables),
+    solutions(Variables, Module:Goal, Mode, Scope, Condition0, Answers),
+    member(Variables-Formula, Answers),
+    holding(Formula, Condition0, Condition),
+    note_voids(Scope).
+run(_, Goal, Module, Scope, Condition0, Condition) =>
     callee(Module, Goal, Kind),
     called(Kind, Goal, Module, Scope, Condition0, Condition),
+    note_voids(Scope).
+
+note_voids(Scope) :-
     arg(3, Scope, Voids),
     ( Voids == [] -> true ; note_tested(Voids) ).
 
@@ -258,7 +275,7 @@ has_only_facts(Head) :-
 %!  interpret(+Owner, +Caller:Goal, +Scope, +Condition0, -Condition) is nondet.
 %   By the clauses that Owner has for Goal.
 interpret(Owner, Caller:Written, Scope, Condition0, Condition) :-
-    (   '$get_predicate_attribute'(Owner:Written, meta_predicate, Declaration)
+    (   attribute(Owner:Written, meta_predicate, Declaration)
     ->  Written =.. [Name|Arguments],
         Declaration =.. [_|Specifiers],
         maplist(qualified(Caller), Specifiers, Arguments, Qualified),
@@ -289,7 +306,7 @@ fresh_answers(Owner:Goal, Mode, Barrier, Call, Answers, Errors) :-
 
 by_clause(Owner, Goal, Scope, Condition) :-
     abstracted(Goal, General, Pairs),
-    (   '$get_predicate_attribute'(Owner:Goal, ssu, 1)
+    (   attribute(Owner:Goal, ssu, 1)
     ->  (   subsuming_clause(Owner, Goal, General-Pairs, Clause, Body, Matched)
         ;   attempt(existence_error(matching_rule, Goal), Goal, Scope, 1)
         )

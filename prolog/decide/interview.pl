@@ -6,17 +6,19 @@
 :- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3, same_length/2, select/3, select/4, subtract/3]).
 :- use_module(edits, [apply_edits/1, fact_text/2]).
-:- use_module('../protocol/host', [field/4, refuse/3, warn/2]).
-:- use_module('../tables/inspection', [own_clause/3]).
+:- use_module('../base/host', [field/4, refuse/3, warn/2]).
 :- use_module('../memory/memories', [addressed_module/1, module_home/2]).
-:- use_module('../memory/patterns', [hide_in_file/4]).
-:- use_module('../explain/proof', [traced_owner/3]).
-:- use_module(questions, [column_type/4, is_empty_cell/3, subject/3, has_whole_key/2, stated_false/2, unbound_positions/2,
-                          with_arguments/4]).
-:- use_module('../protocol/reader', [read_goal/4, read_terms/4]).
+:- use_module('../load/clauses/patterns', [hide_in_file/4]).
+:- use_module(questions,
+              [ column_type/4, has_whole_key/2, is_empty_cell/3, stated_false/2, subject/3, unbound_positions/2,
+                with_arguments/4
+              ]).
+:- use_module('../base/reader', [read_goal/4, read_terms/4]).
 :- use_module(typed_values).
 :- use_module(verdicts, [outcome/3]).
-:- use_module(vocabulary, [askable_modes/3]).
+:- use_module('../memory/declared/vocabulary', [askable_modes/3]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
+:- use_module('../analyse/rules', [traced_owner/3]).
 
 %!  take_typed_answers(+Request, +Goal, -Edits) is det.
 %   Each is the `goal` of a question, and the text that was typed; or + or -, and facts to add or take away.

@@ -17,6 +17,8 @@ the earliest running call whose answers it took, or `none`.
 :- use_module(formulas).
 :- use_module(notes).
 :- use_module(unknowns).
+:- use_module('../engine/attributes', [attribute/3]).
+:- use_module('../engine/tabling', [has_modes/1]).
 
 :- set_prolog_flag(optimise, true).
 
@@ -30,16 +32,13 @@ first_call(Call) :-
 %!  remembered_answers(+Goal, +Mode, +Barrier, +Caller, :Work, -Answers, -Errors) is det.
 %   Work(Goal, Mode, Barrier, Call, Answers, Errors) runs the clauses.
 remembered_answers(Owner:Goal, Mode, Barrier, Caller, Work, Answers, Errors) :-
-    (   '$get_predicate_attribute'(Owner:Goal, tabled, 1)
+    (   attribute(Owner:Goal, tabled, 1)
     ->  tabled_answers(Owner:Goal, Mode, Barrier, Caller, Work, Answers, Errors)
     ;   answers(call(Owner, Goal, Mode), Barrier, Caller, Work, Answers, Errors)
     ).
 
 tabled_answers(Owner:Goal, Mode, Barrier, Caller, Work, Answers, Errors) :-
-    functor(Goal, Name, Arity, _),
-    functor(General, Name, Arity),
-    (   Owner:'$table_mode'(General, Variant, _),
-        General \== Variant
+    (   has_modes(Owner:Goal)
     ->  % Its clauses still tell which questions it rests on.
         answers(call(Owner, Goal, set), Barrier, Caller, Work, Found, Errors),
         findall(Formula, member(_-Formula, Found), Formulas),

@@ -8,7 +8,8 @@
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module(notes).
 :- use_module(solver, [model_number/3, model_truth/3, satisfy/3]).
-:- use_module(unknowns, [day_text/2, is_unknown/1]).
+:- use_module(unknowns, [day_text/2]).
+:- use_module('../explain/words', [is_unknown/1]).
 
 %!  model_term(+Model, +Term, -Known) is det.
 %   With values for its unknowns, also for those that Model leaves free.

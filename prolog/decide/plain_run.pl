@@ -8,11 +8,11 @@ If it meets none, its result holds under all answers. That settles a goal that e
           ]).
 :- use_module(library(lists), [nth1/3]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
-:- use_module('../protocol/interception', [intercept_as/5]).
+:- use_module('../engine/interception', [intercept_as/5]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module(questions, [has_whole_key/2, is_closed/2, is_empty_cell/3, subject/3, with_arguments/4]).
 :- use_module('../solve/solve', [solution/3]).
-:- use_module(vocabulary, [askable_modes/3, askable_predicate/2]).
+:- use_module('../memory/declared/vocabulary', [askable_modes/3, askable_predicate/2]).
 
 %!  plain_outcome(+Goal, -Outcome) is det.
 %   Outcome is `yes`, `no`, `undefined`, `unwatched`, or open(Question), as question(Owner, Row, Positions, none).
@@ -40,7 +40,7 @@ plain_outcome(Goal, Outcome) :-
     ).
 
 %   Another engine does not share the watch, and a limit would count the watching too.
-escapes_watching('$engine_create'(_, _, _)).
+escapes_watching(step(create_engine)).
 escapes_watching(call_with_depth_limit(_, _, _)).
 escapes_watching(call_with_inference_limit(_, _, _)).
 

@@ -25,17 +25,17 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
-:- use_module('../tables/columns', [declared_columns/3, predicate_columns/3]).
+:- use_module('../memory/tables/columns', [declared_columns/3, predicate_columns/3]).
 :- use_module(evaluation).
 :- use_module(formulas).
 :- use_module('../memory/memories', [addressed_module/1, memory_module/2, module_home/2]).
-:- use_module('../tables/missing', [is_missing_in/2]).
+:- use_module('../memory/tables/missing', [is_missing_in/2]).
 :- use_module(notes).
 :- use_module('../memory/predicates', [defining_module/3, own_predicate/2]).
-:- use_module('../explain/proof', [traced_owner/3]).
 :- use_module(solver, [is_impossible/1]).
 :- use_module(enumeration).
 :- use_module(unknowns).
+:- use_module('../analyse/rules', [traced_owner/3]).
 
 %!  answered(+Owner, +Goal, +Modes, +Scope, +Condition0, -Condition) is nondet.
 answered(Owner, Goal, Modes, Scope, Condition0, Condition) :-

@@ -16,20 +16,20 @@ kind of thing from another, such as a hotel from a meal, Actual has the kinds. O
 :- use_module(library(lists), [append/2, append/3, last/2, member/2, min_list/2, nth1/3, reverse/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../memory/arithmetic', [within_inferences/2]).
+:- use_module('../load/clauses/arithmetic', [within_inferences/2]).
 :- use_module(callees, [callee/3]).
-:- use_module('../tables/columns', [row_goal/3, row_head/4]).
+:- use_module('../memory/tables/columns', [row_goal/3, row_head/4]).
 :- use_module(evaluation, [evaluate/5, holding/3]).
-:- use_module('../memory/goals', [extended_goal/3, qualified_module/3]).
-:- use_module('../tables/inspection', [own_clause/3]).
 :- use_module(notes).
 :- use_module(verdicts, [allow_inferences/1]).
-:- use_module('../explain/proof', [rule_parts/4]).
 :- use_module(questions, [with_arguments/4]).
-:- use_module('../tables/scans', [planned_goal/4]).
-:- use_module('../tables/served', [stub_body/3]).
+:- use_module('../memory/tables/served', [stub_body/3]).
 :- use_module(solver, [is_impossible/1]).
 :- use_module(unknowns).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
+:- use_module('../analyse/forms', [applied_goal/2, conjuncts/2, goal_form/3]).
+:- use_module('../analyse/rules', [rule_parts/4]).
+:- use_module('../engine/attributes', [has_rules/1]).
 
 %!  reasons(+Goal, +Truth, -Reasons:list) is det.
 %   If not all are followed to their ends, `is_cut(reasons)` is noted.
@@ -50,15 +50,6 @@ is_in_budget(Trail) :-
     ->  true
     ;   note(is_cut(reasons), true),
         fail
-    ).
-
-goals(Body) -->
-    (   { subsumes_term((_, _), Body), Body = (First, Rest) }
-    ->  goals(First),
-        goals(Rest)
-    ;   { Body == true }
-    ->  []
-    ;   [Body]
     ).
 
 %   With its formula. Past a failure a goal may throw or never end, and is then `skipped`.
@@ -103,7 +94,8 @@ shares_variable(Term, Other) :-
 
 %   The goals before a cut give only their first solution.
 path(Body, Module, Condition0, Condition, Steps) :-
-    phrase(goals(Body), Goals),
+    conjuncts(Body, All),
+    exclude(==(true), All, Goals),
     copy_term(Goals, Shapes),
     (   append(Before, [Cut|After], Goals),
         Cut == !,
@@ -121,36 +113,36 @@ same_length_prefix(Like, List, Prefix, Rest) :-
     append(Prefix, Rest, List).
 
 %   What a goal comes to: a rule's call, a negation, a choice of bodies, or a leaf.
-shape(Goal, Module, Shape), planned_goal(Module:Goal, Original, Inner, _) =>
-    shape(Original, Inner, Shape).
-shape(Goal, Module, Shape), row_goal(Module:Goal, _, _) =>
-    Shape = leaf(Module, Goal).
-shape(Qualifier:Goal, Module, Shape), atom(Qualifier) =>
-    qualified_module(Module, Qualifier, Inner),
-    Shape = bodies(Inner, [Goal]).
-shape(Goal, Module, Shape), nonvar(Goal), memberchk(Goal, [\+ Inner, not(Inner), tnot(Inner)]) =>
-    Shape = negation(Module, Inner).
-shape(forall(Case, Claim), Module, Shape) =>
+shape(Goal, Module, Shape) :-
+    goal_form(Module, Goal, Form),
+    shape(Form, Goal, Module, Found),
+    Shape = Found.
+
+shape(planned(Module, Goal, _), _, _, Shape) =>
+    shape(Goal, Module, Shape).
+shape(in(Module, Goal), _, _, Shape) =>
+    Shape = bodies(Module, [Goal]).
+shape(not(Goal), _, Module, Shape) =>
+    Shape = negation(Module, Goal).
+shape(forall(Case, Claim), _, Module, Shape) =>
     Shape = all(Module, Case, Claim).
-shape(Goal, Module, Shape), branches(Goal, Bodies) =>
+shape(Form, _, Module, Shape), branches(Form, Bodies) =>
     Shape = bodies(Module, Bodies).
-shape(Goal, Module, Shape), callable(Goal), callee(Module, Goal, Kind), Kind \= library(_), Kind \== undefined,
-        arg(1, Kind, Owner), \+ predicate_property(Owner:Goal, number_of_rules(0)) =>
+shape(call, Goal, Module, Shape), callee(Module, Goal, Kind), Kind \= library(_), Kind \== undefined,
+        arg(1, Kind, Owner), has_rules(Owner:Goal) =>
     Shape = rules(Owner, Goal).
-shape(Goal, Module, Shape) =>
+shape(_, Goal, Module, Shape) =>
     Shape = leaf(Module, Goal).
 
-branches((If -> Then ; Else), Bodies) => Bodies = [(If, !, Then), (\+ If, Else)].
-branches((If *-> Then ; Else), Bodies) => Bodies = [(If, Then), (\+ If, Else)].
-branches((Left ; Right), Bodies) => Bodies = [Left, Right].
-branches((If -> Then), Bodies) => Bodies = [(If, !, Then)].
-branches((First, Rest), Bodies) => Bodies = [(First, Rest)].
-branches(once(Goal), Bodies) => Bodies = [Goal].
-branches(Call, Bodies) =>
-    compound(Call),
-    compound_name_arguments(Call, call, [Closure|Extra]),
-    extended_goal(Closure, Extra, Goal),
-    Bodies = [Goal].
+branches(if(Arrow, If, Then, Else), [Taken|Others]) :-
+    ( Arrow == (->) -> Taken = (If, !, Then) ; Taken = (If, Then) ),
+    ( Else == fail -> Others = [] ; Others = [(\+ If, Else)] ).
+branches(or(Left, Right), [Left, Right]).
+branches(and(First, Rest), [(First, Rest)]).
+branches(once(Goal), [Goal]).
+branches(apply(What), [Goal]) :-
+    applied_goal(What, Goal),
+    nonvar(Goal).
 
 matching_clause(Owner, Goal, Clause, Body, Condition) :-
     abstracted(Goal, General, Pairs),

@@ -12,11 +12,11 @@ names the facts that are in the way, and one of those must change too.
 :- use_module(library(ordsets), [ord_add_element/3, ord_subset/2]).
 :- use_module(edits).
 :- use_module(formulas).
-:- use_module('../protocol/host', [warn/2]).
+:- use_module('../base/host', [warn/2]).
 :- use_module(notes).
 :- use_module(verdicts).
 :- use_module(solver).
-:- use_module(vocabulary, [is_changeable/2]).
+:- use_module('../memory/declared/vocabulary', [is_changeable/2]).
 
 most_changes(3).
 

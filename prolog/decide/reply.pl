@@ -12,18 +12,18 @@ Each is first made with citations, and filled in once the host has said where re
 :- use_module(library(apply), [convlist/3, maplist/3]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
 :- use_module('../explain/citations', [citation_assumptions/2, citation_supports/3, cite/3]).
-:- use_module('../tables/columns', [row_goal/3, row_head/4]).
+:- use_module('../memory/tables/columns', [row_goal/3, row_head/4]).
 :- use_module(edits, [fact_text/2]).
-:- use_module('../tables/inspection', [own_rule/3]).
 :- use_module(notes, [next_number/2]).
 :- use_module('../explain/outline', [clause_text/3, fact_citation/3, goal_text/4]).
-:- use_module('../explain/proof', [traced_owner/3]).
 :- use_module(questions, [column_type/4, is_empty_cell/3, subject/3]).
-:- use_module('../memory/source_text', [clause_comment/3]).
-:- use_module('../tables/scans', [planned_goal/4]).
+:- use_module('../load/clauses/source_text', [clause_comment/3]).
 :- use_module(unknowns, [abstracted/3]).
-:- use_module(vocabulary, [askable_modes/3]).
-:- use_module(words).
+:- use_module('../memory/declared/vocabulary', [askable_modes/3]).
+:- use_module('../explain/words').
+:- use_module('../memory/tables/own_clauses', [own_rule/3]).
+:- use_module('../analyse/forms', [planned_goal/4]).
+:- use_module('../analyse/rules', [traced_owner/3]).
 
 %!  reason_part(+Reason, -Part) is det.
 reason_part(reason(Goal, Truth, Repeated, Trail, _), object(Pairs)) :-

@@ -6,12 +6,12 @@
           ]).
 :- use_module(library(lists), [append/3, member/2, subtract/3]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../protocol/host', [refuse/3]).
-:- use_module('../tables/inspection', [own_clause/3]).
-:- use_module('../constraints/misfits', [has_type/2]).
-:- use_module('../protocol/notation', [exact_value/2, is_exact_notation/0]).
+:- use_module('../base/host', [refuse/3]).
+:- use_module('../base/notation', [exact_value/2, is_exact_notation/0]).
 :- use_module('../memory/predicates', [own_predicate/2]).
-:- use_module(vocabulary, [is_allowed/2]).
+:- use_module('../memory/declared/vocabulary', [is_allowed/2]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
+:- use_module('../memory/tables/types', [has_type/2]).
 
 %!  says_none(+Text, +Allowed) is semidet.
 says_none(Text, Allowed) :-

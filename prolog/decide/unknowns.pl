@@ -13,7 +13,6 @@ false, so no `yes` or `no` rests on it. It has a bit among the questions, and so
 
 :- module(hornbox_unknowns,
           [ new_unknown/4,              % +Type, +Allowed, +Questions, -Unknown
-            is_unknown/1,               % @Term
             term_questions/2,           % @Term, -Questions
             new_bit/2,                  % +Record, -Bit
             doubt/4,                    % +Goal, +Why, +Questions, -Formula
@@ -32,16 +31,14 @@ false, so no `yes` or `no` rests on it. It has a bit among the questions, and so
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3]).
 :- use_module(library(lists), [max_list/2, member/2, min_list/2, numlist/3]).
 :- use_module(formulas).
-:- use_module('../protocol/notation', [is_exact_notation/0]).
+:- use_module('../explain/words', [is_unknown/1]).
+:- use_module('../base/notation', [is_exact_notation/0]).
 :- use_module(notes).
 :- use_module(sums).
 
 :- set_prolog_flag(optimise, true).
 
-%!  is_unknown(@Term) is semidet.
-is_unknown(Term) :-
-    compound(Term),
-    compound_name_arity(Term, '$unknown', 6).
+
 
 %!  term_questions(@Term, -Questions) is det.
 %   0 when Term has no unknown.

@@ -18,9 +18,9 @@ who loaded a stored file in the same way.
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [append/2, nth0/3]).
-:- use_module('../memory/canonical', [stored_term/3]).
-:- use_module('../memory/literals', [stored_text/3]).
-:- use_module('../protocol/host', [emit/2, field/3, field/4]).
+:- use_module('../load/clauses/canonical', [stored_term/3]).
+:- use_module('../load/clauses/literals', [stored_text/3]).
+:- use_module('../base/host', [emit/2, field/3, field/4]).
 :- use_module('../memory/memories', [memory_module/2, module_home/2]).
 :- use_module('../memory/origins', [clause_file/3, is_stored_file/1, place_text/3]).
 

@@ -4,7 +4,6 @@
           [ explain/1,                  % +Request
             proof_options/4,            % +Request, +DefaultDepth, +Room, -Options
             rooted/4,                   % +Module:Goal, +Holds, +Nodes, -Root
-            quietly/1,                  % :Goal
             when_cited/1,               % :Goal
             finish_with_citations/1     % +Request
           ]).
@@ -12,10 +11,9 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../hints/hints', [give_last_hints/1]).
-:- use_module('../hints/outcomes', [outcome_hint/2]).
-:- use_module('../protocol/host').
-:- use_module('../solve/question', [lay_over_memory/2, request_goal/4]).
+:- use_module('../base/hint_events', [give_last_hints/1, hint_about/2]).
+:- use_module('../base/host').
+:- use_module('../solve/what_if', [lay_over_memory/2, request_goal/4]).
 :- use_module('../solve/solve', [generations/1, solution/3]).
 :- use_module(citations, [emit_questions/0, take_answers/1]).
 :- use_module(folds, [segments/2]).
@@ -25,7 +23,6 @@
 :- use_module(why_not, [why_not/4]).
 
 :- meta_predicate
-    quietly(0),
     when_cited(0).
 
 %!  explain(+Request) is det.
@@ -71,7 +68,7 @@ explain(Request) :-
     ( field(Request, view, true) -> Formats = [Format, view] ; Formats = [Format] ),
     ( Segments == [] -> Whole = whole(Module:Goal, Status) ; Whole = step ),
     quietly(maplist(laid_out(Request, Outer, Whole, Shown), Formats, Roots)),
-    when_cited(( maplist(emit_outline, Formats, Roots), give_last_hints(outcome_hint(Status)) )).
+    when_cited(( maplist(emit_outline, Formats, Roots), give_last_hints(hint_about(outcome(Status))) )).
 
 %   Outer is the reference of the fold that the steps lie in.
 layout(Request, Outer, Format, Depth, Options) :-
@@ -177,14 +174,6 @@ rooted(_, Holds, [Only], Only) :-
     !.
 rooted(Module:Goal, Holds, Nodes, node(goal, Holds, Text, none, "", Nodes, [])) :-
     goal_text(Module, Goal, operators, Text).
-
-%!  quietly(:Goal) is semidet.
-%   Parts of the goal run again for the analysis, and must not print a second time.
-quietly(Goal) :-
-    current_output(Output),
-    setup_call_cleanup(( open_null_stream(Null), set_output(Null) ),
-                       once(Goal),
-                       ( set_output(Output), close(Null) )).
 
 %!  when_cited(:Goal) is det.
 %   Runs Goal now, or in finish_with_citations/1 when the host must first be asked about clauses.

@@ -11,7 +11,7 @@ again, and each segment finds its step among the folds of the one before.
             step_goal/2                 % +Step, -Module:Goal
           ]).
 :- use_module(library(apply), [maplist/3]).
-:- use_module('../protocol/host', [refuse/3]).
+:- use_module('../base/host', [refuse/3]).
 
 layout_letter(t, text).
 layout_letter(t, tree).

@@ -7,38 +7,33 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
-:- use_module('../tables/inspection', [own_clause/3]).
-:- use_module('../tables/columns', [row_goal/3, row_heads/3]).
-:- use_module('../tables/rows', [by_position/2]).
-:- use_module('../tables/served', [stub_body/3]).
-:- use_module('../memory/canonical', [written_clause/3]).
-:- use_module('../memory/goals', [called_goal/3]).
-:- use_module('../memory/libraries', [autoloadable/2]).
+:- use_module('../memory/tables/columns', [row_goal/3, row_heads/3]).
+:- use_module('../analyse/rows', [by_position/2]).
+:- use_module('../load/clauses/canonical', [written_clause/3]).
+:- use_module('../engine/libraries', [autoloadable/2]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../memory/origins', [clause_file/3]).
 :- use_module('../memory/predicates').
 :- use_module('../memory/problems', [load_problem/5]).
-:- use_module('../memory/reach', [alias/2, alias_home/2, reach_named/1]).
-:- use_module('../memory/stored', [has_remembered/2]).
+:- use_module('../memory/aliases', [alias/2, alias_home/2, reach_named/1]).
+:- use_module('../load/clauses/stored', [has_remembered/2]).
 :- use_module(citations, [ask_about/3, cite/3]).
-:- use_module(components, [components/3]).
-:- use_module(proof, [rule_parts/4, traced_owner/3]).
-
-:- dynamic
-    calls/5,                            % The caller's name, Caller, Way (any, first or negated), Callee, Clause
-    guarded/1,                          % Clause that may be ready for a missing predicate
-    asserted/2.                         % Name, Arity that some rule adds clauses of
+:- use_module('../analyse/components', [components/3]).
+:- use_module('../analyse/call_graph', [goal_part/3, goal_part/4, predicate_rule/5, recursive_call/5]).
+:- use_module('../analyse/forms', [goal_form/3]).
+:- use_module('../analyse/rules', [traced_owner/3]).
+:- use_module('../engine/attributes', [attribute/3, has_rules/1]).
 
 %!  rule_problem(+Home, -Problem) is nondet.
 %   Problem is problem(Severity, Kind, Citation, Message).
 rule_problem(Home, Problem) :-
-    forall(own_rule(Home, Module, Head, Body, Clause), note_rule(Module, Head, Body, Clause)),
+    findall(Module:Name/Arity, ( own_head(Home, Module, Head), has_rules(Module:Head), functor(Head, Name, Arity) ), Predicates),
     (   load_problem(Home, Severity, Kind, Place, Message),
         Problem = problem(Severity, Kind, place(Place), Message)
-    ;   unknown_call(Problem)
-    ;   unknown_column(Home, Problem)
-    ;   left_recursion(Problem)
-    ;   negative_loop(Problem)
+    ;   unknown_call(Predicates, Problem)
+    ;   unknown_column(Predicates, Problem)
+    ;   left_recursion(Predicates, Problem)
+    ;   negative_loop(Predicates, Problem)
     ;   singletons(Home, Problem)
     ;   odd_name(Home, Problem)
     ).
@@ -51,45 +46,37 @@ own_head(Home, Module, Head) :-
     \+ sub_atom(Name, _, _, _, '___'),
     functor(Head, Name, Arity).
 
-own_rule(Home, Module, Head, Body, Clause) :-
-    own_head(Home, Module, General),
-    '$get_predicate_attribute'(Module:General, number_of_rules, Rules),
-    Rules > 0,
-    own_clause(Module:General, Compiled, Clause),
-    \+ stub_body(Compiled, _, _),
-    Compiled \== true,
-    rule_parts(Module, Clause, Head, Planned),
+plain_rule(Predicate, Head, Body, Clause) :-
+    predicate_rule(Predicate, infinite, Head, Planned, Clause),
     by_position(Planned, Body).
 
 %   A row that is still there has found no columns.
-unknown_column(Home, problem(error, unknown_column, Citation, Message)) :-
-    own_rule(Home, Module, _, Body, Clause),
+unknown_column(Predicates, problem(error, unknown_column, Citation, Message)) :-
+    member(Module:Indicator, Predicates),
+    plain_rule(Module:Indicator, _, Body, Clause),
     once(( sub_term(Goal, Body),
            row_goal(Goal, Inner, Row),
            catch(( row_heads(Inner, Row, _), fail ), hornbox_error(_, Message, _), true)
          )),
     cite(Module, Clause, Citation).
 
-note_rule(Module, Head, Body, Clause) :-
-    functor(Head, Name, Arity, _),
-    findall(Called, called_goal(Module, Body, Called), Goals),
-    forall(( call_edge(Module, Head, Body, Goals, Clause, Way, Called), callee(Called, Callee) ),
-           assertz(calls(Name, Module:Name/Arity, Way, Callee, Clause))),
-    forall(( member(_:Guard, Goals), functor(Guard, Asking, _, _),
-             memberchk(Asking, [current_predicate, catch, predicate_property]) ),
-           assertz(guarded(Clause))),
-    forall(( member(_:Write, Goals), written_head(Write, Written), functor(Written, Added, Count, _) ),
-           assertz(asserted(Added, Count))).
+rule_call(Predicates, Module:Indicator, Clause, Module:Body, Inner:Goal) :-
+    member(Module:Indicator, Predicates),
+    plain_rule(Module:Indicator, _, Body, Clause),
+    goal_part(Module, Body, Inner:Goal).
 
-call_edge(_, _, _, Goals, _, any, Called) :-
-    member(Called, Goals).
-call_edge(Module, Head, Body, _, Clause, first, Owner:Goal) :-
+%   The call comes before anything that would make progress.
+first_call(Caller, Callee, Clause) :-
+    Caller = Module:_,
+    \+ is_tabled(Caller),
+    module_home(Module, _),
+    plain_rule(Caller, Head, Body, Clause),
     first_goal(Module, Body, Owner:Goal),
-    ( \+ descends(Head, Goal), \+ meets_cut(Head, Owner:Goal) -> true ; is_grammar_rule(Module, Clause, Head, Goal) ).
-call_edge(_, _, _, Goals, _, negated, Called) :-
-    member(Inner:Negation, Goals),
-    memberchk(Negation, [\+ _, not(_), forall(_, _)]),
-    called_goal(Inner, Negation, Called).
+    ( \+ descends(Head, Goal), \+ meets_cut(Head, Owner:Goal) -> true ; is_grammar_rule(Module, Clause, Head, Goal) ),
+    callee(Owner:Goal, Callee).
+
+first_call(Caller, Callee) :-
+    first_call(Caller, Callee, _).
 
 callee(Module:Goal, Owner:Name/Arity) :-
     functor(Goal, Name, Arity, _),
@@ -109,14 +96,13 @@ written_head(Write, Head) :-
     callable(Head).
 
 first_goal(Module, Body, First) :-
-    callable(Body),
-    (   memberchk(Body, [(Left, _), (Left -> _), (Left *-> _), \+ Left, once(Left)])
-    ->  first_goal(Module, Left, First)
-    ;   Body = (Left ; Right)
-    ->  ( first_goal(Module, Left, First) ; first_goal(Module, Right, First) )
-    ;   strip_module(Module:Body, Owner, Goal),
-        callable(Goal),
-        First = Owner:Goal
+    goal_form(Module, Body, Form),
+    (   Form = in(Inner, Goal)
+    ->  first_goal(Inner, Goal, First)
+    ;   Form == call
+    ->  First = Module:Body
+    ;   ( memberchk(Form, [and(Goal, _), not(Goal), once(Goal), or(Goal, _), if(_, Goal, _, _)]) ; memberchk(Form, [or(_, Goal), if(_, _, _, Goal)]) ),
+        first_goal(Module, Goal, First)
     ).
 
 %   The call gets a part of one of the head's arguments, or the head picks out one value.
@@ -153,7 +139,7 @@ meets_cut(Head, Owner:Goal) :-
     Goal \=@= Head,
     functor(Goal, Name, Arity, _),
     own_predicate(Owner, Name/Arity),
-    \+ '$get_predicate_attribute'(Owner:Goal, number_of_rules, 0),
+    \+ attribute(Owner:Goal, number_of_rules, 0),
     functor(Committing, Name, Arity),
     clause(Owner:Committing, Body),
     ( Body == ! ; subsumes_term((!, _), Body) ),
@@ -165,54 +151,47 @@ meets_cut(Head, Owner:Goal) :-
     Matched == Key,
     !.
 
-unknown_call(problem(Severity, Kind, Citation, unknown(Indicator, Callee))) :-
-    distinct(Caller-Callee, calls(_, Caller, any, Callee, Clause)),
+unknown_call(Predicates, problem(Severity, Kind, Citation, unknown(Indicator, Callee))) :-
+    findall(Added/Count,
+            ( rule_call(Predicates, _, _, _, _:Write), written_head(Write, Written), functor(Written, Added, Count, _) ),
+            Asserted),
+    distinct(Caller-Callee, ( rule_call(Predicates, Caller, Clause, Module:Body, Part), callee(Part, Callee) )),
     Callee = Owner:Name/Arity,
     forall(alias(Memory, Owner), reach_named([Memory])),
     functor(Goal, Name, Arity),
     \+ own_predicate(Owner, Name/Arity),
-    \+ asserted(Name, Arity),
+    \+ memberchk(Name/Arity, Asserted),
     \+ ( module_home(Owner, Home), emptied_predicate(Home, Name/Arity) ),
     \+ ( ( \+ alias(_, Owner) ; alias_home(Owner, _) ), predicate_property(Owner:Goal, defined) ),
     (   ( own_predicate(Owner, Name/_) ; current_predicate(system:Name/_) ; autoloadable(Name/_, _) )
     ->  Kind = wrong_arity
     ;   Kind = undefined
     ),
-    (   guarded(Clause)
+    (   goal_part(Module, Body, _:Guard),
+        functor(Guard, Asking, _, _),
+        memberchk(Asking, [current_predicate, catch, predicate_property])
     ->  Severity = warning
     ;   Severity = error
     ),
     Caller = Module:Indicator,
     cite(Module, Clause, Citation).
 
-left_recursion(problem(error, left_recursion, Citation, Message)) :-
-    on_cycle(first, first, Module:Indicator, _, Clause),
+left_recursion(Predicates, problem(error, left_recursion, Citation, Message)) :-
+    components(first_call, Predicates, Marks),
+    member(Module:Indicator, Predicates),
+    trie_lookup(Marks, Module:Indicator, Component),
+    once(( first_call(Module:Indicator, Callee, Clause), trie_lookup(Marks, Callee, Component) )),
     format(string(Message),
            "~q calls itself before anything else, so it loops once its answers run out. \c
             Add `:- table ~q.`, or put another goal first.", [Indicator, Indicator]),
     cite(Module, Clause, Citation).
 
-negative_loop(problem(warning, recursion_through_negation, Citation, Message)) :-
-    on_cycle(negated, any, Module:Indicator, _:Negated, Clause),
+negative_loop(Predicates, problem(warning, recursion_through_negation, Citation, Message)) :-
+    distinct(Module:Indicator, recursive_call(Predicates, Module:Indicator, negated, _:Negated, Clause)),
     format(string(Message),
            "~q depends on itself through the negation of ~q, so on cyclic data it loops or depends on \c
             the order of clauses. Table both, and negate with tnot/1.", [Indicator, Negated]),
     cite(Module, Clause, Citation).
-
-%   Clause calls Callee in that Way, and calls of the kind Back lead from there to Caller.
-on_cycle(Way, Back, Caller, Callee, Clause) :-
-    findall(Start, calls(_, Start, Way, _, _), Starts),
-    components(edge(Back), Starts, Marks),
-    distinct(Caller, ( calls(_, Caller, Way, Callee, Clause),
-                       \+ ( Way == first, is_tabled(Caller) ),
-                       trie_lookup(Marks, Caller, Component),
-                       trie_lookup(Marks, Callee, Component)
-                     )).
-
-edge(Way, Caller, Callee) :-
-    \+ ( Way == first, is_tabled(Caller) ),
-    Caller = _:Name/_,
-    calls(Name, Caller, Way, Callee, _).
 
 is_tabled(Module:Name/Arity) :-
     own_predicate(Module, Name/Arity),

@@ -11,8 +11,8 @@ with it up to some column are shown, with only the columns that the goal asked a
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../tables/columns', [column_key/2, predicate_columns/3]).
-:- use_module('../protocol/messages', [brief_text/3]).
+:- use_module('../memory/tables/columns', [column_key/2, predicate_columns/3]).
+:- use_module('../base/messages', [brief_text/3]).
 
 %!  named_positions(+Goal, +Row, -Named:list) is det.
 named_positions(Module:Goal, Row, Named) :-

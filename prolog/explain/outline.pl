@@ -15,20 +15,21 @@ the reference and the step of a fold, and the words of the proof view.
 :- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../memory/arithmetic', [within_inferences/2]).
-:- use_module('../memory/canonical', [written_clause/3]).
+:- use_module('../load/clauses/arithmetic', [within_inferences/2]).
+:- use_module('../load/clauses/canonical', [written_clause/3]).
 :- use_module('../memory/memories', [addressed_module/1, memory_module/2, module_home/2]).
-:- use_module('../protocol/messages', [brief_text/3, name_variables/3]).
+:- use_module('../base/messages', [brief_text/3, name_variables/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module('../memory/source_text', [clause_comment/3, source_clause/5]).
-:- use_module('../tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
-:- use_module('../tables/rows', [as_written/2]).
+:- use_module('../load/clauses/source_text', [clause_comment/3, source_clause/5]).
+:- use_module('../memory/tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
+:- use_module('../analyse/rows', [as_written/2]).
 :- use_module(citations, [cite/3]).
 :- use_module(folds, [fold_reference/4, step_goal/2]).
-:- use_module(proof, [justify/3, traced_owner/3]).
+:- use_module(proof, [justify/3]).
 :- use_module(repeats).
 :- use_module(why_not, [why_not/4]).
-:- use_module('../decide/words', [goal_words/3]).
+:- use_module(words, [goal_words/3]).
+:- use_module('../analyse/rules', [traced_owner/3]).
 
 %!  outline(+Steps, +Options:dict, -Nodes) is det.
 %   Options has `depth`, `room` in characters, `notation`, and `recorded`, the depth of the steps.

@@ -17,22 +17,22 @@ control is the engine's own, and the answers are those of the plain goal. A step
 
 :- module(hornbox_proof,
           [ prove/4,                    % :Goal, +Depth, -Steps, ?Tail
-            justify/3,                  % +Module:Goal, +Depth, -Step
-            traced_owner/3,             % +Module, +Goal, -Owner
-            rule_parts/4,               % +Module, +Clause, -Head, -Body
-            phrase_goal/4               % +Grammar, ?List, ?Rest, -Goal
+            justify/3                   % +Module:Goal, +Depth, -Step
           ]).
 :- use_module(library(apply), [maplist/4]).
 :- use_module(library(lists), [append/2, append/3, member/2, reverse/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../memory/goals', [extended_goal/3, meta_arguments/3]).
-:- use_module('../memory/memories', [module_home/2]).
-:- use_module('../memory/predicates', [defining_module/3, private_predicate/3, shadowed_definition/3]).
-:- use_module('../memory/reach', [alias_home/2]).
-:- use_module('../tables/columns', [row_goal/3]).
-:- use_module('../tables/inspection', [own_clause/3, own_rule/3]).
-:- use_module('../tables/scans', [planned_goal/4, scanned_head/4]).
-:- use_module('../tables/served', [scanning/4, stub_body/3]).
+:- use_module('../memory/tables/columns', [row_goal/3]).
+:- use_module('../analyse/scans', [scanned_head/4]).
+:- use_module('../memory/tables/served', [scanning/4, stub_body/3]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
+:- use_module('../analyse/forms',
+              [ applied_goal/2, extended_goal/3, goal_form/3, meta_arguments/3, planned_goal/4, unquantified/2,
+                unquantified/3
+              ]).
+:- use_module('../analyse/rules', [goal_owner/3, rule_parts/4, traced_owner/3]).
+:- use_module('../engine/attributes', [has_rules/1]).
+:- use_module('../engine/tabling', [has_modes/1, table_variant/2]).
 
 :- set_module(hornbox_proved:base(system)).
 
@@ -55,47 +55,57 @@ prove(Qualified, Depth, Steps, Tail) :-
     ;   call(Qualified)
     ).
 
-proving(Goal, Module, Depth, Steps, Tail, Code), \+ callable(Goal) =>
+proving(Goal, Module, Depth, Steps, Tail, Code) :-
+    goal_form(Module, Goal, Form),
+    proving(Form, Goal, Module, Depth, Steps, Tail, Code).
+
+proving(unknown, Goal, Module, Depth, Steps, Tail, Code) =>
     Code = prove(Module:Goal, Depth, Steps, Tail).
-proving(Goal, Caller, Depth, Steps, Tail, Code), planned_goal(Caller:Goal, Original, Module, Plan) =>
+proving(planned(Module, Original, Plan), Goal, Caller, Depth, Steps, Tail, Code) =>
     (   Plan = scan(Tests, _)
     ->  Code = (prove_scan(Module, Original, Tests, Depth, Step), Steps = [Step|Tail])
     ;   Code = (prove_total(Caller:Goal, Depth, Step), Steps = [Step|Tail])
     ).
-proving(Goal, Module, Depth, Steps, Tail, Code), row_goal(Module:Goal, _, _) =>
+proving(row(_, _), Goal, Module, Depth, Steps, Tail, Code) =>
     Code = (prove_scan(Module, Module:Goal, [], Depth, Step), Steps = [Step|Tail]).
-proving(Qualifier:Goal, Module, Depth, Steps, Tail, Code) =>
-    (   atom(Qualifier)
-    ->  proving(Goal, Qualifier, Depth, Steps, Tail, Code)
-    ;   Code = prove(Module:(Qualifier:Goal), Depth, Steps, Tail)
-    ).
-proving(Control, _, _, Steps, Tail, Code), ( Control == true ; Control == ! ; Control == $ ) =>
+proving(in(Module, Goal), _, _, Depth, Steps, Tail, Code) =>
+    proving(Goal, Module, Depth, Steps, Tail, Code).
+proving(Form, Control, _, _, Steps, Tail, Code), memberchk(Form, [true, cut]) =>
     Code = (Control, Steps = Tail).
-proving((If -> Then ; Else), Module, Depth, Steps, Tail, Code) =>
-    Code = (IfCode -> ThenCode ; ElseCode),
-    branches(If, Then, Else, Module, Depth, Steps, Tail, IfCode-ThenCode-ElseCode).
-proving((If *-> Then ; Else), Module, Depth, Steps, Tail, Code) =>
-    Code = (IfCode *-> ThenCode ; ElseCode),
-    branches(If, Then, Else, Module, Depth, Steps, Tail, IfCode-ThenCode-ElseCode).
-proving((Left ; Right), Module, Depth, Steps, Tail, Code) =>
+proving(and(First, Then), _, Module, Depth, Steps, Tail, Code) =>
+    Code = (FirstCode, ThenCode),
+    proving(First, Module, Depth, Steps, Middle, FirstCode),
+    proving(Then, Module, Depth, Middle, Tail, ThenCode).
+proving(or(Left, Right), _, Module, Depth, Steps, Tail, Code) =>
     Code = (true, LeftCode ; RightCode),
     proving(Left, Module, Depth, Steps, Tail, LeftCode),
     proving(Right, Module, Depth, Steps, Tail, RightCode).
-proving(Sequence, Module, Depth, Steps, Tail, Code),
-        compound(Sequence), compound_name_arguments(Sequence, Name, [First, Second]), memberchk(Name, [',', ->, *->]) =>
-    Code =.. [Name, FirstCode, SecondCode],
-    proving(First, Module, Depth, Steps, Middle, FirstCode),
-    proving(Second, Module, Depth, Middle, Tail, SecondCode).
-proving(Goal, Module, Depth, Steps, Tail, Code), traced_owner(Module, Goal, Owner) =>
+proving(if(Arrow, If, Then, Else), _, Module, Depth, Steps, Tail, Code) =>
+    Taken =.. [Arrow, IfCode, ThenCode],
+    Code = (Taken ; absent(Module, If, Steps, BeforeElse), ElseCode),
+    proving(If, Module, Depth, Steps, AfterIf, IfCode),
+    proving(Then, Module, Depth, AfterIf, Tail, ThenCode),
+    proving(Else, Module, Depth, BeforeElse, Tail, ElseCode).
+proving(not(Negated), Goal, Module, _, Steps, Tail, Code) =>
+    ( Goal = tnot(_) -> Test = negated_table(Module:Negated) ; Test = (\+ Module:Negated) ),
+    Code = (Test, absent(Module, Negated, Steps, Tail)).
+proving(once(Goal), _, Module, Depth, Steps, Tail, Code) =>
+    Code = once(prove(Module:Goal, Depth, Steps, Tail)).
+proving(ignore(Goal), _, Module, Depth, Steps, Tail, Code) =>
+    Code = (( prove(Module:Goal, Depth, Steps, Tail) -> true ; absent(Module, Goal, Steps, Tail) ), true).
+proving(catch(Goal, Ball, Recovery), _, Module, Depth, Steps, Tail, Code) =>
+    Code = catch(prove(Module:Goal, Depth, Steps, Tail), Ball,
+                 ( Steps = [leaf(Module, caught(Ball))|Rest], prove(Module:Recovery, Depth, Rest, Tail) )).
+proving(apply(What), Goal, Module, Depth, Steps, Tail, Code), What \= lambda(_, _, _) =>
+    Code = prove_applied(What, Module, Goal, Depth, Steps, Tail).
+proving(_, Goal, Module, Depth, Steps, Tail, Code), traced_owner(Module, Goal, Owner) =>
     proving_head(Owner, Goal, Depth, Step, Head),
     Code = (Head, Steps = [Step|Tail]).
-proving(Goal, Module, Depth, Steps, Tail, Code), transparent(Goal, Module, Depth, Steps, Tail, Found) =>
-    Code = Found.
-proving(Goal, Module, Depth, Steps, Tail, Code), collecting(Goal, Way) =>
+proving(Form, Goal, Module, Depth, Steps, Tail, Code), \+ goal_owner(Module, Goal, _), collecting(Form, Goal, Way) =>
     Code = (through(Way, Module, Goal, Depth, Step), Steps = [Step|Tail]).
-proving(Goal, Module, _, Steps, Tail, Code), tests_instantiation(Goal) =>
+proving(_, Goal, Module, _, Steps, Tail, Code), tests_instantiation(Goal) =>
     Code = (Module:Goal, copy_term_nat(Goal, Then), Steps = [leaf(Module, Then)|Tail]).
-proving(Goal, Module, _, Steps, Tail, Code) =>
+proving(_, Goal, Module, _, Steps, Tail, Code) =>
     Code = (Module:Goal, Steps = [leaf(Module, Goal)|Tail]).
 
 %   All of a row is fetched, to cite it.
@@ -119,12 +129,6 @@ prove_total(Planned, Depth, through(Module, Aggregate, Steps, Unlisted)) :-
     append(Cases, Steps),
     Unlisted is max(0, Count - 25).
 
-branches(If, Then, Else, Module, Depth, Steps, Tail, IfCode-ThenCode-(Absent, ElseCode)) :-
-    proving(If, Module, Depth, Steps, AfterIf, IfCode),
-    proving(Then, Module, Depth, AfterIf, Tail, ThenCode),
-    Absent = absent(Module, If, Steps, BeforeElse),
-    proving(Else, Module, Depth, BeforeElse, Tail, ElseCode).
-
 %   Later bindings would make these steps look false, so they are recorded as they were.
 absent(Module, Goal, [absent(Module, Then)|Tail], Tail) :-
     copy_term_nat(Goal, Then).
@@ -133,52 +137,23 @@ tests_instantiation(Goal) :-
     functor(Goal, Name, Arity, _),
     memberchk(Name/Arity, [var/1, (\==)/2, (@<)/2, (@>)/2, (@=<)/2, (@>=)/2, compare/3]).
 
-%   Meta-calls that need no step of their own.
-transparent(\+ Goal, Module, _, Steps, Tail, (\+ Module:Goal, absent(Module, Goal, Steps, Tail))).
-transparent(not(Goal), Module, _, Steps, Tail, (not(Module:Goal), absent(Module, Goal, Steps, Tail))).
-transparent(tnot(Goal), Module, _, Steps, Tail, (negated_table(Module:Goal), absent(Module, Goal, Steps, Tail))).
-transparent(once(Goal), Module, Depth, Steps, Tail, once(prove(Module:Goal, Depth, Steps, Tail))).
-transparent(ignore(Goal), Module, Depth, Steps, Tail,
-            (( prove(Module:Goal, Depth, Steps, Tail) -> true ; absent(Module, Goal, Steps, Tail) ), true)).
-transparent(catch(Goal, Ball, Recovery), Module, Depth, Steps, Tail,
-            catch(prove(Module:Goal, Depth, Steps, Tail), Ball,
-                  ( Steps = [leaf(Module, caught(Ball))|Rest], prove(Module:Recovery, Depth, Rest, Tail) ))).
-transparent(phrase(Grammar, List), Module, Depth, Steps, Tail, prove_phrase(Module, Grammar, List, [], Depth, Steps, Tail)).
-transparent(phrase(Grammar, List, Rest), Module, Depth, Steps, Tail,
-            prove_phrase(Module, Grammar, List, Rest, Depth, Steps, Tail)).
-transparent(Call, Module, Depth, Steps, Tail, prove_closure(Module:Closure, Extra, Depth, Steps, Tail)) :-
-    compound(Call),
-    compound_name_arguments(Call, call, [Closure|Extra]).
-
-prove_closure(Closure, Extra, Depth, Steps, Tail) :-
-    (   extended_goal(Closure, Extra, Goal)
-    ->  prove(Goal, Depth, Steps, Tail)
-    ;   apply(Closure, Extra)
-    ).
-
-prove_phrase(Module, Grammar, List, Rest, Depth, Steps, Tail) :-
-    (   phrase_goal(Grammar, List, Rest, Goal)
+prove_applied(What, Module, Written, Depth, Steps, Tail) :-
+    (   applied_goal(What, Goal)
     ->  prove(Module:Goal, Depth, Steps, Tail)
-    ;   phrase(Module:Grammar, List, Rest),
+    ;   call(Module:Written),
         Steps = Tail
     ).
 
-%!  phrase_goal(+Grammar, ?List, ?Rest, -Goal) is semidet.
-%   Fails where phrase/3 would throw.
-phrase_goal(Grammar, List, Rest, Goal) :-
-    nonvar(Grammar),
-    \+ \+ ( memberchk(List, [[], [_|_]]), memberchk(Rest, [[], [_|_]]) ),
-    dcg_translate_rule((phrase --> Grammar), (phrase(List, Rest) :- Goal)).
-
 %   Meta-calls whose goals' bindings last are `forward`; those that backtrack over them have `cases`.
-collecting(Goal, Way) :-
+collecting(Form, Goal, Way) :-
     functor(Goal, Name, Arity, _),
-    (   memberchk(Name/Arity, [ findall/3, findall/4, forall/2, bagof/3, setof/3, aggregate_all/3,
-                                aggregate_all/4, aggregate/3, aggregate/4, order_by/2 ])
+    (   ( memberchk(Form, [collect(_, _, _, _), forall(_, _)]) ; memberchk(Name/Arity, [findall/4, aggregate_all/4, aggregate/4, order_by/2]) )
     ->  Way = cases
-    ;   memberchk(Name/Arity, [ maplist/2, maplist/3, maplist/4, maplist/5, foldl/4, foldl/5, include/3, exclude/3,
-                                partition/4, convlist/3, limit/2, offset/2, distinct/2, call_nth/2,
-                                call_with_time_limit/2, (>>)/_ ])
+    ;   (   memberchk(Form, [select(_), apply(_)]),
+            Goal \= distinct(_)
+        ;   memberchk(Name/Arity, [ maplist/2, maplist/3, maplist/4, maplist/5, foldl/4, foldl/5, include/3, exclude/3,
+                                    partition/4, convlist/3, call_with_time_limit/2 ])
+        )
     ->  Way = forward
     ).
 
@@ -202,7 +177,10 @@ through(cases, Module, Goal, Depth, through(Module, Goal, Steps, Unlisted)) :-
         Asked = Condition
     ;   watched(Module, Goal, each_case(Cases, Depth), Watched),
         call(Module:Watched),
-        once(( arg(_, Watched, Argument), case_goal(Argument, Asked) ))
+        once(( arg(_, Watched, Argument),
+               unquantified(Argument, Watching),
+               subsumes_term(hornbox_proof:each_case(_, _, _:_), Watching),
+               Watching = _:each_case(_, _, _:Asked) ))
     ),
     Cases = cases(Count, Kept),
     length(Kept, Listed),
@@ -211,13 +189,6 @@ through(cases, Module, Goal, Depth, through(Module, Goal, Steps, Unlisted)) :-
     % bagof/3 gives one group at a time, and has bound the variables that tell them apart.
     findall(Own, ( member(Solved-Own, InOrder), \+ Solved \= Asked ), Lists),
     append(Lists, Steps).
-
-case_goal(Argument, Goal), subsumes_term(_^_, Argument) =>
-    Argument = _^Inner,
-    case_goal(Inner, Goal).
-case_goal(Argument, Goal) =>
-    subsumes_term(hornbox_proof:each_case(_, _, _:_), Argument),
-    Argument = _:each_case(_, _, _:Goal).
 
 watched(Module, Lambda, Watcher, Watched), compound_name_arguments(Lambda, >>, [Parameters, Body|Extra]) =>
     watched_argument(Module, Watcher, 0, Body, WatchedBody),
@@ -244,7 +215,8 @@ collect(Depth, Closure, A, B, C) :- collect_with(Depth, Closure, [A, B, C]).
 collect(Depth, Closure, A, B, C, D) :- collect_with(Depth, Closure, [A, B, C, D]).
 
 collect_with(Depth, Closure, Extra) :-
-    prove_closure(Closure, Extra, Depth, Steps, []),
+    Call =.. [call, Closure|Extra],
+    prove_applied(closure(Closure, Extra), system, Call, Depth, Steps, []),
     b_getval(hornbox_collected, Earlier),
     b_setval(hornbox_collected, [Steps|Earlier]).
 
@@ -260,27 +232,6 @@ keep_case(Cases, Goal, Steps) :-
     ->  nb_setarg(2, Cases, [Goal-Steps|Kept])
     ;   true
     ).
-
-%!  traced_owner(+Module, +Goal, -Owner) is semidet.
-%   Goal calls a predicate of a memory, which Owner defines, and which means no more than its clauses say.
-traced_owner(Module, Goal, Owner) :-
-    callable(Goal),
-    functor(Goal, Name, Arity, _),
-    (   defining_module(Module, Name/Arity, Defining)
-    ->  Owner = Defining
-    ;   once(( alias_home(Module, Home) ; module_home(Module, Module), Home = Module )),
-        private_predicate(Home, Name/Arity, Owner),
-        \+ shadowed_definition(Home, Name/Arity, _)
-    ),
-    '$get_predicate_attribute'(Owner:Goal, defined, 1),
-    \+ '$get_predicate_attribute'(Owner:Goal, transparent, 1),
-    \+ is_constraint(Owner:Goal).
-
-is_constraint(Module:Goal) :-
-    current_predicate(Module:'$chr_initialization'/0),
-    functor(Goal, Name, Arity, _),
-    format(atom(First), '~w___~w__0', [Name, Arity]),
-    current_predicate(Module:First/_).
 
 %   A proving version starts as a stub that compiles it, and becomes one again when the clauses change.
 proving_head(Module, Goal, Depth, Step, hornbox_proved:Head) :-
@@ -323,9 +274,6 @@ compile_version(Module, Name/Arity) :-
         forall(predicate_property(Module:Goal, ssu), assertz(?=>(Head, throw(NoRule))))
     ).
 
-has_rules(Head) :-
-    \+ predicate_property(Head, number_of_rules(0)).
-
 compile_clause(Module, Clause) :-
     proving_clause(Module, Clause, Goal, Depth, Step, Code),
     proving_head(Module, Goal, Depth, Step, Head),
@@ -344,21 +292,6 @@ proving_clause(Module, Clause, Goal, Depth, Step, Code) :-
         Code = (Inner is Depth - 1, Step = rule(Module, Goal, Clause, Steps), BodyCode)
     ).
 
-%!  rule_parts(+Module, +Clause, -Head, -Body) is det.
-%   The commit of a `=>` rule is a cut in Body.
-rule_parts(Module, Clause, Head, Body) :-
-    own_rule(Module:_, Rule, Clause),
-    (   Rule = (Left :- Right)
-    ->  Head-Body = Left-Right
-    ;   Rule = ((Left, Guard) => Right)
-    ->  Head-Body = Left-(Guard, !, Right)
-    ;   Rule = (Left => Right)
-    ->  Head-Body = Left-(!, Right)
-    ;   Rule = ?=>(Left, Right)
-    ->  Head-Body = Left-Right
-    ;   Head-Body = Rule-true
-    ).
-
 %   The goal's own run takes its answers from the real tables, so they come in the same order.
 call_table(Goal) :-
     (   justifying,
@@ -373,12 +306,6 @@ negated_table(Goal) :-
     ->  \+ Goal
     ;   tnot(Goal)
     ).
-
-has_modes(Module:Goal) :-
-    functor(Goal, Name, Arity, _),
-    functor(General, Name, Arity),
-    Module:'$table_mode'(General, Variant, _),
-    General \== Variant.
 
 %!  justify(+Goal, +Depth, -Step) is semidet.
 %   Step is a rule that gives the tabled answer Goal. A tabled copy of the predicate notes the first
@@ -398,7 +325,7 @@ justify(Module:Goal, Depth, Step) :-
 
 derive(Module:Goal, _, Step), has_modes(Module:Goal) =>
     % An aggregated argument must be unbound when the table is called.
-    Module:'$table_mode'(Goal, Variant, _),
+    table_variant(Module:Goal, Variant),
     (   contribution(Module, Variant, Head, Step),
         Head =@= Goal
     ->  true
@@ -414,11 +341,11 @@ derive(Goal, Trie, Step) =>
     trie_lookup(Trie, Goal, Step).
 
 contribution(Module, Variant, Head, Step) :-
-    Module:'$table_mode'(General, Variant, _),
+    table_variant(Module:General, Variant),
     own_clause(Module:General, _, Clause),
     flag(hornbox_table_depth, Depth, Depth),
     proving_clause(Module, Clause, Head, Depth, Step, Code),
-    Module:'$table_mode'(Head, Variant, _),
+    table_variant(Module:Head, Variant),
     call(Code).
 
 deriving_head(Module:Goal, hornbox_proved:Head) :-

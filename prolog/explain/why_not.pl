@@ -18,15 +18,18 @@ reached never succeeded, so it is the one to follow. Besides the steps of a proo
 :- use_module(library(lists), [append/2, append/3, member/2, nth1/3]).
 :- use_module(library(pairs), [pairs_values/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../memory/goals', [extended_goal/3]).
-:- use_module('../protocol/messages', [brief_text/3]).
-:- use_module('../tables/columns', [row_goal/3, row_head/4]).
-:- use_module('../tables/scans', [planned_goal/4, scanned_head/4, with_goal_scans/3]).
-:- use_module('../tables/served', [scanning/4]).
-:- use_module('../tables/rows', [as_written/2]).
+:- use_module('../base/messages', [brief_text/3]).
+:- use_module('../memory/tables/columns', [row_head/4]).
+:- use_module('../analyse/scans', [scanned_head/4, with_goal_scans/3]).
+:- use_module('../memory/tables/served', [scanning/4]).
+:- use_module('../analyse/rows', [as_written/2]).
 :- use_module(missing_rows, [missing_row/4, named_positions/3]).
 :- use_module(nearest, [nearest_clauses/2]).
-:- use_module(proof, [phrase_goal/4, prove/4, rule_parts/4, traced_owner/3]).
+:- use_module(proof, [prove/4]).
+:- use_module('../analyse/forms',
+              [ applied_goal/2, conjuncts/2, extended_goal/3, goal_form/3, planned_goal/4, unquantified/2, unquantified/3
+              ]).
+:- use_module('../analyse/rules', [rule_parts/4, traced_owner/3]).
 
 % A context is context(Depth, left(Inferences), changed in place, Trie of goals opened).
 
@@ -39,7 +42,7 @@ why_not(Module:Goal, Depth, Inferences, Steps) :-
 
 %   Progress is progress(goals passed, goals in all, whether a cut was passed).
 body_failure(Body, Module, Context, Steps, progress(Passed, Count, Cut)) :-
-    phrase(conjuncts(Body), Goals),
+    conjuncts(Body, Goals),
     length(Goals, Count),
     statistics(inferences, Began),
     furthest(Goals, Module, Reached, Instances, Arrivals, Cut),
@@ -62,21 +65,15 @@ spend_since(Began, context(_, Budget, _)) :-
     Left is Before - (Now - Began),
     nb_setarg(1, Budget, Left).
 
-conjuncts(Body) -->
-    (   { subsumes_term((_, _), Body), Body = (First, Rest) }
-    ->  conjuncts(First),
-        conjuncts(Rest)
-    ;   [Body]
-    ).
-
 held(Module, Goal, held(Module, Plain)) :-
     Goal \== !,
     Goal \== true,
     ( planned_goal(Goal, Original, _, _) -> Plain = Original ; Plain = Goal ).
 
 %   A lone goal is known to fail, and running it again could only tell about a cut inside it.
-furthest([Goal], _, 1, [[Goal]], 1, false) :-
-    \+ ( nonvar(Goal), memberchk(Goal, [(_ ; _), (_ -> _), (_ *-> _)]) ),
+furthest([Goal], Module, 1, [[Goal]], 1, false) :-
+    goal_form(Module, Goal, Form),
+    \+ memberchk(Form, [or(_, _), if(_, _, _, _)]),
     !.
 furthest(Goals, Module, Reached, Instances, Arrivals, Cut) :-
     duplicate_term(marks(0, [], 0, true), Marks),
@@ -141,9 +138,13 @@ other_values(Others, Reached, Arrivals, Failing, Module, Steps) :-
     ;   Steps = Listed
     ).
 
-failure(Goal, _, Context, Steps), planned_goal(Goal, Original, Module, _) =>
+failure(Goal, Module, Context, Steps) :-
+    goal_form(Module, Goal, Form),
+    failure(Form, Goal, Module, Context, Steps).
+
+failure(planned(Module, Original, _), _, _, Context, Steps) =>
     failure(Original, Module, Context, Steps).
-failure(Goal, _, Context, Steps), row_goal(Goal, Module, Row) =>
+failure(row(Module, Row), Goal, _, Context, Steps) =>
     findall(failed(Module, Goal, Note, Inner),
             ( row_head(Module, Row, Owner:Head, _),
               named_positions(Owner:Head, Row, Named),
@@ -151,10 +152,10 @@ failure(Goal, _, Context, Steps), row_goal(Goal, Module, Row) =>
               ( Step = failed(_, _, Note, Inner) -> true ; Note-Inner = ""-[] )
             ),
             Steps).
-failure(Qualifier:Goal, _, Context, Steps), atom(Qualifier) =>
-    body_failure(Goal, Qualifier, Context, Steps, _).
-failure(Choice, Module, Context, Steps), conditional(Choice, If, Then, Else) =>
-    (   Choice = (_ *-> _ ; _), \+ \+ Module:If
+failure(in(Module, Goal), _, _, Context, Steps) =>
+    body_failure(Goal, Module, Context, Steps, _).
+failure(if(Arrow, If, Then, Else), Choice, Module, Context, Steps) =>
+    (   Arrow == (*->), \+ \+ Module:If
     ->  body_failure((If, Then), Module, Context, Steps, _)
     ;   once(Module:If)
     ->  body_failure(Then, Module, Context, Failure, _),
@@ -167,7 +168,7 @@ failure(Choice, Module, Context, Steps), conditional(Choice, If, Then, Else) =>
             append(Unmet, Failure, Both)
         )
     ).
-failure((Left ; Right), Module, Context, Steps) =>
+failure(or(Left, Right), _, Module, Context, Steps) =>
     body_failure(Left, Module, Context, First, progress(_, _, Cut)),
     (   Cut == true
     ->  Steps = [failed(Module, (Left ; Right), "the first branch fails after its cut", First)]
@@ -175,24 +176,24 @@ failure((Left ; Right), Module, Context, Steps) =>
         append(First, Second, Both),
         Steps = [failed(Module, (Left ; Right), "every branch fails", Both)]
     ).
-failure(Goal, Module, Context, Steps), traced_owner(Module, Goal, Owner) =>
+failure(call, Goal, Module, Context, Steps), traced_owner(Module, Goal, Owner) =>
     predicate_failure(Goal, [], Owner, Context, Step),
     Steps = [Step].
-failure(Negation, Module, context(Depth, _, _), Steps), negation(Negation, Goal) =>
+failure(not(Goal), Negation, Module, context(Depth, _, _), Steps) =>
     copy_term(Goal, Blocking),
     (   prove(Module:Blocking, Depth, Proof, [])
     ->  true
     ;   Proof = []
     ),
     Steps = [failed(Module, Negation, "this proof blocks it", Proof)].
-failure(forall(Condition, Action), Module, Context, Steps),
+failure(forall(Condition, Action), _, Module, Context, Steps),
         copy_term(Condition-Action, Case-Claim), once(( Module:Case, \+ Module:Claim )) =>
     body_failure(Claim, Module, Context, Failure, _),
     Steps = [failed(Module, forall(Condition, Action), "here is a case against it", [held(Module, Case)|Failure])].
-failure(Goal, Module, Context, Steps), inner_goal(Goal, Module, Inner), \+ Module:Inner =>
+failure(Form, Goal, Module, Context, Steps), needed_goal(Form, Goal, Module, Inner), \+ Module:Inner =>
     body_failure(Inner, Module, Context, Failure, _),
     Steps = [failed(Module, Goal, "", Failure)].
-failure(Goal, Module, _, Steps) =>
+failure(_, Goal, Module, _, Steps) =>
     (   catch(actual_values(Goal, Module, Actual), error(_, _), fail)
     ->  as_written(Actual, Written),
         brief_text(Module, Written, Text),
@@ -201,45 +202,21 @@ failure(Goal, Module, _, Steps) =>
     ),
     Steps = [failed(Module, Goal, Note, [])].
 
-conditional(Choice, If, Then, Else) :-
-    member(Form-Else, [(If -> Then ; Else)-Else, (If *-> Then ; Else)-Else, (If -> Then)-fail]),
-    subsumes_term(Form, Choice),
-    !,
-    Form = Choice.
-
-negation(\+ Goal, Goal).
-negation(not(Goal), Goal).
-negation(tnot(Goal), Goal).
-
-inner_goal(once(Goal), _, Goal).
-inner_goal(catch(Goal, _, _), Module, Goal) :-
+%   A meta-call fails if this goal does.
+needed_goal(once(Goal), _, _, Goal).
+needed_goal(select(Goal), _, _, Goal).
+needed_goal(catch(Goal, _, _), _, Module, Goal) :-
     catch(\+ Module:Goal, _, fail).
-inner_goal(phrase(Grammar, List), _, Goal) :-
-    phrase_goal(Grammar, List, [], Goal).
-inner_goal(phrase(Grammar, List, Rest), _, Goal) :-
-    phrase_goal(Grammar, List, Rest, Goal).
-inner_goal(maplist(Closure, List), _, Goal) :-
+needed_goal(apply(What), _, _, Goal) :-
+    applied_goal(What, Goal).
+needed_goal(collect(Name, Template, Quantified, _), _, _, Goal) :-
+    Name \== findall,
+    \+ ( Name == aggregate_all, \+ memberchk(Template, [max(_), min(_), max(_, _), min(_, _)]) ),
+    unquantified(Quantified, Goal).
+needed_goal(call, maplist(Closure, List), _, Goal) :-
     is_list(List),
     member(Element, List),
     extended_goal(Closure, [Element], Goal).
-inner_goal(Call, _, Goal) :-
-    compound(Call),
-    compound_name_arguments(Call, Name, Arguments),
-    (   Name == call
-    ->  Arguments = [Closure|Extra],
-        extended_goal(Closure, Extra, Goal)
-    ;   memberchk(Name, [bagof, setof, aggregate, aggregate_all]),
-        Arguments = [Template, Quantified, _],
-        \+ ( Name == aggregate_all, \+ memberchk(Template, [max(_), min(_), max(_, _), min(_, _)]) ),
-        unquantified(Quantified, Goal)
-    ).
-
-unquantified(Quantified, Goal) :-
-    (   subsumes_term(_^_, Quantified)
-    ->  Quantified = _^Inner,
-        unquantified(Inner, Goal)
-    ;   Goal = Quantified
-    ).
 
 %   What a built-in found, where the caller expected something else.
 actual_values(_ is Expression, _, Value is Expression) :-

@@ -8,10 +8,11 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(terms), [mapargs/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module(flow).
+:- use_module('../analyse/steps').
 :- use_module(functions, [function_mistake/4]).
 :- use_module(wording).
-:- use_module(written).
+:- use_module('../load/clauses/written').
+:- use_module(bindings, [is_unbound/3]).
 
 %!  arithmetic_mistake(+Step, +Written, -Finding) is semidet.
 arithmetic_mistake(step(Goal, Before, After), Written, Finding) :-

@@ -4,14 +4,14 @@
           [ error_hint/2                % +Exception, -Hint
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../solve/position', [running_clauses/1, was_thrown_within/1]).
-:- use_module(flow, [body_step/2, comparison/3]).
+:- use_module('../memory/errors/position', [running_clauses/1, was_thrown_within/1]).
+:- use_module('../analyse/steps', [body_step/2, comparison/3]).
 :- use_module(mistakes, [mistake_hint/3, typed_hint/2]).
 :- use_module(operands, [not_a_number/3, operand_finding/4]).
-:- use_module(reached, [naming_goal/4, question_rules/1]).
+:- use_module(called_rules, [naming_goal/4, question_rules/1]).
 :- use_module(unknown_names, [unknown_finding/5]).
 :- use_module(wording, [finding_hint/3, likely_domain/2]).
-:- use_module(written).
+:- use_module('../load/clauses/written').
 
 %!  error_hint(+Exception, -Hint) is nondet.
 error_hint(Exception, Hint) :-
@@ -73,7 +73,7 @@ cause(instantiation_error, _, Written, found(no_domain, Goal, Format, [], with(G
     Format = "Labelling needs a finite domain for each variable, and for the one that it optimises. \c
               The bounds in the fix are a guess: give ones that fit the problem.".
 cause(type_error(Type, Found), Context, Written, Finding) :-
-    subsumes_term(context(_:_/2, _), Context),
+    subsumes_term(context(_, _), Context),
     Context = context(_:Name/2, _),
     not_a_number(Type, Found, Value),
     (   suspect_goal(Written, Goal),

@@ -5,11 +5,11 @@
             foreign_function/2          % +Expression, -Call
           ]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module('../memory/libraries', [has_own_functions/0]).
+:- use_module('../engine/libraries', [has_own_functions/0]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module(flow, [binder/3]).
+:- use_module('../analyse/steps', [binder/3]).
 :- use_module(wording, [new_variable/3, replaced/4]).
-:- use_module(written, [written_module/2]).
+:- use_module('../load/clauses/written', [written_module/2]).
 
 %!  function_mistake(+Kind, +Step, +Written, -Finding) is semidet.
 %   The step's goal has two sides, and Kind says whether it assigns, tests, constrains, unifies or compares.

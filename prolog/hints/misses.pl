@@ -11,15 +11,15 @@
 :- use_module('../memory/memories', [addressed_module/1]).
 :- use_module('../memory/indexes', [lookup_cost/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module('../tables/columns', [is_row/1]).
-:- use_module(flow, [body_step/2, comparison/3]).
-:- use_module(hints, [with_steps/2]).
+:- use_module('../memory/tables/columns', [is_row/1]).
+:- use_module('../analyse/steps', [body_step/2, comparison/3]).
+:- use_module('../base/hint_events', [with_steps/2]).
 :- use_module(mistakes, [mistake_hint/3]).
 :- use_module(near_misses).
 :- use_module(retrace, [retrace/4]).
 :- use_module(spellings, [spelling_difference/3]).
 :- use_module(wording, [finding_hint/3]).
-:- use_module(written).
+:- use_module('../load/clauses/written').
 
 %!  false_hint(-Hint) is nondet.
 false_hint(Hint) :-

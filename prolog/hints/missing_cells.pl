@@ -9,10 +9,11 @@ All empty cells are one atom. So they sort together, at one end, and each matche
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../tables/column_flow', [argument_column/4, reachable_body/4, source_column/4, unquantified/2]).
-:- use_module('../tables/columns', [table_columns/3]).
-:- use_module('../tables/missing', [has_missing_cell/1]).
-:- use_module(flow, [body_step/2, plain_goal/2]).
+:- use_module('../analyse/column_flow', [argument_column/4, reachable_body/4, source_column/4]).
+:- use_module('../memory/tables/columns', [table_columns/3]).
+:- use_module('../memory/tables/missing', [has_missing_cell/1]).
+:- use_module('../analyse/steps', [body_step/2, plain_goal/2]).
+:- use_module('../analyse/forms', [unquantified/2, unquantified/3]).
 
 %!  missing_cells_hint(-Hint) is semidet.
 missing_cells_hint(hint(missing_cells, goal, Cause, Fix)) :-

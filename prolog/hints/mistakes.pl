@@ -7,14 +7,14 @@
           ]).
 :- use_module(library(lists), [last/2]).
 :- use_module(arithmetic_mistakes, [arithmetic_mistake/3]).
-:- use_module(flow, [body_step/2, plain_goal/2]).
-:- use_module(hints, [take_step/0]).
+:- use_module('../analyse/steps', [body_step/2, plain_goal/2]).
+:- use_module('../base/hint_events', [take_step/0]).
 :- use_module(name_mistakes, [value_mistake/2, variable_mistake/2]).
 :- use_module(order_mistakes, [order_mistake/4]).
-:- use_module(repairs, [remainder_mended/3]).
+:- use_module('../base/syntax/repairs', [remainder_mended/3]).
 :- use_module(scope_mistakes, [precedence_mistake/3, scope_mistake/3]).
 :- use_module(wording, [finding_hint/3, mended_term/3]).
-:- use_module(written).
+:- use_module('../load/clauses/written').
 
 %!  typed_hint(+Evidence, -Hint) is nondet.
 %   For the goal and the clauses that came in this call. Evidence is as order_mistake/4 takes it.

@@ -10,11 +10,12 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module(flow).
+:- use_module('../analyse/steps').
 :- use_module(near_misses, [stored_name/5]).
-:- use_module(spellings, [curly_quoted/2, date_text/2]).
+:- use_module(spellings, [curly_quoted/2]).
 :- use_module(wording, [replaced/4, variable_for/3]).
-:- use_module(written).
+:- use_module('../load/clauses/written').
+:- use_module('../memory/tables/ordering', [date_text/2]).
 
 %!  variable_mistake(+Written, -Finding) is nondet.
 %   For the variables that a clause has only once.

@@ -15,7 +15,7 @@ usual spelling is looked up in an index that is there already.
 :- use_module(library(lists), [member/2, nth1/3, nth1/4]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3, same_functor/2]).
-:- use_module('../tables/columns', [predicate_columns/3]).
+:- use_module('../memory/tables/columns', [predicate_columns/3]).
 :- use_module('../memory/indexes', [lookup_cost/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module(spellings).

@@ -9,11 +9,12 @@
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pcre), [re_match/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module(flow, [comparison/3]).
+:- use_module('../analyse/steps', [comparison/3]).
 :- use_module(functions, [foreign_function/2]).
-:- use_module(spellings, [date_text/2, spelling_key/2]).
+:- use_module(spellings, [spelling_key/2]).
 :- use_module(wording, [new_variable/3, replaced/4]).
-:- use_module(written, [written_module/2]).
+:- use_module('../load/clauses/written', [written_module/2]).
+:- use_module('../memory/tables/ordering', [date_text/2]).
 
 %!  not_a_number(+Type, +Found, -Value) is nondet.
 %   Value is what arithmetic met, by its type_error(Type, Found).

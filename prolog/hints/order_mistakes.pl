@@ -6,9 +6,11 @@
 :- use_module(library(apply), [exclude/3, include/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(occurs), [occurrences_of_var/3]).
-:- use_module(flow).
+:- use_module('../analyse/steps').
 :- use_module(wording, [with_body/3]).
-:- use_module(written).
+:- use_module('../load/clauses/written').
+:- use_module(bindings, [is_unbound/3]).
+:- use_module('../analyse/forms', [conjunction/2, conjuncts/2]).
 
 %!  order_mistake(+Step, +Written, +Evidence, -Finding) is semidet.
 %   Evidence is what a run showed: `instantiation_error`, `unbound_test` within this clause, or `none`.

@@ -1,27 +1,26 @@
 /** <module> Hints for a goal that ran: from its answers, its `false`, or the limit that it met */
 
-:- module(hornbox_outcomes,
-          [ note_answer/2,              % +Bindings, +Text
-            outcome_hint/2              % +Status, -Hint
-          ]).
+:- module(hornbox_outcomes, []).
 :- use_module(library(apply), [include/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../solve/position', []).
-:- use_module(flow, [body_step/2]).
-:- use_module(hints, [found_hints/2, hint_json/2, wants_hints/0]).
+:- use_module('../memory/errors/position', []).
+:- use_module('../analyse/steps', [body_step/2]).
+:- use_module('../base/hint_events', [found_hints/2, hint_about/2, hint_json/2, wants_hints/0]).
 :- use_module(misses, [false_hint/1, true_hint/1]).
 :- use_module(missing_cells, [missing_cells_hint/1]).
 :- use_module(mistakes, [typed_hint/2]).
 :- use_module(near_misses, [stored_name/5]).
 :- use_module(recursion, [recursion_hint/2]).
 :- use_module(wording, [finding_hint/3, likely_domain/2, with_body/3]).
-:- use_module(written).
+:- use_module('../load/clauses/written').
 
 % The global variable hornbox_seen is seen(Count, Hashes, Signs), for the first answers.
 % A sign is what answer_sign/4 gives.
 
-%!  note_answer(+Bindings, +Text) is det.
-note_answer(Bindings, Text) :-
+hornbox_hint_events:hint_about(outcome(Status), Hint) :-
+    outcome_hint(Status, Hint).
+
+hornbox_hint_events:noticing(answer(Bindings, Text)) :-
     (   wants_hints,
         seen(Seen),
         Seen = seen(Count, Hashes, Signs),

@@ -7,11 +7,13 @@
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module(flow).
-:- use_module(hints, [take_step/0]).
-:- use_module(reached, [called_predicate/3, question_rules/1]).
+:- use_module('../analyse/steps').
+:- use_module('../base/hint_events', [take_step/0]).
+:- use_module(called_rules, [question_rules/1]).
 :- use_module(wording, [finding_hint/3]).
-:- use_module(written).
+:- use_module('../load/clauses/written').
+:- use_module('../analyse/call_graph', [called_predicate/3]).
+:- use_module('../analyse/forms', [conjuncts/2]).
 
 %!  recursion_hint(+Symptom, -Hint) is semidet.
 %   Symptom is `repeats`, or limit(Running) with the predicates that were on the stack.

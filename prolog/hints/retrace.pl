@@ -9,13 +9,13 @@ nothing that the goal has not done already.
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../memory/goals', [qualified_module/3]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module('../tables/columns', [is_row/1, row_head/4]).
+:- use_module('../memory/tables/columns', [is_row/1, row_head/4]).
 :- use_module(arithmetic_mistakes, [is_calculation/1]).
-:- use_module(flow, [comparison/3]).
-:- use_module(hints, [take_step/0, with_steps/2]).
+:- use_module('../analyse/steps', [comparison/3]).
+:- use_module('../base/hint_events', [take_step/0, with_steps/2]).
 :- use_module(near_misses, [is_respelt/2]).
+:- use_module('../analyse/forms', [applied_goal/2, goal_form/3, unquantified/2, unquantified/3]).
 
 %!  retrace(+Module, +Goal, +Status, -Events:list) is det.
 %   A goal whose Status is `true` is followed to its first answer.
@@ -37,31 +37,34 @@ opaque(Goal, At) :-
     prolog_current_choice(Choice),
     walk(Goal, Choice, At).
 
-walk(Goal, _, _), var(Goal) =>
+walk(Goal, Choice, At) :-
+    At = at(Module, _, _, _),
+    ( is_row(Goal) -> Form = row(Module, Goal) ; goal_form(Module, Goal, Form) ),
+    walk(Form, Goal, Choice, At).
+
+walk(unknown, _, _, _) =>
     throw(enough).
-walk(true, _, _) =>
+walk(true, _, _, _) =>
     true.
-walk(!, Choice, _) =>
+walk(cut, _, Choice, _) =>
     prolog_cut_to(Choice).
-walk((First, Then), Choice, At) =>
+walk(and(First, Then), _, Choice, At) =>
     walk(First, Choice, At),
     walk(Then, Choice, At).
-walk((If -> Then ; Else), Choice, At) =>
+walk(if(->, If, Then, Else), _, Choice, At) =>
     ( opaque(If, At) -> walk(Then, Choice, At) ; walk(Else, Choice, At) ).
-walk((If -> Then), Choice, At) =>
-    ( opaque(If, At) -> walk(Then, Choice, At) ).
-walk((Either ; Or), Choice, At) =>
+walk(if(*->, If, Then, Else), _, Choice, At) =>
+    ( opaque(If, At) *-> walk(Then, Choice, At) ; walk(Else, Choice, At) ).
+walk(or(Either, Or), _, Choice, At) =>
     ( walk(Either, Choice, At) ; walk(Or, Choice, At) ).
-walk(Qualifier:Goal, Choice, at(Module, Site, Nesting, Log)), atom(Qualifier) =>
-    qualified_module(Module, Qualifier, Inner),
-    walk(Goal, Choice, at(Inner, Site, Nesting, Log)).
-walk(Row, Choice, At), is_row(Row) =>
-    At = at(Module, _, _, _),
+walk(Form, _, Choice, at(_, Site, Nesting, Log)), memberchk(Form, [in(Module, Goal), planned(Module, Goal, _)]) =>
+    walk(Goal, Choice, at(Module, Site, Nesting, Log)).
+walk(row(Module, Row), _, Choice, At) =>
     row_head(Module, Row, _:Head, _),
     walk(Head, Choice, At).
-walk(Goal, _, At) =>
+walk(Form, Goal, _, At) =>
     step,
-    walk_call(Goal, At),
+    walk_call(Form, Goal, At),
     % Each solution counts too, or a findall/3 over a million facts would be one step.
     step.
 
@@ -71,12 +74,12 @@ step :-
     ;   throw(enough)
     ).
 
-walk_call(Goal, At) :-
+walk_call(Form, Goal, At) :-
     At = at(Module, Site, _-Depth, Log),
     functor(Goal, Name, Arity, _),
     (   defining_module(Module, Name/Arity, Owner)
     ->  walk_clauses(Owner, Goal, At)
-    ;   with_inner_walk(Goal, At, at(Module, Site, within-Depth, Log), Walking)
+    ;   with_inner_walk(Form, At, at(Module, Site, within-Depth, Log), Walking)
     ->  tested(Goal, Walking, At)
     ;   is_harmless(Name)
     ->  tested(Goal, Module:Goal, At)
@@ -98,15 +101,19 @@ walk_clauses(Owner, Goal, At) :-
         fail
     ).
 
-with_inner_walk(\+ Goal, _, Within, \+ opaque(Goal, Within)).
 with_inner_walk(not(Goal), _, Within, \+ opaque(Goal, Within)).
 with_inner_walk(once(Goal), At, _, once(opaque(Goal, At))).
-with_inner_walk(_^Goal, At, _, opaque(Goal, At)).
+with_inner_walk(ignore(Goal), _, Within, ignore(opaque(Goal, Within))).
 with_inner_walk(forall(Each, Goal), At, Within, forall(opaque(Each, Within), opaque(Goal, At))).
-with_inner_walk(findall(Template, Goal, All), _, Within, findall(Template, opaque(Goal, Within), All)).
-with_inner_walk(aggregate_all(Template, Goal, Result), _, Within, aggregate_all(Template, opaque(Goal, Within), Result)).
-with_inner_walk(bagof(_, Goal, _), At, _, ( opaque(Goal, At) -> throw(enough) )).
-with_inner_walk(setof(_, Goal, _), At, _, ( opaque(Goal, At) -> throw(enough) )).
+with_inner_walk(apply(What), At, _, opaque(Goal, At)) :-
+    applied_goal(What, Goal).
+with_inner_walk(collect(Name, Template, Goal, Result), _, Within, Walking) :-
+    memberchk(Name, [findall, aggregate_all]),
+    Walking =.. [Name, Template, opaque(Goal, Within), Result].
+% These fail if their goal does, and what they do otherwise is not followed.
+with_inner_walk(Form, At, _, ( opaque(Goal, At) -> throw(enough) )) :-
+    memberchk(Form, [collect(_, _, Quantified, _), select(Quantified), catch(Quantified, _, _)]),
+    unquantified(Quantified, Goal).
 
 is_harmless(Name) :-
     (   comparison(Name, _, _)

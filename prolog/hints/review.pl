@@ -8,9 +8,9 @@
 :- use_module('../explain/citations', [ask_about/3, citation_sources/2, citation_text/2]).
 :- use_module('../explain/lint', [own_head/3]).
 :- use_module('../memory/origins', [clause_file/3]).
-:- use_module(hints, [wants_hints/0, with_steps/2]).
+:- use_module('../base/hint_events', [wants_hints/0, with_steps/2]).
 :- use_module(mistakes, [may_have_mistake/1, mistake_hint/3]).
-:- use_module(written, [clause_written/3, nameless_written/3]).
+:- use_module('../load/clauses/written', [clause_written/3, nameless_written/3]).
 
 :- dynamic
     found/1,                            % Hint

@@ -7,9 +7,11 @@
 :- use_module(library(apply), [foldl/4, include/3]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module(flow).
+:- use_module('../analyse/steps').
 :- use_module(wording).
-:- use_module(written).
+:- use_module('../load/clauses/written').
+:- use_module(bindings, [is_unbound/3, passed_argument/5]).
+:- use_module('../analyse/forms', [conjunction/2, conjuncts/2]).
 
 %!  precedence_mistake(+Body, +Written, -Finding) is semidet.
 %   For a `;` that is not in parentheses, and whose neighbours look like the two alternatives.

@@ -5,11 +5,11 @@
             other_spelling/2,           % +Value, -Other
             spelling_difference/3,      % +Asked, +Stored, -Difference
             value_text/2,               % +Value, -Text
-            date_text/2,                % +Term, -Date
             curly_quoted/2              % +Term, -Atom
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module('../memory/tables/ordering', [date_text/2]).
 :- use_module(accents).
 
 %!  value_text(+Value, -Text:string) is semidet.
@@ -33,24 +33,6 @@ date_term(Value, Date) :-
     subsumes_term(date(_, _, _), Value),
     Value = date(Year, Month, Day),
     date_text(Year-Month-Day, Date).
-
-%!  date_text(+Term, -Date:atom) is semidet.
-%   Term is what the reader makes of a date with no quotes, and Date is that date as 'YYYY-MM-DD'.
-date_text(Term, Date) :-
-    compound(Term),
-    memberchk(Term, [Start-Third, Start/Third]),
-    integer(Third),
-    compound(Start),
-    compound_name_arity(Term, Sign, _),
-    compound_name_arguments(Start, Sign, [First, Second]),
-    integer(First),
-    integer(Second),
-    member(Year-Month-Day, [First-Second-Third, Third-Second-First, Third-First-Second]),
-    between(1800, 2200, Year),
-    between(1, 12, Month),
-    between(1, 31, Day),
-    !,
-    format(atom(Date), "~d-~|~`0t~d~2+-~|~`0t~d~2+", [Year, Month, Day]).
 
 %!  curly_quoted(+Term, -Atom) is semidet.
 %   Term is what the reader makes of text in curly quotes.

@@ -6,13 +6,14 @@
 :- use_module(library(lists), [append/3, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../memory/libraries', [importable/2]).
+:- use_module('../engine/libraries', [importable/2]).
 :- use_module('../memory/predicates', [memory_predicate/3]).
-:- use_module('../memory/reach', [alias_home/2]).
-:- use_module('../solve/unknown', [near_predicates/3]).
-:- use_module(flow, [conjunction/2, conjuncts/2, has_only_facts/2]).
-:- use_module(written, [written_module/2, written_parts/3]).
-:- use_module('../protocol/host', [has_tools/0]).
+:- use_module('../memory/aliases', [alias_home/2]).
+:- use_module('../memory/errors/unknown_predicates', [near_predicates/3]).
+:- use_module('../analyse/steps', [has_only_facts/2]).
+:- use_module('../load/clauses/written', [written_module/2, written_parts/3]).
+:- use_module('../base/host', [has_tools/0]).
+:- use_module('../analyse/forms', [conjunction/2, conjuncts/2]).
 
 %!  unknown_finding(+Module, +Indicator, +Written, +Part, -Finding) is nondet.
 %   Part is the goal of Written that calls Indicator in Module.

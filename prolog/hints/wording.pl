@@ -21,8 +21,8 @@ of Terms with ~w, in the clause's own variable names; '$text'(Text) is shown as 
 :- use_module(library(lists), [max_list/2, member/2, min_list/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(terms), [mapargs/3]).
-:- use_module('../protocol/messages', [shortened/3]).
-:- use_module(written, [part_place/3]).
+:- use_module('../base/messages', [shortened/3]).
+:- use_module('../load/clauses/written', [part_place/3]).
 
 %!  finding_hint(+Written, +Finding, -Hint) is det.
 finding_hint(Written, found(Code, Part, Format, Terms, Fix), hint(Code, Place, Cause, Text)) :-

@@ -1,21 +1,20 @@
 /** <module> Writes that did something other than what was meant */
 
 :- module(hornbox_write_mistakes,
-          [ pattern_hint/5,             % +Label, +Module, +Pattern, +Names, -Hint
-            note_new_predicate/4,       % +Module, +Clause, +Label, +Line
+          [ note_new_predicate/4,       % +Module, +Clause, +Label, +Line
             remember_hint/1,            % -Hint
             forget_write/0
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../memory/clauses', [clause_head/2, clause_indicator/2, is_fact/1]).
+:- use_module('../load/clauses/clauses', [clause_head/2, clause_indicator/2, is_fact/1]).
 :- use_module('../memory/predicates', [own_predicate/2]).
-:- use_module(hints, [found_hints/2, take_step/0, wants_hints/0]).
+:- use_module('../base/hint_events', [found_hints/2, hint_about/2, take_step/0, wants_hints/0]).
 :- use_module(mistakes, [typed_hint/2]).
 :- use_module(near_misses).
 :- use_module(wording, [finding_hint/3]).
-:- use_module(written, [forget_typed/0]).
+:- use_module('../load/clauses/written', [forget_typed/0]).
 
 :- dynamic
     unmatched/1,                        % Written, a pattern of `replace`
@@ -168,3 +167,6 @@ forget_write :-
     forget_typed,
     retractall(unmatched(_)),
     retractall(new_predicate(_, _, _, _)).
+
+hornbox_hint_events:hint_about(pattern(Label, Module, Pattern, Names), Hint) :-
+    pattern_hint(Label, Module, Pattern, Names, Hint).

@@ -7,21 +7,22 @@ the files that one source loads. But the sources of a memory add to each other.
 :- module(hornbox_compiling,
           [ begin_source/0,
             join_predicate/2,           % +Module, +Indicator
-            is_joined/2,                % +Module, +Indicator
-            record_clause/4             % +Owner, +Location, +Clause, -Reference
+            is_joined/2                 % +Module, +Indicator
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../memory/arithmetic', [compile_clause/4]).
-:- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, is_fact/1, new_predicate/2]).
-:- use_module('../memory/goals', [adapt_rule/3]).
-:- use_module('../protocol/interception', [intercept/3]).
+:- use_module(clauses/arithmetic, [compile_clause/4]).
+:- use_module(clauses/clauses, [clause_indicator/2, clause_module/4, is_fact/1, new_predicate/2]).
+:- use_module('../analyse/mapping', [adapt_rule/3]).
+:- use_module('../engine/interception', [intercept/3]).
 :- use_module('../memory/memories', [adopt_module/2, loading/2, module_home/2]).
-:- use_module(mishaps, [current_place/2, skip_after/4]).
+:- use_module(load_errors, [current_place/2, skip_after/4]).
 :- use_module('../memory/origins', [is_own_file/1]).
 :- use_module('../memory/owners', [clause_owner/3]).
 :- use_module('../memory/predicates').
-:- use_module('../memory/reach', [alias/2, alias_home/2, must_reach/1, note_named/2, qualifiers/2]).
+:- use_module('../memory/aliases', [alias/2, alias_home/2, must_reach/1, note_named/2, qualifiers/2]).
 :- use_module(sharing, [note_foreign_clause/3]).
+:- use_module('../engine/attributes', [attribute/3, is_linked/1]).
+:- use_module('../engine/compiler', [is_bookkeeping/1, record_clause/3, record_clause/4, source_module/1]).
 
 :- dynamic
     joined/3.                           % Name, Arity, Module of a predicate that this source has met
@@ -54,8 +55,8 @@ join_predicate(Module, Name/Arity) :-
 %   The engine does this at the first clause too, but that clause then claims to be the other module's.
 override_import(Module, Name/Arity) :-
     functor(Head, Name, Arity),
-    (   '$c_current_predicate'(_, Module:Head),
-        '$get_predicate_attribute'(Module:Head, imported, _)
+    (   is_linked(Module:Head),
+        attribute(Module:Head, imported, _)
     ->  discontiguous(Module:Name/Arity)
     ;   true
     ).
@@ -65,7 +66,7 @@ store(Clause, Owner, Location) :-
           ( current_place(File, Line), skip_after("this clause", File, Line, Exception) )).
 
 store_clause(Clause, Owner, Location) :-
-    '$current_source_module'(Source),
+    source_module(Source),
     clause_module(Source, Clause, Named, Plain),
     clause_indicator(Plain, Name/Arity),
     loading(Home, Manner),
@@ -123,33 +124,23 @@ qualified(Module, _, Rule0, Rule) :-
     Rule0 =.. [Neck, Head, Body],
     Rule =.. [Neck, Module:Head, Body].
 
-%!  record_clause(+Owner, +Location, +Clause, -Reference) is det.
-%   Adds Clause as a clause of the file Owner. Location is File:Line, or `-` for the term just read.
-record_clause(Owner, Location, Clause, Reference) :-
-    '$record_clause'(Clause, Owner, Location, Reference).
-
 is_ours(Owner) :-
     loading(_, _),
     is_own_file(Owner).
 
-:- intercept('$store_clause'(Clause, _, Owner, Location), Original,
+:- intercept(step(store_clause(Clause, Owner, Location)), Original,
              (   hornbox_compiling:is_ours(Owner),
-                 \+ hornbox_compiling:is_bookkeeping(Clause)
+                 \+ hornbox_compiler:is_bookkeeping(Clause)
              ->  hornbox_compiling:store(Clause, Owner, Location)
              ;   Original
              )).
 
 % An import with `as` is such a clause, and would wipe what the memory has under the new name.
-:- intercept('$store_admin_clause'(Clause, _, Owner, _), Original,
+:- intercept(step(store_own_clause(Clause, Owner)), Original,
              ( forall(hornbox_compiling:is_ours(Owner), hornbox_compiling:join_renamed_import(Clause)), Original )).
 
 join_renamed_import(Clause) :-
-    '$current_source_module'(Source),
+    source_module(Source),
     clause_module(Source, Clause, Module, Plain),
     forall(( module_home(Module, _), clause_indicator(Plain, Name/Arity), \+ is_generated(Name) ),
            join_predicate(Module, Name/Arity)).
-
-is_bookkeeping(Clause) :-
-    member(Form, [system:'$load_context_module'(_, _, _), system:'$init_goal'(_, _, _), system:'$included'(_, _, _, _)]),
-    subsumes_term(Form, Clause),
-    !.

@@ -6,7 +6,7 @@
             conditions_ran_goals/1,     % +Conditions
             must_be_closed/1            % +Conditions
           ]).
-:- use_module('../protocol/host', [refuse/3]).
+:- use_module('../base/host', [refuse/3]).
 
 % conditions(Stack, RanGoals) is changed in place. Each open `if` is taking, seeking or done.
 

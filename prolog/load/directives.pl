@@ -6,14 +6,16 @@
           ]).
 :- use_module(compiling, [join_predicate/2]).
 :- use_module('../memory/declarations', [declare_ours/3, declared_predicates/2, is_our_declaration/1, is_own_goal/2]).
-:- use_module('../protocol/interception', [intercept/3]).
+:- use_module('../engine/interception', [intercept/3]).
 :- use_module('../memory/memories', [loading/2]).
-:- use_module('../protocol/messages', [brief_text/3]).
-:- use_module(mishaps).
+:- use_module('../base/messages', [brief_text/3]).
+:- use_module(load_errors).
 :- use_module('../memory/origins', [is_own_file/1]).
-:- use_module('../solve/position', [call_noting_errors/1]).
+:- use_module('../memory/errors/position', [call_noting_errors/1]).
 :- use_module(progress, [was_stopped/3, watched_directive/3]).
 :- use_module('../memory/writes', [in_directive/2]).
+:- use_module('../engine/compiler', [run_declaration/2, source_module/1]).
+:- use_module('../engine/tabling', [is_table_set_up/1]).
 
 %!  run_directive(+Goal, +File, +Line) is det.
 run_directive(Module:Goal, File, Line) :-
@@ -22,7 +24,7 @@ run_directive(Module:Goal, File, Line) :-
         \+ is_own_goal(Inner, Directive)
     ->  attempt(declare_ours(Inner, Directive, define_empty), Module:Goal, File, Line)
     ;   only_declares(Goal)
-    ->  attempt(( '$pattr_directive'(Goal, Module) -> true ; Module:Goal ), Module:Goal, File, Line)
+    ->  attempt(run_declaration(Module, Goal), Module:Goal, File, Line)
     ;   loading(_, program)
     ->  attempt(with_own_messages(call_noting_errors(Module:Goal)), Module:Goal, File, Line)
     ;   was_stopped(File, Line, Why)
@@ -80,25 +82,24 @@ is_ours(File) :-
     is_own_file(File).
 
 directive_here(Goal, File, Line) :-
-    '$current_source_module'(Module),
+    source_module(Module),
     run_directive(Module:Goal, File, Line).
 
-%   A `table` directive comes as such a goal, which is the engine's own.
 initialise(Goal, File, Line) :-
     strip_module(user:Goal, Module, Plain),
     note_place(File, Line),
-    (   subsumes_term('$wrap_tabled'(_, _), Plain)
+    (   is_table_set_up(Plain)
     ->  attempt(Module:Plain, Module:Plain, File, Line)
     ;   run_directive(Module:Plain, File, Line)
     ).
 
-:- intercept('$execute_directive_3'(Goal), Original,
+:- intercept(step(run_directive(Goal)), Original,
              (   source_location(File, Line),
                  hornbox_directives:is_ours(File)
              ->  hornbox_directives:directive_here(Goal, File, Line)
              ;   Original
              )).
-:- intercept('$run_init_goal'(Goal, Context), Original,
+:- intercept(step(run_initialization(Goal, Context)), Original,
              (   nonvar(Context),
                  Context = File:Line,
                  hornbox_directives:is_ours(File)

@@ -10,7 +10,7 @@ Nothing runs here, so this is a guess: a file that is missed is loaded by itself
 :- use_module(library(lists), [last/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(directives, [loads_files/1]).
-:- use_module('../protocol/host', [emit/2, field/3, restart_clock/0]).
+:- use_module('../base/host', [emit/2, field/3, restart_clock/0]).
 
 %!  report_loaded_by_others(+Request) is det.
 %   Each `reference` has the file that has it, and the path that it gives, without any alias.

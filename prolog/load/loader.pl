@@ -16,19 +16,20 @@ and module names, compiling.pl adds clauses, and directives.pl runs directives.
 :- use_module(compiling, [begin_source/0]).
 :- use_module('../memory/decimals', [foresee_decimals/2, use_notation_of/1]).
 :- use_module(directives, [run_directive/3]).
-:- use_module('../hints/written', [keep_typed_text/1]).
-:- use_module('../protocol/host').
+:- use_module(clauses/written, [keep_typed_text/1]).
+:- use_module('../base/host').
 :- use_module('../memory/indexes', [pause_atom_collection/0]).
-:- use_module('../protocol/interception', [intercept/3]).
+:- use_module('../engine/interception', [intercept/3]).
 :- use_module('../memory/memories').
-:- use_module(mishaps).
-:- use_module('../memory/origins', [is_own_file/1, file_label/2, name_files_from/1]).
+:- use_module(load_errors).
+:- use_module('../memory/origins', [file_label/2, is_own_file/1, name_files_from/1]).
 :- use_module(progress, [begin_progress/1, note_file_read/1, was_read/1]).
-:- use_module('../memory/reach', [link_aliases/0]).
-:- use_module('../protocol/reader', [close_source/1, open_text/3, source_stream/2]).
+:- use_module('../memory/aliases', [link_aliases/0]).
+:- use_module('../base/reader', [close_source/1, open_text/3, source_stream/2]).
 :- use_module(sharing, [watching_shared_state/2]).
-:- use_module('../memory/source_text', [keep_text/2]).
+:- use_module(clauses/source_text, [keep_text/2]).
 :- use_module(terms, [forget_plain_facts/0, read_from/1]).
+:- use_module('../engine/compiler', [forget_search_results/1, included_file/2, main_goal/3]).
 
 :- meta_predicate
     loading_into(+, +, 0).
@@ -70,7 +71,7 @@ in_folder(Request, Goal) :-
 %!  load_file(+Home, +File) is det.
 load_file(Home, File) :-
     % Our own host starts again where it has to, which spares a large file this second reading.
-    forall(( \+ is_coded, exists_file(File) ), ( read_file_to_string(File, Text, []), foresee_decimals(Home, Text) )),
+    forall(( \+ can_restart, exists_file(File) ), ( read_file_to_string(File, Text, []), foresee_decimals(Home, Text) )),
     % So that a directive draws the same numbers in every process.
     set_random(seed(0)),
     findall(Stream, stream_property(Stream, input), Open),
@@ -85,8 +86,7 @@ leave_nothing_running(Open) :-
     forall(hornbox_time:scheduled(Number, _, _), hornbox_time:remove_alarm('$alarm'(Number))),
     forall(current_prolog_flag(debug, true), ( notrace, nodebug )),
     % Another memory may give the same alias to a folder of its own.
-    forall(( clause(system:'$resolved_source_path_db'(_, _, File), true, Clause), is_own_file(File) ), erase(Clause)),
-    forall(( clause(system:'$search_path_file_cache'(_, _, File), true, Clause), is_own_file(File) ), erase(Clause)).
+    forget_search_results(is_own_file).
 
 %!  load_program(+Home, +File, +Text, -Module) is det.
 %   File names the text, and need not exist. Module is the one that its header declares, or Home.
@@ -112,8 +112,7 @@ load_program(Home, File, Text, Module) :-
 
 %   A program is a script, and its caller wants what that prints.
 run_main(File) :-
-    forall(( system:'$init_goal'(when(When), Goal, File:Line), memberchk(When, [main, program]) ),
-           run_directive(Goal, File, Line)).
+    forall(main_goal(File, Line, Goal), run_directive(Goal, File, Line)).
 
 loading_into(Home, Manner, Goal) :-
     begin_source,
@@ -140,7 +139,7 @@ report_uses(File) :-
 uses(File, Seen, Used) :-
     trie_insert(Seen, File),
     (   Used = File
-    ;   ( loads(File, Next) ; system:'$included'(File, _, Next, _) ),
+    ;   ( loads(File, Next) ; included_file(File, Next) ),
         is_own_file(Next),
         uses(Next, Seen, Used)
     ).
@@ -168,6 +167,6 @@ opening(Input, Parents) :-
     ;   true
     ).
 
-:- intercept('$open_source'(Input, _, _, Parents, _), Original, ( hornbox_loader:opening(Input, Parents), Original )).
-:- intercept('$noload'(_, File, _), Original,
+:- intercept(step(open_source(Input, Parents)), Original, ( hornbox_loader:opening(Input, Parents), Original )).
+:- intercept(step(is_loaded_already(File)), Original,
              ( hornbox_loader:note_load(File), ( hornbox_loader:earlier_source(File) -> true ; Original ) )).

@@ -17,8 +17,8 @@ them, so none of those can be taken away later without loading again.
             report_fingerprints/3       % +File, +Kind, +Numbers
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../protocol/host').
-:- use_module('../protocol/json_text', [json_text/2]).
+:- use_module('../base/host').
+:- use_module('../base/json_text', [json_text/2]).
 :- use_module('../memory/memories', [loading/2]).
 
 :- meta_predicate

@@ -14,10 +14,10 @@ memories meet in those, an answer may differ from what either gives alone, so ev
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../memory/decimals', [is_exact_image/0]).
-:- use_module('../protocol/host', [warn/3]).
+:- use_module('../base/host', [warn/3]).
 :- use_module('../memory/memories', [memory_module/2, module_home/2]).
 :- use_module('../memory/predicates', [is_generated/1]).
-:- use_module('../memory/reach', [written_name/2]).
+:- use_module('../memory/aliases', [written_name/2]).
 
 :- meta_predicate
     watching_shared_state(+, 0).

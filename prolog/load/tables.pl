@@ -8,25 +8,28 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(library(solution_sequences), [limit/2]).
-:- use_module('../tables/cells', [match_floats_by_position/2]).
+:- use_module('../memory/tables/cells', [match_floats_by_position/2]).
 :- use_module('../memory/decimals', [foresee/2, foresee_decimals/2, imply_decimals/1, memory_decimals/2, use_notation_of/1]).
-:- use_module('../tables/joins', [note_numerals/3]).
-:- use_module('../memory/arithmetic', [compile_again/1]).
-:- use_module('../tables/columns', [note_columns/3]).
+:- use_module('../analyse/joins', [note_numerals/3]).
+:- use_module(clauses/arithmetic, [compile_again/1]).
+:- use_module('../memory/tables/columns', [note_columns/3]).
 :- use_module(compiling, [begin_source/0, join_predicate/2]).
 :- use_module('../memory/declarations', [note_doc/3]).
-:- use_module('../tables/forgetting', [note_table_file/1]).
-:- use_module('../protocol/host').
+:- use_module('../memory/tables/forgetting', [note_table_file/1]).
+:- use_module('../base/host').
 :- use_module('../memory/indexes', [pause_atom_collection/0]).
-:- use_module('../tables/inspection', [inspect_served/1, own_clause/3]).
-:- use_module('../protocol/json_values', [data_term/2]).
+:- use_module('../analyse/inspection', [inspect_served/1]).
+:- use_module('../base/json_values', [data_term/2]).
 :- use_module(loader, [name_files/1]).
 :- use_module('../memory/memories', [mount_memory/2]).
 :- use_module('../memory/origins', [name_file/2]).
 :- use_module('../memory/owners', [clause_owner/3]).
 :- use_module('../memory/predicates', [own_predicate/2]).
-:- use_module('../tables/scans', [with_scans/3, without_scans/2]).
-:- use_module('../tables/served', [read_table/4, serve_table/5, served/2]).
+:- use_module('../analyse/scans', [with_scans/3, without_scans/2]).
+:- use_module('../memory/tables/served', [read_table/4, serve_table/5, served/2]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
+:- use_module('../engine/attributes', [has_rules/1]).
+:- use_module('../engine/compiler', [record_clause/3, record_clause/4]).
 
 %!  load_table(+Request) is det.
 %   A file with nothing in it has no columns, and defines no predicate.
@@ -56,7 +59,7 @@ add_table(Request, Home, Columns, Floats) :-
         inspect_served(Head),
         call(Planning)
     ;   pause_atom_collection,
-        forall(read_table(Chunks-Floats, Head, Line, Row), '$record_clause'(Module:Row, File, File:Line))
+        forall(read_table(Chunks-Floats, Head, Line, Row), record_clause(File, File:Line, Module:Row))
     ),
     findall(Row, limit(200, read_table(Chunks-Floats, Head, _, Row)), Sample),
     note_numerals(Module:Head, Columns, Sample),
@@ -94,7 +97,7 @@ load_given_table(Table, Home) :-
     functor(Head, Name, _),
     field(Table, rows, Rows),
     forall(( member([Line|Cells], Rows), maplist(given_cell, Cells, Arguments), Row =.. [Name|Arguments] ),
-           '$record_clause'(Module:Row, File, File:Line)),
+           record_clause(File, File:Line, Module:Row)),
     findall(Head, limit(200, Module:Head), Sample),
     note_numerals(Module:Head, Columns, Sample),
     match_floats_by_position(Module:Head, Columns).
@@ -112,8 +115,7 @@ plan_earlier_rules :-
            compile_again(Module:Head)).
 
 gains_by_planning(Module:Head) :-
-    '$get_predicate_attribute'(Module:Head, number_of_rules, Rules),
-    Rules > 0,
+    has_rules(Module:Head),
     \+ \+ ( own_clause(Module:Head, Body, _),
             Body \== true,
             without_scans((Head :- Body), Plain),

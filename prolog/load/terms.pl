@@ -12,27 +12,29 @@ costs several times as much as reading it, and leaves a plain fact as it is.
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../memory/canonical', [fingerprint/2]).
-:- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, has_dict_access/1, is_fact/1]).
-:- use_module('../protocol/comments', [doc_comment/4]).
+:- use_module(clauses/canonical, [fingerprint/2]).
+:- use_module(clauses/clauses, [clause_indicator/2, clause_module/4, has_dict_access/1, is_fact/1]).
+:- use_module('../base/comments', [doc_comment/4]).
 :- use_module(compiling, [is_joined/2, join_predicate/2]).
 :- use_module('../memory/decimals', [use_notation_of/1]).
 :- use_module('../memory/declarations').
-:- use_module('../hints/languages', [must_not_be_json/1]).
-:- use_module('../hints/written', [note_typed/6]).
-:- use_module('../protocol/interception', [intercept/3]).
+:- use_module('../base/syntax/languages', [must_not_be_json/1]).
+:- use_module(clauses/written, [note_typed/6]).
+:- use_module('../engine/interception', [intercept/3]).
 :- use_module('../memory/memories', [loading/2, module_home/2]).
-:- use_module(mishaps).
+:- use_module(load_errors).
 :- use_module('../memory/origins', [clause_file/3, file_label/2, is_own_file/1, place_text/3]).
 :- use_module('../memory/predicates', [has_clauses/2]).
 :- use_module('../memory/problems', [note_problem_while/5]).
 :- use_module(progress).
-:- use_module('../protocol/reader', [next_term/4, singleton_advice/2, source_label/2, source_stream/2]).
-:- use_module('../tables/rows', [with_row_goals/3, with_row_head/3]).
-:- use_module('../memory/source_text', [note_term_start/2]).
-:- use_module('../memory/stored', [has_remembered/2, is_hidden_declaration/2]).
+:- use_module('../base/reader', [next_term/4, singleton_advice/2, source_label/2, source_stream/2]).
+:- use_module('../analyse/rows', [with_row_goals/3, with_row_head/3]).
+:- use_module(clauses/source_text, [note_term_start/2]).
+:- use_module(clauses/stored, [has_remembered/2, is_hidden_declaration/2]).
 :- use_module(translation, [translated/4]).
-:- use_module('../decide/vocabulary', [name_placeholders/3]).
+:- use_module('../memory/declared/vocabulary', [name_placeholders/3]).
+:- use_module('../engine/attributes', [attribute/3, is_linked/1]).
+:- use_module('../engine/compiler', [is_being_loaded/1, is_dict_expansion/1, record_clause/3, record_clause/4, source_module/1]).
 
 :- dynamic
     text_source/2,                      % Stream, the reader's source for it, where it is no file's
@@ -43,7 +45,7 @@ costs several times as much as reading it, and leaves a plain fact as it is.
 
 :- forall(( member(Head, [term_expansion(_, _), term_expansion(_, _, _, _)]),
             clause(system:Head, _, Clause),
-            clause_property(Clause, module('$dicts'))
+            is_dict_expansion(Clause)
           ),
           assertz(engine_expansion(Clause))).
 
@@ -60,14 +62,14 @@ forget_plain_facts :-
 
 own_stream(Stream, File) :-
     loading(_, _),
-    '$load_input'(_, Stream),
+    is_being_loaded(Stream),
     stream_property(Stream, file_name(File)),
     is_own_file(File),
     !.
 
 %   In a branch of `:- if` that is not taken, the engine passes over syntax errors.
 next_clause(Stream, File, Options, Term) :-
-    '$current_source_module'(Module),
+    source_module(Module),
     use_notation_of(Module),
     (   memberchk(syntax_errors(quiet), Options)
     ->  forget_plain_facts,
@@ -144,7 +146,7 @@ plain_facts(Left, Source, File-Owner, Module, Numbers, Read) :-
         plain_fact(Term),
         \+ has_dict_access(Term),
         \+ has_bad_bytes
-    ->  '$record_clause'(Module:Term, Owner, -),
+    ->  record_clause(Owner, -, Module:Term),
         (   Left == 100
         ->  note_term_start(File, Position)
         ;   true
@@ -290,16 +292,16 @@ consider_plain(Term, Module, Name/Arity) :-
 expansion(Module, Term, Clause) :-
     default_module(Module, Expander),
     member(Head, [term_expansion(Term, _), term_expansion(Term, _, _, _)]),
-    '$c_current_predicate'(_, Expander:Head),
-    '$get_predicate_attribute'(Expander:Head, number_of_clauses, _),
+    is_linked(Expander:Head),
+    attribute(Expander:Head, number_of_clauses, _),
     clause(Expander:Head, _, Clause).
 
 %   An expansion is a goal of the user's too.
 has_own_expansions(Module) :-
     default_module(Module, Expander),
     member(Head, [term_expansion(_, _), term_expansion(_, _, _, _), goal_expansion(_, _), goal_expansion(_, _, _, _)]),
-    '$c_current_predicate'(_, Expander:Head),
-    '$get_predicate_attribute'(Expander:Head, number_of_clauses, _),
+    is_linked(Expander:Head),
+    attribute(Expander:Head, number_of_clauses, _),
     (   Expander == system
     ->  clause(system:Head, _, Clause),
         clause_property(Clause, file(File)),

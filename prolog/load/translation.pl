@@ -9,13 +9,13 @@ tree of their own, and another memory may be in the same image.
           ]).
 :- use_module(library(apply), [exclude/3, maplist/3]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../memory/clauses', [clause_indicator/2]).
+:- use_module(clauses/clauses, [clause_indicator/2]).
 :- use_module(directives, [loads_files/1]).
-:- use_module('../protocol/interception', [call_original/2, intercept/4]).
+:- use_module('../engine/interception', [call_original/2, intercept/4]).
 :- use_module('../memory/memories', [loading/2, memory_module/2, take_module/2]).
 :- use_module('../memory/origins', [is_own_file/1]).
 :- use_module('../memory/predicates', [make_room_for/2, own_predicate/2]).
-:- use_module('../memory/reach').
+:- use_module('../memory/aliases').
 
 %!  translated(+Written, +File, +Module, -Term) is det.
 translated(Written, File, Module, Term) :-
@@ -139,13 +139,13 @@ is_ours :-
     source_location(File, _),
     is_own_file(File).
 
-:- intercept('$start_module'(Name, Public, State, Options), Closure, Original,
+:- intercept(step(start_module(Name, Public, State, Options)), Closure, Original,
              (   hornbox_translation:is_ours
              ->  hornbox_translation:start_module(Closure, Name, Public, State, Options)
              ;   Original
              )).
 % Natively this is an error, and the file's predicates would be missing from every answer.
-:- intercept('$start_non_module'(File, Term, State, Options), Closure, Original,
+:- intercept(step(start_plain_file(File, Term, State, Options)), Closure, Original,
              (   hornbox_translation:is_ours,
                  lists:selectchk(must_be_module(true), Options, Others)
              ->  hornbox_interception:call_original(Closure, [File, Term, State, Others])

@@ -23,13 +23,13 @@ That cannot change once anything has been read. So the host is then asked for an
           ]).
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(declarations, [is_our_declaration/1, is_own_goal/2, stored_declaration/3]).
-:- use_module('../protocol/host', [emit/2, is_coded/0, refuse/3, warn/2]).
+:- use_module('../base/host', [can_restart/0, emit/2, refuse/3, warn/2]).
 :- use_module(memories, [loading/2, memory_module/2, module_home/2]).
-:- use_module('../protocol/notation', [use_notation/1]).
-:- use_module('../tables/ordering', [guard_order/0]).
-:- use_module('../tables/stamps', [make_stamps_exact/0]).
+:- use_module('../base/notation', [use_notation/1]).
+:- use_module(tables/ordering, [guard_order/0]).
+:- use_module(tables/stamps, [make_stamps_exact/0]).
 :- use_module(predicates, [own_predicate/2]).
-:- use_module(reach, [ask_for/1]).
+:- use_module(aliases, [ask_for/1]).
 
 :- dynamic
     decimals/2,                         % The name of a memory, its decimals unless they are plain
@@ -76,7 +76,7 @@ raise(Home, Given) :-
     (   changes_reading(Home, Given)
     ->  (   is_trying
         ->  emit(ran_goals, @(true))
-        ;   is_coded
+        ;   can_restart
         ->  format(atom(Need), "decimals(~w)", [Given]),
             ask_for([Need])
         ;   refuse(invalid_argument, "This changes how decimals are read, and some have been read already. \c

@@ -23,10 +23,10 @@ A declaration runs no goal of the caller's. Those of a loaded file are noted her
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(decimals, [declare_decimals/2, imply_decimals/1, is_decimals_declaration/1]).
-:- use_module('../protocol/host', [refuse/3]).
+:- use_module('../base/host', [refuse/3]).
 :- use_module(predicates, [claim_predicate/2, defining_module/3]).
-:- use_module('../constraints/shapes', [declare_constraint/3, is_constraint_declaration/1]).
-:- use_module('../decide/vocabulary', [declare_decision/3, is_decision_declaration/1]).
+:- use_module(declared/shapes, [declare_constraint/3, is_constraint_declaration/1]).
+:- use_module(declared/vocabulary, [declare_decision/3, is_decision_declaration/1]).
 
 :- meta_predicate
     declare_ours(+, +, 2).

@@ -14,9 +14,10 @@ that it had to build.
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../protocol/host', [atom_field/3, emit/2, field/3, field/4]).
+:- use_module('../base/host', [atom_field/3, emit/2, field/3, field/4]).
 :- use_module(memories, [memory_module/2, module_home/2]).
-:- use_module('../tables/served', [served/2]).
+:- use_module(tables/served, [served/2]).
+:- use_module('../engine/attributes', [attribute/3, is_linked/1]).
 
 :- dynamic
     changed/3,                          % Name, Arity, Module
@@ -67,7 +68,7 @@ build_wanted_index(Index) :-
 build_index(Module, Name/Arity, Positions) :-
     functor(Head, Name, Arity),
     (   Arity > 0,
-        '$c_current_predicate'(_, Module:Head),
+        is_linked(Module:Head),
         \+ served(Head, Module),
         nth_clause(Module:Head, 300, Clause)
     ->  clause(Module:Sample, _, Clause),
@@ -91,9 +92,9 @@ build_index(Module, Name/Arity, Positions) :-
 
 %   The first call of a static predicate makes the engine assess all its arguments again, so that must not be in a view.
 call_once_if_static(Module:Fact) :-
-    (   '$get_predicate_attribute'(Module:Fact, dynamic, 0),
+    (   attribute(Module:Fact, dynamic, 0),
         \+ predicate_property(Module:Fact, wrapped(_)),
-        '$get_predicate_attribute'(Module:Fact, number_of_rules, 0)
+        attribute(Module:Fact, number_of_rules, 0)
     ->  \+ \+ call(Module:Fact)
     ;   true
     ).

@@ -22,8 +22,8 @@ from `system`, so it sees nothing of the addressed one.
             while_loading/3             % +Home, +Manner, :Goal
           ]).
 :- use_module(decimals, [use_notation_of/1]).
-:- use_module('../protocol/host', [atom_field/3]).
-:- use_module(libraries, [library_module/1]).
+:- use_module('../base/host', [atom_field/3]).
+:- use_module('../engine/libraries', [library_module/1]).
 
 :- meta_predicate
     while_loading(+, +, 0).

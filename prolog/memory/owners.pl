@@ -12,10 +12,10 @@ one module defines, and a new clause joins it where that is plainly meant.
             own_module/3                % +Home, +Qualifier, -Module
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../protocol/host', [refuse/3, warn/2]).
+:- use_module('../base/host', [refuse/3, warn/2]).
 :- use_module(memories, [memory_module/2, module_home/2]).
 :- use_module(predicates).
-:- use_module(reach, [own_qualifier/3, qualifier_in/3]).
+:- use_module(aliases, [own_qualifier/3, qualifier_in/3]).
 
 :- dynamic
     matched/3,                          % Name, Arity, Module that this call's `replace` or `without` found

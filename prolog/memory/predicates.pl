@@ -25,10 +25,11 @@ something changes one; remembered ones are dynamic.
             is_generated/1,             % +Name
             is_shared_hook/2            % +Module, +Indicator
           ]).
-:- use_module('../protocol/host', [refuse/3, warn/3]).
+:- use_module('../base/host', [refuse/3, warn/3]).
 :- use_module(indexes, [note_changed/2]).
-:- use_module(libraries, [autoloadable/2, is_convenience/1]).
+:- use_module('../engine/libraries', [autoloadable/2, is_convenience/1]).
 :- use_module(memories, [memory_module/2, module_home/2, shared_hook/1]).
+:- use_module('../engine/attributes', [attribute/3, is_linked/1]).
 
 :- dynamic
     claimed/3,                          % Name, Arity, Module
@@ -61,9 +62,9 @@ defining_module(Module, Name/Arity, Owner) :-
     ->  Owner = Module
     ;   functor(Head, Name, Arity),
         default_module(Module, Visible),
-        '$c_current_predicate'(_, Visible:Head),
-        '$get_predicate_attribute'(Visible:Head, defined, 1)
-    ->  (   '$get_predicate_attribute'(Visible:Head, imported, From)
+        is_linked(Visible:Head),
+        attribute(Visible:Head, defined, 1)
+    ->  (   attribute(Visible:Head, imported, From)
         ->  Owner = From
         ;   Owner = Visible
         ),
@@ -132,7 +133,7 @@ thaw(Module, Name/Arity) :-
 was_declared_dynamic(Module, Name/Arity) :-
     \+ thawed(Name, Arity, Module),
     functor(Head, Name, Arity),
-    '$get_predicate_attribute'(Module:Head, dynamic, 1).
+    attribute(Module:Head, dynamic, 1).
 
 %!  note_known(+Home, +Indicator) is det.
 note_known(Home, Name/Arity) :-
@@ -177,8 +178,8 @@ must_be_definable(Head) :-
     ).
 
 reserved(Head) :-
-    '$c_current_predicate'(_, system:Head),
-    '$get_predicate_attribute'(system:Head, iso, 1).
+    is_linked(system:Head),
+    attribute(system:Head, iso, 1).
 reserved(Head) :-
     functor(Head, call, Arity),
     Arity > 0.
@@ -189,10 +190,10 @@ reserved(Head) :-
 %   Without clauses of its own, Module would take Indicator from Where. Loads and links nothing.
 shadowed_definition(Module, Name/Arity, Where) :-
     functor(Head, Name, Arity),
-    (   '$c_current_predicate'(_, system:Head),
-        '$get_predicate_attribute'(system:Head, system, 1),
-        '$get_predicate_attribute'(system:Head, defined, 1),
-        '$get_predicate_attribute'(system:Head, dynamic, 0)
+    (   is_linked(system:Head),
+        attribute(system:Head, system, 1),
+        attribute(system:Head, defined, 1),
+        attribute(system:Head, dynamic, 0)
     ->  Where = 'the built-ins'
     ;   \+ is_convenience(Name/Arity),
         (   autoloadable(Name/Arity, Library)
@@ -203,8 +204,8 @@ shadowed_definition(Module, Name/Arity, Where) :-
     ).
 
 library_import(Module, Head, From) :-
-    '$c_current_predicate'(_, Module:Head),
-    '$get_predicate_attribute'(Module:Head, imported, From),
+    is_linked(Module:Head),
+    attribute(Module:Head, imported, From),
     \+ module_home(From, _).
 
 unlink_import(Module, Head) :-

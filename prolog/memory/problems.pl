@@ -13,7 +13,7 @@ A stored source loads on past a directive that goes wrong, as it does natively. 
             warn_of_skipped/0
           ]).
 :- use_module(library(lists), [append/3, member/2]).
-:- use_module('../protocol/host', [emit/2, is_coded/0, refuse/3, warn/3]).
+:- use_module('../base/host', [emit/2, refuse/3, warn/3]).
 
 :- meta_predicate
     note_problem_while(0, +, +, +, +).
@@ -31,7 +31,7 @@ note_problem(Home, Kind, Place, Message) :-
 note_problem_while(Condition, Home, Kind, Place, Message) :-
     assertz(noted(Kind, Home, Place, Message, Condition)),
     kind(Kind, Severity, Code),
-    forall(( Severity == error, is_coded ), ( format(string(Text), "~w: ~w", [Place, Message]), emit(unloaded, Text) )),
+    forall(Severity == error, ( format(string(Text), "~w: ~w", [Place, Message]), emit(unloaded, Text) )),
     warn(Code, "~w: ~w", [Place, Message]).
 
 problem(Kind, Home, Place, Message) :-

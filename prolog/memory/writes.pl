@@ -9,11 +9,11 @@ goal needs to know the difference, and one that changes nothing pays nothing.
             plain_assertz/1             % +Module:Clause
           ]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../protocol/interception', [call_original/2, intercept/3, intercept/4]).
+:- use_module('../engine/interception', [call_original/2, intercept/3, intercept/4]).
 :- use_module(memories, [loading/2, module_home/2]).
 :- use_module(origins, [note_origin/2]).
 :- use_module(predicates, [defining_module/3, is_generated/1, is_shared_hook/2, note_source_clauses/2, thaw/2]).
-:- use_module(reach, [alias/2, alias_home/2, must_reach/1]).
+:- use_module(aliases, [alias/2, alias_home/2, must_reach/1]).
 
 :- meta_predicate
     in_directive(+, 0).

@@ -6,10 +6,10 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/4]).
 :- use_module(library(lists), [member/2]).
-:- use_module('../memory/canonical', [canonical_text/2]).
-:- use_module('../protocol/host').
+:- use_module('../load/clauses/canonical', [canonical_text/2]).
+:- use_module('../base/host').
 :- use_module('../memory/indexes', [report_new_indexes/1]).
-:- use_module('../solve/question', [lay_over_memory/2, request_goal/4]).
+:- use_module('../solve/what_if', [lay_over_memory/2, request_goal/4]).
 :- use_module('../solve/solve', [answer_text/5, solution/3]).
 :- use_module('../solve/stray_modules', [warn_of_stray_modules/0]).
 

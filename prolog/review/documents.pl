@@ -6,20 +6,20 @@
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [last/2, member/2]).
-:- use_module('../memory/canonical', [canonical_term/2]).
-:- use_module('../memory/clauses', [clause_indicator/2, clause_module/4]).
+:- use_module('../load/clauses/canonical', [canonical_term/2]).
+:- use_module('../load/clauses/clauses', [clause_indicator/2, clause_module/4]).
 :- use_module('../memory/declarations', [predicate_doc/3]).
-:- use_module('../tables/forgetting', [is_table_file/1]).
-:- use_module('../protocol/host').
-:- use_module('../tables/inspection', [own_clause/3]).
+:- use_module('../memory/tables/forgetting', [is_table_file/1]).
+:- use_module('../base/host').
 :- use_module(inventory, [row_json/5]).
 :- use_module('../memory/memories', [address_memory/2]).
-:- use_module('../protocol/messages', [shortened/3]).
+:- use_module('../base/messages', [shortened/3]).
 :- use_module('../memory/origins', [clause_file/3, clause_place/2, is_own_file/1]).
-:- use_module('../memory/patterns', [has_equal_clause/3, has_hidden_clauses/0]).
+:- use_module('../load/clauses/patterns', [has_equal_clause/3, has_hidden_clauses/0]).
 :- use_module('../memory/predicates', [has_source_clauses/2, memory_predicate/3]).
-:- use_module('../memory/schema', [clause_json/3, clause_of/2, listed_predicates/2]).
-:- use_module('../tables/served', [stored_row/4]).
+:- use_module('../load/clauses/schema', [clause_json/3, clause_of/2, listed_predicates/2]).
+:- use_module('../memory/tables/served', [stored_row/4]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
 
 :- dynamic
     was_read/1,                         % File

@@ -11,20 +11,20 @@ the same whatever memory it is synced into.
 :- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [pairs_keys_values/3]).
 :- use_module(library(solution_sequences), [call_nth/2]).
-:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2]).
-:- use_module('../memory/clauses', [clause_indicator/2, clause_module/4, is_fact/1]).
+:- use_module('../load/clauses/canonical', [canonical_term/2, canonical_text/2]).
+:- use_module('../load/clauses/clauses', [clause_indicator/2, clause_module/4, is_fact/1]).
 :- use_module('../memory/declarations', [declare/2, declared_predicates/2, is_declaration/1, is_our_declaration/1]).
-:- use_module('../protocol/errors', [refuse_at_line/3]).
-:- use_module('../protocol/host').
-:- use_module('../protocol/json_text', [json_text/2]).
-:- use_module('../protocol/messages', [brief_text/3]).
-:- use_module('../memory/literals', [spelt_text/4]).
-:- use_module('../protocol/notation').
-:- use_module('../protocol/reader', [file_source/3, next_term/4]).
-:- use_module('../load/rows', [emit_rows/2]).
-:- use_module('../memory/schema', [clause_text/3]).
-:- use_module('../tables/served', [read_table/4]).
-:- use_module('../decide/vocabulary', [name_placeholders/3]).
+:- use_module('../memory/errors/errors', [refuse_at_line/3]).
+:- use_module('../base/host').
+:- use_module('../base/json_text', [json_text/2]).
+:- use_module('../base/messages', [brief_text/3]).
+:- use_module('../load/clauses/literals', [spelt_text/4]).
+:- use_module('../base/notation').
+:- use_module('../base/reader', [file_source/3, next_term/4, term_start/3]).
+:- use_module('../load/row_events', [emit_rows/2]).
+:- use_module('../load/clauses/schema', [clause_text/3]).
+:- use_module('../memory/tables/served', [read_table/4]).
+:- use_module('../memory/declared/vocabulary', [name_placeholders/3]).
 
 :- set_module(hornbox_exact_syntax:base(system)).
 
@@ -139,7 +139,7 @@ attached_term(Label, Module, Notation, Term, at(Line, Start, End, Other)) :-
     ->  !,
         close(Stream),
         fail
-    ;   Position = '$stream_position'(Start, Line, _, _),
+    ;   term_start(Position, Start, Line),
         character_count(Stream, End)
     ).
 

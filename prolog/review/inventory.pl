@@ -10,18 +10,18 @@ A *part* is `declarations`, predicate(Module, Head) without its served tables, o
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [call_nth/2]).
-:- use_module('../memory/literals', [stored_text/3]).
+:- use_module('../load/clauses/literals', [stored_text/3]).
 :- use_module('../memory/declarations', [stored_declaration/3]).
-:- use_module('../protocol/host').
-:- use_module('../tables/inspection', [own_clause/3, own_rule/3, served_part/4]).
+:- use_module('../base/host').
 :- use_module('../memory/memories', [addressed_module/1, module_home/2]).
 :- use_module('../memory/origins', [is_own_file/1, place_text/3]).
 :- use_module('../memory/predicates', [has_source_clauses/2]).
-:- use_module('../solve/question', [lay_over_memory/2]).
-:- use_module('../memory/reach', [written_name/2]).
-:- use_module('../tables/rows', [as_written/2]).
-:- use_module('../memory/schema', [clause_json/3, clause_text/3, listed_predicates/2]).
-:- use_module('../tables/served').
+:- use_module('../solve/what_if', [lay_over_memory/2]).
+:- use_module('../memory/aliases', [written_name/2]).
+:- use_module('../analyse/rows', [as_written/2]).
+:- use_module('../load/clauses/schema', [clause_json/3, clause_text/3, listed_predicates/2]).
+:- use_module('../memory/tables/served').
+:- use_module('../memory/tables/own_clauses', [own_clause/3, own_rule/3, served_part/4]).
 
 :- dynamic
     part/2.                             % Its key, which is the same in every view; Part

@@ -10,21 +10,21 @@ The host sends every clause, file and table that a memory has ever had. None of 
 :- use_module(library(lists), [member/2, nth1/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [call_nth/2, limit/2]).
-:- use_module('../memory/canonical', [fingerprint/2]).
-:- use_module('../memory/clauses', [clause_head/2, clause_module/4, is_fact/1]).
-:- use_module('../tables/columns', [column_key/2, is_row/1]).
-:- use_module('../protocol/host').
+:- use_module('../load/clauses/canonical', [fingerprint/2]).
+:- use_module('../load/clauses/clauses', [clause_head/2, clause_module/4, is_fact/1]).
+:- use_module('../memory/tables/columns', [column_key/2, is_row/1]).
+:- use_module('../base/host').
 :- use_module('../memory/memories', [address_memory/2]).
-:- use_module('../protocol/messages', [brief_text/3]).
-:- use_module('../protocol/notation', [exact_value/2, with_exact_values/2]).
+:- use_module('../base/messages', [brief_text/3]).
+:- use_module('../base/notation', [exact_value/2, with_exact_values/2]).
 :- use_module('../memory/origins', [clause_place/2, file_label/2]).
 :- use_module('../memory/predicates', [memory_predicate/3]).
-:- use_module('../tables/inspection', [own_clause/3]).
-:- use_module('../protocol/reader', [read_terms/4]).
-:- use_module('../tables/rows', [row_pattern/3, with_row_head/3]).
-:- use_module('../memory/schema', [clause_text/3]).
-:- use_module('../tables/served', [read_table/4, stub_body/3]).
-:- use_module('../memory/stored', [each_attached/2]).
+:- use_module('../base/reader', [read_terms/4]).
+:- use_module('../analyse/rows', [row_pattern/3, with_row_head/3]).
+:- use_module('../load/clauses/schema', [clause_text/3]).
+:- use_module('../memory/tables/served', [read_table/4, stub_body/3]).
+:- use_module('../load/clauses/stored', [each_attached/2]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
 
 :- dynamic
     mention/2,                          % A term or `none`, its text

@@ -10,23 +10,26 @@ that it reports, so the tests are run here.
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, member/2, nth0/3]).
-:- use_module('../memory/canonical', [readable_text/3]).
-:- use_module('../protocol/errors', [describe_error/4]).
-:- use_module('../explain/explain', [proof_options/4, quietly/1, rooted/4, when_cited/1]).
+:- use_module('../load/clauses/canonical', [readable_text/3]).
+:- use_module('../memory/errors/errors', [describe_error/4]).
+:- use_module('../explain/explain', [proof_options/4, rooted/4, when_cited/1]).
 :- use_module('../explain/formats', [outline_text/3]).
-:- use_module('../protocol/host').
-:- use_module('../tables/inspection', [own_clause/3, own_rule/3]).
+:- use_module('../base/host').
+:- use_module('../base/host', [quietly/1]).
 :- use_module('../memory/memories', [module_home/2]).
-:- use_module('../protocol/messages', [shortened/3]).
+:- use_module('../base/messages', [shortened/3]).
 :- use_module('../memory/origins', [clause_file/3, file_label/2, is_own_file/1, place_text/3]).
 :- use_module('../explain/outline', [outline/3]).
 :- use_module('../memory/problems', [load_problem/5]).
 :- use_module('../explain/proof', [prove/4]).
-:- use_module('../solve/question', [lay_over_memory/2]).
-:- use_module('../memory/schema', [clause_json/3, listed_predicates/2]).
-:- use_module('../tables/served', [stub_body/3]).
+:- use_module('../solve/what_if', [lay_over_memory/2]).
+:- use_module('../load/clauses/schema', [clause_json/3, listed_predicates/2]).
+:- use_module('../memory/tables/served', [stub_body/3]).
 :- use_module('../solve/shared_tables', [drop_kept_tables/0]).
 :- use_module('../explain/why_not', [why_not/4]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3, own_rule/3]).
+:- use_module('../engine/attributes', [has_rules/1, set_attribute/3]).
+:- use_module('../engine/coverage', [counting_exits/1, has_exited/1]).
 
 :- multifile
     prolog:assertion_failed/2.
@@ -64,7 +67,7 @@ list_tests(Request) :-
 
 %   The engine counts no exits of dynamic predicates. A test that changes this one makes it dynamic again.
 make_static(Head) :-
-    forall(\+ predicate_property(Head, incremental), '$set_predicate_attribute'(Head, dynamic, false)).
+    forall(\+ predicate_property(Head, incremental), set_attribute(Head, dynamic, false)).
 
 %   What was skipped there may have been a test.
 is_beside_tests(Place) :-
@@ -90,8 +93,7 @@ memory_test(Home, test(Unit, Name, Place, Module, Body, Options, UnitOptions)) :
     once(own_clause(Call, Body, _)).
 
 own_rule_of(Head, Clause) :-
-    '$get_predicate_attribute'(Head, number_of_rules, Rules),
-    Rules > 0,
+    has_rules(Head),
     own_clause(Head, Body, Clause),
     Body \== true,
     \+ stub_body(Body, _, _),
@@ -113,7 +115,7 @@ run_test(Request) :-
     proof_options(Request, 8, 2500, Layout),
     Run = quietly(findall(Case-Outcome, outcome(Test, Layout, Case, Outcome), Outcomes)),
     (   field(Request, covering, true)
-    ->  setup_call_cleanup('$cov_start'(Level), Run, '$cov_stop'(Level)),
+    ->  counting_exits(Run),
         findall(Key, proved_rule(Key), Keys),
         emit(texts, Keys)
     ;   call(Run)
@@ -124,8 +126,7 @@ run_test(Request) :-
     ).
 
 proved_rule(Key) :-
-    '$cov_data'(clause(Clause), _, Exits),
-    Exits > 0,
+    has_exited(Clause),
     \+ clause_property(Clause, fact),
     \+ clause_property(Clause, erased),
     clause_property(Clause, predicate(Indicator)),

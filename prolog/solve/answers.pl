@@ -13,9 +13,10 @@ constraints are part of the answer.
 :- use_module(library(option), [merge_options/3]).
 :- use_module(library(prolog_stream), [open_prolog_stream/4]).
 :- use_module(library(terms), [mapargs/3]).
-:- use_module('../protocol/host', [warn/3]).
-:- use_module('../protocol/messages', [name_variables/3, without_overrides/2]).
-:- use_module('../protocol/json_values', [term_json/3]).
+:- use_module('../base/host', [warn/3]).
+:- use_module('../base/messages', [name_variables/3, without_overrides/2]).
+:- use_module('../base/json_values', [term_json/3]).
+:- use_module('../engine/factoring', [shared_parts/3]).
 
 %!  page_size(-Characters) is det.
 page_size(16_000).
@@ -121,7 +122,7 @@ without_cycles(Answer0, Answer, Equations, Names) :-
     ->  Answer = Answer0,
         Equations = [],
         Names = []
-    ;   '$factorize_term'(Answer0, Bindings0-Constraints, Shared),
+    ;   shared_parts(Answer0, Bindings0-Constraints, Shared),
         exclude(inlined, Shared, Cyclic),
         foldl(name_cycle, Bindings0, Bindings, Cyclic-[], Equations-Names),
         Answer = Bindings-Constraints

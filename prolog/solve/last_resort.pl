@@ -4,12 +4,12 @@
           [ import_named/2              % +Home, +Goal
           ]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../memory/goals', [database_argument/4]).
-:- use_module('../protocol/interception', [call_original/2, intercept/4]).
-:- use_module('../memory/libraries', [is_convenience/1]).
+:- use_module('../analyse/mapping', [database_argument/4]).
+:- use_module('../engine/interception', [call_original/2, intercept/4]).
+:- use_module('../engine/libraries', [is_convenience/1]).
 :- use_module('../memory/memories', [loading/2, module_home/2]).
 :- use_module('../memory/predicates').
-:- use_module('../memory/reach', [alias/2, alias_home/2, is_mounted/1, must_reach/1]).
+:- use_module('../memory/aliases', [alias/2, alias_home/2, is_mounted/1, must_reach/1]).
 
 %   For a toolset that has its own idea of an unknown predicate.
 :- multifile define_unknown/2.          % Module, Indicator
@@ -78,5 +78,5 @@ undefined(Closure, Module, Name/Arity, Action) :-
         )
     ).
 
-:- intercept('$undefined_procedure'(Module, Name, Arity, Action), Closure, _,
+:- intercept(step(find_undefined(Module, Name, Arity, Action)), Closure, _,
              hornbox_last_resort:undefined(Closure, Module, Name/Arity, Action)).

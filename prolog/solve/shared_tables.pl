@@ -13,11 +13,12 @@ it. Kept tables hold for as long as no clause changes.
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
-:- use_module('../memory/canonical', [canonical_term/2, canonical_text/2]).
+:- use_module('../load/clauses/canonical', [canonical_term/2, canonical_text/2]).
 :- use_module('../memory/declarations', [declared_in/4, stored_declaration/3]).
-:- use_module('../protocol/host', [atom_field/3, emit/2, field/3]).
+:- use_module('../base/host', [atom_field/3, emit/2, field/3]).
 :- use_module('../memory/memories', [address_memory/2]).
 :- use_module(solve, [generations/1]).
+:- use_module('../engine/tabling', [is_filling_table/0, table_variant/2]).
 
 :- dynamic
     shared/2,                           % The most general head, Module
@@ -58,7 +59,7 @@ calling(Goal) :-
     ( current_transaction(_) -> drop_kept_tables ; kept_at(_) -> drop_stale_tables ; true ),
     (   sharing(Manner, Generations),
         \+ current_transaction(_),
-        ( Manner == stop -> true ; \+ '$tbl_scc'(_) ),
+        ( Manner == stop -> true ; \+ is_filling_table ),
         term_attvars(Goal, []),
         acyclic_term(Goal),
         \+ has_table(Goal),
@@ -72,7 +73,7 @@ calling(Goal) :-
     ).
 
 has_table(Module:Goal) :-
-    (   Module:'$table_mode'(Goal, Variant, _)
+    (   table_variant(Module:Goal, Variant)
     ->  current_table(Module:Variant, _)
     ;   current_table(Module:Goal, _)
     ).

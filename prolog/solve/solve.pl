@@ -13,13 +13,12 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- use_module(library(lists), [append/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(answers, [answer_json/4, page_size/1]).
-:- use_module('../hints/hints', [give_hints/1, give_last_hints/1]).
-:- use_module('../hints/outcomes', [note_answer/2, outcome_hint/2]).
-:- use_module('../protocol/host').
+:- use_module('../base/hint_events', [give_hints/1, give_last_hints/1, hint_about/2, notice/1]).
+:- use_module('../base/host').
 :- use_module('../memory/indexes', [report_new_indexes/1]).
 :- use_module('../memory/memories', [module_home/2]).
-:- use_module(position, [call_noting_errors/1]).
-:- use_module(question, [lay_over_memory/2, request_goal/4]).
+:- use_module('../memory/errors/position', [call_noting_errors/1]).
+:- use_module(what_if, [lay_over_memory/2, request_goal/4]).
 :- use_module(shared_tables, [begin_sharing/1, drop_kept_tables/0]).
 :- use_module(stray_modules, [warn_of_stray_modules/0]).
 
@@ -46,10 +45,10 @@ query(Request) :-
         ( close_page(Page) ; reopen_page(Page), fail )
     ;   solution(Module:Goal, Truth, Last),
         answer_text(Module, Style, Bindings, Truth, Text),
-        note_answer(Bindings, Text),
+        notice(answer(Bindings, Text)),
         offer(Text, Truth, Last, Page)
     ;   close_page(Page),
-        forall(arg(6, Page, first), ( arg(3, Page, Status), give_last_hints(outcome_hint(Status)) )),
+        forall(arg(6, Page, first), ( arg(3, Page, Status), give_last_hints(hint_about(outcome(Status))) )),
         fail
     ).
 
@@ -111,7 +110,7 @@ deliver(Text, Truth, Last, Page) :-
     ).
 
 pause(Page) :-
-    forall(arg(6, Page, first), give_hints(outcome_hint(paused))),
+    forall(arg(6, Page, first), give_hints(hint_about(outcome(paused)))),
     nb_setarg(6, Page, later),
     close_page(Page).
 

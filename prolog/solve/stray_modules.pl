@@ -8,9 +8,10 @@ A name that is written out is sealed before the goal runs. One that is computed 
           [ note_settled_modules/0,
             warn_of_stray_modules/0
           ]).
-:- use_module('../protocol/host', [tool_advice/3, warn/3]).
+:- use_module('../base/host', [tool_advice/3, warn/3]).
 :- use_module('../memory/memories', [module_home/2]).
-:- use_module('../memory/reach', [alias/2]).
+:- use_module('../memory/aliases', [alias/2]).
+:- use_module('../engine/attributes', [attribute/3, is_linked/1]).
 
 :- dynamic
     settled/1,                          % Module
@@ -46,7 +47,7 @@ answered_for_memory(Module) :-
     \+ module_home(Module, _),
     \+ alias(_, Module),
     Module \== knowledge_base,
-    '$c_current_predicate'(_, Module:Head),
-    '$get_predicate_attribute'(Module:Head, imported, Owner),
+    is_linked(Module:Head),
+    attribute(Module:Head, imported, Owner),
     module_home(Owner, _),
     !.

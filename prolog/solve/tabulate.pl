@@ -5,13 +5,12 @@
           ]).
 :- use_module(library(apply), [exclude/3, maplist/4]).
 :- use_module(library(solution_sequences), [call_nth/2, limit/2]).
-:- use_module('../hints/hints', [give_last_hints/1]).
-:- use_module('../hints/outcomes', [outcome_hint/2]).
-:- use_module('../protocol/host').
-:- use_module('../protocol/json_text', [json_text/2]).
-:- use_module('../protocol/json_values', [term_json/3]).
-:- use_module('../protocol/messages', [name_variables/3, without_overrides/2]).
-:- use_module(question, [lay_over_memory/2, request_goal/4]).
+:- use_module('../base/hint_events', [give_last_hints/1, hint_about/2]).
+:- use_module('../base/host').
+:- use_module('../base/json_text', [json_text/2]).
+:- use_module('../base/json_values', [term_json/3]).
+:- use_module('../base/messages', [name_variables/3, without_overrides/2]).
+:- use_module(what_if, [lay_over_memory/2, request_goal/4]).
 :- use_module(solve, [solution/3]).
 :- use_module(stray_modules, [warn_of_stray_modules/0]).
 
@@ -37,7 +36,7 @@ tabulate(Request) :-
         Nth mod 2000 =:= 1
     ;   flush_output(user_output),
         warn_of_stray_modules,
-        forall(Found == found(false), give_last_hints(outcome_hint(false))),
+        forall(Found == found(false), give_last_hints(hint_about(outcome(false)))),
         fail
     ).
 

@@ -1,6 +1,6 @@
 :- begin_tests(json).
-:- use_module('/hornbox/protocol/host', [json_value/2]).
-:- use_module('/hornbox/protocol/json_text').
+:- use_module('/hornbox/base/host', [json_value/2]).
+:- use_module('/hornbox/base/json_text').
 
 test(writes_one_line, Text == "{\"a\":[1,2.5,\"x\\n\",true,[]],\"b\":{}}") :-
     json_text(object([a-[1, 2.5, 'x\n', @(true), []], b-object([])]), Text).

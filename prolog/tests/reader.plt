@@ -1,5 +1,5 @@
 :- begin_tests(reader).
-:- use_module('/hornbox/protocol/reader').
+:- use_module('/hornbox/base/reader').
 
 syntax_place(Text, Line-Column) :-
     catch(read_terms(text, Text, user, _), hornbox_error(syntax, _, [_, line-Line, column-Column]), true).

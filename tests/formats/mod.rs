@@ -164,8 +164,9 @@ fn a_store_that_cannot_be_written_to_answers_as_if_it_were_migrated() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_shared_store_is_migrated_when_a_server_connects() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     project.output(&["remember", ":- decimals(exact). tiny(1.0e-9)."]);
     let as_format_2 = "UPDATE hornbox.store SET format = 2; UPDATE hornbox.clauses SET canonical = lower(canonical);
                        ALTER TABLE hornbox.store DROP CONSTRAINT store_pkey; ALTER TABLE hornbox.files DROP row_key;

@@ -174,3 +174,51 @@ fn changes_over_a_loaded_table_stop_a_sync_until_a_flag_settles_them() {
     pull(&second, &first);
     assert_has(second.run(&["sync", "kb.pl"]).stderr, &["both sides", "21", "22"]);
 }
+
+#[test]
+fn no_sync_brings_back_what_was_purged_until_it_is_remembered_again() {
+    let [first, second] = clones("n(1). n(e42).");
+    second.output(&["remember", "n(e42).", "--source", "bank"]);
+    export(&second);
+    first.output(&["purge", "--mentioning", "e42", "--yes"]);
+    pull(&first, &second);
+    for words in [&["sync", "kb.pl"][..], &["sync", "kb.pl", "--replace"]] {
+        assert_has(first.run(words).stderr, &["purged here"]);
+        assert_eq!(values(&first), ["1"]);
+    }
+    first.output(&["remember", "n(e42)."]);
+    first.output(&["sync", "kb.pl"]);
+    assert_eq!(values(&first), ["1", "e42"]);
+}
+
+#[test]
+fn a_clause_put_before_one_that_the_other_side_replaced_is_a_conflict() {
+    let [first, second] = clones("n(X) :- vip(X), !. n(usual). vip(a).");
+    first.output(&["remember", "n(other).", "--replace", "n(usual)"]);
+    export(&first);
+    second.output(&["remember", "n(X) :- staff(X), !. n(usual). staff(b).", "--replace", "n(usual) :- true"]);
+    pull(&second, &first);
+    assert_has(second.run(&["sync", "kb.pl"]).stderr, &["both sides have changed"]);
+}
+
+#[test]
+fn an_export_is_refused_after_a_pull_that_took_the_file_back_or_left_a_conflict() {
+    let [first, second] = clones("n(1). cap(hotel, 180).");
+    first.output(&["remember", "n(e42)."]);
+    export(&first);
+    pull(&second, &first);
+    second.output(&["sync", "kb.pl"]);
+    second.output(&["forget", "n(e42)"]);
+    export(&second);
+    pull(&first, &second);
+    assert_has(export(&first).stderr, &["hornbox sync"]);
+    first.output(&["sync", "kb.pl", "--replace"]);
+
+    for (project, cap) in [(&first, "cap(hotel, 160)."), (&second, "cap(hotel, 200).")] {
+        project.output(&["remember", cap, "--replace", "cap(hotel, _)"]);
+        export(project);
+    }
+    assert_ne!(pull(&second, &first), 0);
+    assert_has(export(&second).stderr, &["merge conflict"]);
+    assert_has(fs::read_to_string(second.path("kb.pl")).unwrap(), &["<<<<<<<", "160", "200"]);
+}

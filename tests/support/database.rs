@@ -1,7 +1,6 @@
 //! A throwaway database in the PostgreSQL that `.ci/with-postgres` starts.
 
 use std::env;
-use std::io::Write;
 use std::process::Command;
 
 use super::finish;
@@ -18,22 +17,15 @@ fn psql(url: &str, sql: &str) -> String {
     finished.stdout.trim().to_owned()
 }
 
-/// `None` when the variable is not set. The test is then skipped, and says so past the harness's capture.
-pub fn needed(variable: &str) -> Option<String> {
-    let value = env::var(variable).ok();
-    if value.is_none() {
-        let test = std::thread::current().name().unwrap_or_default().to_owned();
-        let notice = format!("skipped on PostgreSQL: {test}. `.ci/with-postgres cargo test` runs it.\n");
-        std::io::stderr().write_all(notice.as_bytes()).unwrap();
-    }
-    value
+pub fn needed(variable: &str) -> String {
+    env::var(variable).unwrap_or_else(|_| panic!("{variable} is not set: run this test under `.ci/with-postgres`"))
 }
 
 impl Database {
-    pub fn new() -> Option<Self> {
-        let (server, name) = (needed("HORNBOX_TEST_POSTGRES")?, format!("test_{:016x}", getrandom::u64().unwrap()));
+    pub fn new() -> Self {
+        let (server, name) = (needed("HORNBOX_TEST_POSTGRES"), format!("test_{:016x}", getrandom::u64().unwrap()));
         psql(&format!("{server}/postgres"), &format!("CREATE DATABASE {name}"));
-        Some(Self { server, name })
+        Self { server, name }
     }
 
     pub fn url(&self) -> String {

@@ -28,7 +28,7 @@ impl Project {
     /// On SQLite; or on PostgreSQL, with HORNBOX_TEST_STORE=postgres.
     pub fn new() -> Self {
         let is_shared = std::env::var("HORNBOX_TEST_STORE").is_ok_and(|store| store == "postgres");
-        Self::with(is_shared.then(|| Database::new().expect("HORNBOX_TEST_POSTGRES names a server")))
+        Self::with(is_shared.then(Database::new))
     }
 
     /// For a test of what only SQLite has: the file itself, `knowledge.pl`, or global memories.
@@ -36,9 +36,9 @@ impl Project {
         Self::with(None)
     }
 
-    /// `None` when there is no PostgreSQL.
-    pub fn shared() -> Option<Self> {
-        Database::new().map(Some).map(Self::with)
+    /// On PostgreSQL. A test that calls this is marked `ignore`.
+    pub fn shared() -> Self {
+        Self::with(Some(Database::new()))
     }
 
     fn with(database: Option<Database>) -> Self {

@@ -32,10 +32,9 @@ fn write_private(project: &Project, name: &str, content: impl AsRef<[u8]>, mode:
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn certificates_count_as_they_do_for_psql() {
-    let Some((server, folder)) = needed("HORNBOX_TEST_TLS_POSTGRES").zip(needed("HORNBOX_TEST_CERTIFICATES")) else {
-        return;
-    };
+    let (server, folder) = (needed("HORNBOX_TEST_TLS_POSTGRES"), needed("HORNBOX_TEST_CERTIFICATES"));
     let (project, url) = (Project::local(), format!("{server}/postgres"));
     let sql = |sql: &str| {
         finish(Command::new("psql").args([&url, "-XAt", "-c", sql, "-c", "SELECT pg_reload_conf()"])).stdout
@@ -89,8 +88,9 @@ fn certificates_count_as_they_do_for_psql() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn variables_a_service_and_the_password_file_fill_in_the_url() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let (url, name) = (project.database().url(), &*project.database().name);
     let port = url.rsplit([':', '/']).nth(1).unwrap();
     let place = [("PGHOST", "localhost"), ("PGPORT", port), ("PGUSER", "hornbox"), ("PGDATABASE", name)];
@@ -114,8 +114,9 @@ fn variables_a_service_and_the_password_file_fill_in_the_url() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_silent_first_host_does_not_stop_the_second() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let silent = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = project.database().url().replace('@', &format!("@{},", silent.local_addr().unwrap()));
     assert_both(true, &project, &format!("{url}?connect_timeout=2"), &[]);

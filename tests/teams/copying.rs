@@ -29,8 +29,9 @@ fn everything(project: &Project) -> Vec<Value> {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_project_goes_to_postgres_and_back_with_all_its_history() {
-    let Some(shared) = Project::shared() else { return };
+    let shared = Project::shared();
     let (first, last) = (Project::local(), Project::local());
     first.write("rules.pl", "n(3).\nn(4).\n");
     first.write("sizes.csv", "name,size\nbox,3\n");
@@ -59,8 +60,9 @@ fn a_store_that_has_anything_is_not_copied_over() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_memorys_folder_goes_along_and_comes_back() {
-    let Some(shared) = Project::shared() else { return };
+    let shared = Project::shared();
     let (first, last, file) = (Project::local(), Project::local(), ".hornbox/memories/default/knowledge.pl");
     first.write(file, "rule(old).\n");
     first.output(&["remember", "n(1)."]);

@@ -69,8 +69,9 @@ fn pass_on(mut from: TcpStream, mut to: TcpStream, link: &Mutex<Link>) {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_replica_without_its_database_gives_no_stale_answer_and_recovers() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let (relay, token) = (Relay::to(&project), member(&project, "bot", &[("default", "write")]));
     relay.set(Link::Cut);
     let server = HttpServer::start(&project, &["--store", &relay.url]);
@@ -91,8 +92,9 @@ fn a_replica_without_its_database_gives_no_stale_answer_and_recovers() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_write_in_doubt_says_so_and_can_be_sent_again() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let relay = Relay::to(&project);
     let mut server = project.serve_with(&["--store", &relay.url]);
     server.remember("n(0).");

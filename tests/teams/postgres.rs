@@ -7,8 +7,9 @@ use serde_json::json;
 use crate::support::{Project, assert_has, finish, needed};
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn processes_that_start_together_make_one_schema() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let start = |number| project.command(&["remember", &format!("n({number}).")]).stdout(Stdio::null()).spawn();
     let writers = Vec::from_iter((0..8).map(|number| start(number).unwrap()));
     writers.into_iter().for_each(|mut writer| assert!(writer.wait().unwrap().success()));
@@ -16,8 +17,9 @@ fn processes_that_start_together_make_one_schema() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_newer_format_is_refused_even_by_a_running_server() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let mut server = project.serve();
     server.remember("n(1).");
     project.database().sql("UPDATE hornbox.store SET format = 99");
@@ -28,9 +30,10 @@ fn a_newer_format_is_refused_even_by_a_running_server() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn servers_share_the_few_backends_of_a_transaction_pooler() {
-    let Some(pooler) = needed("HORNBOX_TEST_PGBOUNCER") else { return };
-    let project = Project::shared().unwrap();
+    let pooler = needed("HORNBOX_TEST_PGBOUNCER");
+    let project = Project::shared();
     let store = ["--store", &format!("{pooler}/{}", project.database().name)];
     let mut servers = [(); 3].map(|()| project.serve_with(&store));
     let mut writes = Vec::new();
@@ -44,8 +47,9 @@ fn servers_share_the_few_backends_of_a_transaction_pooler() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn the_password_is_in_no_error_log_or_help() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let right = project.database().url();
     let wrong = right.replace("pw-for-tests", "pw-mistyped");
     for store in [
@@ -68,8 +72,9 @@ fn the_password_is_in_no_error_log_or_help() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_write_is_a_few_statements_however_many_clauses_it_has() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let mut server = project.serve();
     server.remember(&String::from_iter((0..3000).map(|number| format!("p{}({number}).\n", number % 300))));
     // `cmin` numbers the statements of the transaction that wrote a row.
@@ -78,8 +83,9 @@ fn a_write_is_a_few_statements_however_many_clauses_it_has() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_published_store_takes_writes() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     project.database().sql("CREATE PUBLICATION everything FOR ALL TABLES");
     for number in ["1", "2"] {
         project.write("n.pl", format!("n({number})."));
@@ -92,8 +98,9 @@ fn a_published_store_takes_writes() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_purge_fails_for_a_role_that_cannot_rewrite_the_tables() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     project.output(&["remember", "n(secret)."]);
     let role = &project.database().name;
     project.database().sql(&format!(

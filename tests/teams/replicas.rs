@@ -15,8 +15,9 @@ fn replica(shared: &Project) -> (HttpServer, Project) {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_write_on_one_is_seen_by_the_next_call_to_another() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let replicas = [replica(&project), replica(&project)];
     replicas[0].1.write("rules.pl", "double(X) :- n(N), X is 2 * N.\n");
     replicas[0].0.to("").call("load", json!({"path": "rules.pl"}));
@@ -28,8 +29,9 @@ fn a_write_on_one_is_seen_by_the_next_call_to_another() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_cursor_goes_on_at_another_as_of_its_revision_and_for_its_owner() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     project.output(&["remember", "n(1). n(2). n(3). n(4). n(5)."]);
     let [owner, other] = ["owner", "other"].map(|name| member(&project, name, &[("default", "write")]));
     let replicas = [replica(&project), replica(&project)];
@@ -45,8 +47,9 @@ fn a_cursor_goes_on_at_another_as_of_its_revision_and_for_its_owner() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_goal_that_answers_otherwise_the_second_time_does_not_go_on() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let replicas = [replica(&project), replica(&project)];
     let page = replicas[0].0.to("").call("query", json!({"goal": "between(1, 9, _), random(X)", "limit": 2}));
     let next = reply(replicas[1].0.to("").begin("query", json!({"cursor": page["cursor"]})));
@@ -54,8 +57,9 @@ fn a_goal_that_answers_otherwise_the_second_time_does_not_go_on() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn an_older_protocol_needs_no_session() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     let replicas = [replica(&project), replica(&project)];
     assert_eq!(replicas[0].0.initialize(""), None);
     let params = json!({"name": "query", "arguments": {"goal": "X = 1"}});
@@ -64,8 +68,9 @@ fn an_older_protocol_needs_no_session() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn only_if_has_one_winner_among_replicas() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     project.output(&["remember", ":- dynamic taken/2."]);
     let replicas = [replica(&project), replica(&project), replica(&project)];
     for task in 0..5 {
@@ -81,8 +86,9 @@ fn only_if_has_one_winner_among_replicas() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_slow_write_holds_up_no_other_memory_and_is_seen_when_it_ends() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     project.output(&["memories", "create", "slow"]);
     project.output(&["remember", "n(0).", "--memory", "slow"]);
     let replicas = [replica(&project), replica(&project)];
@@ -100,8 +106,9 @@ fn a_slow_write_holds_up_no_other_memory_and_is_seen_when_it_ends() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_replicas_knowledge_file_is_not_read_and_the_reply_says_so() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     project.write(".hornbox/memories/default/knowledge.pl", "n(local).\n");
     let mut server = project.serve();
     server.remember("n(shared).");
@@ -111,8 +118,9 @@ fn a_replicas_knowledge_file_is_not_read_and_the_reply_says_so() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_purge_reaches_every_replica_and_the_databases_files() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     project.write("people.csv", "name,city\nquillfeather,Oslo\nal,Rome\n");
     project.output(&["load", "people.csv"]);
     project.output(&["remember", "vip(quillfeather). vip(al)."]);
@@ -126,7 +134,7 @@ fn a_purge_reaches_every_replica_and_the_databases_files() {
         )
     };
     assert_ne!(in_files(), "0");
-    let elsewhere = Project::shared().unwrap();
+    let elsewhere = Project::shared();
     thread::scope(|scope| {
         scope.spawn(|| elsewhere.database().sql("SELECT txid_current(), pg_sleep(3)"));
         let writers =
@@ -141,8 +149,9 @@ fn a_purge_reaches_every_replica_and_the_databases_files() {
 }
 
 #[test]
+#[ignore = "needs PostgreSQL: see .ci/with-postgres"]
 fn a_file_is_one_source_from_any_replicas_folder() {
-    let Some(project) = Project::shared() else { return };
+    let project = Project::shared();
     for rate in [10, 20] {
         let own = Project::local();
         std::fs::remove_dir(own.path(".hornbox")).unwrap();

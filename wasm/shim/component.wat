@@ -1,4 +1,4 @@
-;; The exports of wasm/hornbox.wit, in the canonical ABI. prolog/protocol/component.pl lays out the results.
+;; The exports of wasm/hornbox.wit, in the canonical ABI. prolog/requests/component.pl lays out the results.
 ;; A component's host keeps one instance, so after each call the guest puts its booted memory back.
 
 ;; The allocator keeps a header right after its last block.

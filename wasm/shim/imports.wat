@@ -24,7 +24,6 @@
 (import "engine" "PL_call" (func $PL_call (param i32 i32) (result i32)))
 (import "engine" "PL_chars_to_term" (func $PL_chars_to_term (param i32 i32) (result i32)))
 (import "engine" "PL_close_query" (func $PL_close_query (param i32) (result i32)))
-(import "engine" "PL_current_query" (func $PL_current_query (result i32)))
 (import "engine" "PL_get_integer_ex" (func $PL_get_integer_ex (param i32 i32) (result i32)))
 (import "engine" "PL_get_nchars" (func $PL_get_nchars (param i32 i32 i32 i32) (result i32)))
 (import "engine" "PL_new_term_ref" (func $PL_new_term_ref (result i32)))
@@ -121,7 +120,6 @@
 (import "text" "entropy" (global $entropy_name i32))
 (import "text" "abandon" (global $abandon_name i32))
 (import "text" "interrupted" (global $interrupted_name i32))
-(import "text" "error_offset" (global $error_offset_name i32))
 (import "text" "ask_host" (global $ask_host_name i32))
 (import "text" "hand_over" (global $hand_over_name i32))
 (import "text" "notation" (global $notation_name i32))
@@ -136,7 +134,6 @@
 (import "pointer" "entropy" (global $entropy_pointer i32))
 (import "pointer" "abandon" (global $abandon_pointer i32))
 (import "pointer" "interrupted" (global $interrupted_pointer i32))
-(import "pointer" "error_offset" (global $error_offset_pointer i32))
 
 (import "text" "hornbox_component" (global $component_module i32))
 (import "text" "query" (global $query_name i32))

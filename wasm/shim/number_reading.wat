@@ -1,4 +1,4 @@
-;; Numbers from text. prolog/protocol/notation.pl says what the notations are for.
+;; Numbers from text. prolog/base/notation.pl says what the notations are for.
 
 ;; A decimal is read as the fraction that it spells, and such a fraction is written as a decimal.
 (global $EXACT i32 (i32.const 1))

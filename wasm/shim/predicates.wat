@@ -1,4 +1,4 @@
-;; The foreign predicates of module hornbox_shim. prolog/protocol/host.pl documents and wraps them.
+;; The foreign predicates of module hornbox_shim. prolog/base/host.pl documents and wraps them.
 
 (global $PL_STRING_REP_UTF8 i32 (i32.const 0x100006))
 (global $CVT_ATOM_STRING_EXCEPTION_REP_UTF8 i32 (i32.const 0x101003))
@@ -13,8 +13,7 @@
   (call $register (global.get $nap_name) (i32.const 1) (global.get $nap_pointer))
   (call $register (global.get $entropy_name) (i32.const 1) (global.get $entropy_pointer))
   (call $register (global.get $abandon_name) (i32.const 0) (global.get $abandon_pointer))
-  (call $register (global.get $interrupted_name) (i32.const 0) (global.get $interrupted_pointer))
-  (call $register (global.get $error_offset_name) (i32.const 1) (global.get $error_offset_pointer)))
+  (call $register (global.get $interrupted_name) (i32.const 0) (global.get $interrupted_pointer)))
 
 (func $register (param $name i32) (param $arity i32) (param $pointer i32)
   (drop
@@ -54,19 +53,3 @@
 
 (func (export "pointer.interrupted") (result i32)
   (global.get $interrupted))
-
-;; For an exception hook: how many words into its clause the code was that raised the error. The engine
-;; has no call for this, so these offsets are those of its private structures. The boot checks them.
-(func (export "pointer.error_offset") (param $offset i32) (result i32)
-  (local $handle i32) (local $local_stack i32) (local $hook_query i32) (local $query i32) (local $clause i32)
-  (local.set $handle (call $PL_current_query))
-  (local.set $local_stack (i32.load offset=36 (i32.load (local.get $handle))))
-  (local.set $hook_query (i32.add (local.get $local_stack) (i32.shl (i32.load offset=4 (local.get $handle)) (i32.const 3))))
-  (local.set $query (i32.load offset=84 (local.get $hook_query)))
-  ;; The query's saved frame, that frame's clause reference, and the clause.
-  (local.set $clause (i32.load offset=16 (i32.load offset=8 (i32.load offset=4 (local.get $query)))))
-  ;; The saved program counter, from the start of the clause's code.
-  (call $PL_unify_int64
-    (local.get $offset)
-    (i64.extend_i32_s
-      (i32.shr_s (i32.sub (i32.load offset=12 (local.get $query)) (i32.add (local.get $clause) (i32.const 60))) (i32.const 2)))))

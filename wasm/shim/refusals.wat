@@ -59,7 +59,7 @@
 (func (export "env.environ_get") (param i32 i32) (result i32)
   (i32.const 0))
 
-;; prolog/solve/walls.pl replaces the predicates that lead here with ones that throw, so a trap is only the backstop.
+;; prolog/engine/refusals.pl replaces the predicates that lead here with ones that throw, so a trap is only the backstop.
 (func (export "env.emscripten_asm_const_int") (export "env.emscripten_asm_const_ptr") (param i32 i32 i32) (result i32)
   (unreachable))
 (func (export "env.emscripten_run_script") (export "env.exit") (param i32)

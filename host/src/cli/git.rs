@@ -13,14 +13,28 @@ fn git(file: &Path, words: &[&str]) -> Option<String> {
     String::from_utf8(output.stdout).ok().filter(|_| output.status.success())
 }
 
-/// The id of its version in the index.
-pub fn staged(file: &Path) -> Option<String> {
-    let name = format!(":./{}", file.file_name()?.to_str()?);
-    git(file, &["rev-parse", "--verify", "--quiet", &name]).map(|id| id.trim().to_owned())
+fn in_index(file: &Path, stage: &str) -> Option<String> {
+    Some(format!(":{stage}:./{}", file.file_name()?.to_str()?))
 }
 
-pub fn text_of(file: &Path, id: &str) -> Option<String> {
-    git(file, &["cat-file", "blob", id])
+/// Names its version in the index. The same bytes, brought back by a later commit, get another name.
+pub fn staged(file: &Path) -> Option<String> {
+    let bytes = git(file, &["rev-parse", "--verify", "--quiet", &in_index(file, "0")?])?;
+    let commit = git(file, &["rev-list", "-1", "HEAD", "--", file.file_name()?.to_str()?]).unwrap_or_default();
+    Some(format!("{} {}", bytes.trim(), commit.trim()))
+}
+
+pub fn staged_text(file: &Path) -> Option<String> {
+    git(file, &["cat-file", "blob", &in_index(file, "0")?])
+}
+
+/// Where a merge has left a conflict in it that is not settled yet.
+pub fn has_conflict(file: &Path) -> bool {
+    in_index(file, "3").and_then(|name| git(file, &["rev-parse", "--verify", "--quiet", &name])).is_some()
+}
+
+pub fn show_conflict_again(file: &Path) -> Option<String> {
+    git(file, &["checkout", "--merge", "--", file.file_name()?.to_str()?])
 }
 
 /// Git takes a merge driver only from a clone's own settings, so no committed file could bring it.

@@ -26,7 +26,7 @@ pub fn run(call: &Call, arguments: &Arguments) -> Result<Reply> {
 pub fn ask_with(call: &Call, arguments: &Arguments, mut ask: impl FnMut(&str) -> Option<String>) -> Result<Reply> {
     let (workspace, query) = (addressed(call, arguments), question(call, arguments));
     let (mut typed, mut passed) = (Vec::new(), Vec::new());
-    let mut decided = workspace.decide(&query, &typed)?;
+    let mut decided = workspace.decide_given(&query, &typed)?;
     if !decided.decision.ask.is_empty() {
         remark("Answer each question. An empty line passes over one, and `none` says that it has no answer.");
     }
@@ -37,7 +37,7 @@ pub fn ask_with(call: &Call, arguments: &Arguments, mut ask: impl FnMut(&str) ->
             continue;
         }
         typed.push((next.goal.clone(), answer));
-        match workspace.decide(&query, &typed) {
+        match workspace.decide_given(&query, &typed) {
             Ok(later) => decided = later,
             Err(error) if matches!(error.kind, ErrorKind::InvalidArgument | ErrorKind::Exception) => {
                 remark(&error.message);

@@ -29,22 +29,6 @@ use crate::tools::{Tool, Toolsets};
 use crate::workspace::Workspace;
 
 const ERROR: u8 = 2;
-/// A project may have declared a tool of such a name before we had one, and then keeps its own.
-const LATER_COMMANDS: [&str; 13] = [
-    "repl",
-    "setup",
-    "token",
-    "grant",
-    "copy",
-    "save-answers",
-    "decide",
-    "test",
-    "diff",
-    "sync",
-    "purge",
-    "compact",
-    "merge",
-];
 
 pub fn run_command_line() -> ExitCode {
     logging::start();
@@ -68,8 +52,7 @@ fn built_in_commands() -> Result<Vec<(Toolsets, Tool)>> {
     Ok(commands)
 }
 
-/// `declared` are the names of the project's own commands.
-fn command_line(built_in: &[(Toolsets, Tool)], declared: &[String]) -> Command {
+fn command_line(built_in: &[(Toolsets, Tool)]) -> Command {
     let others = project_commands::commands()
         .into_iter()
         .chain(syncing::commands())
@@ -86,23 +69,17 @@ fn command_line(built_in: &[(Toolsets, Tool)], declared: &[String]) -> Command {
         .subcommand(serve::command())
         .subcommands(built_in.iter().map(|(toolset, tool)| tool_commands::command(tool, toolset)))
         .subcommand(tool_commands::memory_command(built_in))
-        .subcommands(others.filter(|command| declared.iter().all(|name| name != command.get_name())))
+        .subcommands(others)
         .subcommands(doctor::commands())
 }
 
 fn run() -> Result<u8> {
-    let mut built_in = built_in_commands()?;
-    let mut command = command_line(&built_in, &[]);
+    let built_in = built_in_commands()?;
+    let command = command_line(&built_in);
 
     // The project says which declared tools there are, and so it is opened before the real parse.
-    let taken = command.get_subcommands().map(Command::get_name).filter(|name| !LATER_COMMANDS.contains(name));
-    let taken = Vec::from_iter(taken.map(str::to_owned));
+    let taken = Vec::from_iter(command.get_subcommands().map(|taken| taken.get_name().to_owned()));
     let declared = opening::early_workspace().and_then(|workspace| declared::tools(&workspace, &taken));
-    let own = Vec::from_iter(declared.iter().flatten().map(tool_commands::name));
-    if own.iter().any(|name| LATER_COMMANDS.contains(&&**name)) {
-        built_in.retain(|(_, tool)| !own.contains(&tool_commands::name(tool)));
-        command = command_line(&built_in, &own);
-    }
     let toolset = Toolsets::parse("declared")?;
     let declared_commands = declared.iter().flatten().map(|tool| tool_commands::command(tool, &toolset));
     let command = command.subcommands(declared_commands.collect::<Vec<_>>());
@@ -130,15 +107,15 @@ fn run() -> Result<u8> {
         "init" => project_commands::init(matches),
         "export" => syncing::export(&open(&chosen)?, matches),
         "backup" => project_commands::backup(&open(&chosen)?, matches),
-        "sync" if !own.contains(&name) => syncing::sync(&open(&chosen)?, matches),
-        "merge" if !own.contains(&name) => syncing::merge(&open(&chosen)?, matches),
-        "purge" if !own.contains(&name) => erasing::purge(&open(&chosen)?, matches),
-        "compact" if !own.contains(&name) => erasing::compact(&open(&chosen)?, matches),
-        "token" if !own.contains(&name) => team::token(open(&chosen)?.project(), matches),
-        "grant" if !own.contains(&name) => team::grant(open(&chosen)?.project(), matches),
-        "copy" if !own.contains(&name) => team::copy(open(&chosen)?.project(), matches),
-        "repl" if !own.contains(&name) => repl::run(&open(&chosen)?, matches),
-        "setup" if !own.contains(&name) => setup::run(matches),
+        "sync" => syncing::sync(&open(&chosen)?, matches),
+        "merge" => syncing::merge(&open(&chosen)?, matches),
+        "purge" => erasing::purge(&open(&chosen)?, matches),
+        "compact" => erasing::compact(&open(&chosen)?, matches),
+        "token" => team::token(open(&chosen)?.project(), matches),
+        "grant" => team::grant(open(&chosen)?.project(), matches),
+        "copy" => team::copy(open(&chosen)?.project(), matches),
+        "repl" => repl::run(&open(&chosen)?, matches),
+        "setup" => setup::run(matches),
         "import" => project_commands::import(matches),
         "completions" => Ok(project_commands::completions(command, matches)),
         "version" => Ok(project_commands::version()),

@@ -42,7 +42,7 @@ pub fn flags() -> Vec<Arg> {
     ]
 }
 
-/// For a declared tool that has an argument of a flag's name. The argument keeps it, as it had it first.
+/// For a declared tool that has an argument of a flag's name. Words such as `store` and `author` are too useful to forbid.
 pub fn flags_giving_way(arguments: &[&str]) -> Vec<Arg> {
     let renamed = |flag: Arg| {
         let name = flag.get_long().filter(|name| arguments.contains(name))?.to_owned();

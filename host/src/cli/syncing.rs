@@ -65,10 +65,18 @@ pub fn export(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
 
 fn export_for_file(workspace: &Workspace, may_replace: bool) -> Result<Vec<u8>> {
     let (earlier, output) = (workspace.exported_file()?, file_of_output());
+    if let Some(file) = output.as_deref().filter(|file| !may_replace && git::has_conflict(file)) {
+        git::show_conflict_again(file);
+        return Err(ErrorKind::Conflict.because(format!(
+            "{} has a merge conflict, and the export would drop the other side. Settle it in the file, then run `git add` \
+             and `hornbox sync` on it. To drop the other side, add --replace.",
+            file.display()
+        )));
+    }
     // Any other file may be on its way there, or be only a copy.
     let path = output.clone().filter(|file| git::staged(file).is_some()).or(earlier.path).or(output);
     let staged = path.as_deref().and_then(git::staged);
-    let old = path.as_ref().zip(staged.as_ref()).and_then(|(path, id)| git::text_of(path, id));
+    let old = path.as_deref().and_then(git::staged_text);
     let is_pulled = |text: &&str| staged != earlier.staged && !may_replace && text.starts_with("%@");
     let exported =
         workspace.export_for(Exported { path: path.clone(), staged: staged.clone() }, old.as_deref().filter(is_pulled));

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::Answer;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Yes,
@@ -12,7 +12,8 @@ pub enum Outcome {
     Open,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Decision {
     pub outcome: Outcome,
     #[serde(default)]
@@ -31,8 +32,9 @@ pub struct Decision {
 }
 
 /// A question, a reason or a doubt. Each has only some of the fields.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
+#[non_exhaustive]
 pub struct Remark {
     pub goal: String,
     pub words: String,
@@ -48,14 +50,14 @@ pub struct Remark {
     pub comment: String,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Scenarios {
     pub yes: Option<Edits>,
     pub no: Option<Edits>,
 }
 
 /// Facts to add and to hide, as `query` takes them.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Edits {
     pub words: String,

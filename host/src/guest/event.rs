@@ -14,7 +14,7 @@ use crate::store::Hidden;
 pub(super) enum Event {
     Answer(Answer),
     Status(Truth),
-    CodedWarning(Warning),
+    Warning(Warning),
     Error(Error),
     Hint(Hint),
     /// These count only if the goal is then stopped.

@@ -1,4 +1,4 @@
-//! The protocol of the guest, as types. docs/guest.md describes it, and `prolog/protocol` is the other side.
+//! The protocol of the guest, as types. docs/guest.md describes it, and `prolog/requests` is the other side.
 
 mod cells;
 mod decision;
@@ -10,7 +10,7 @@ mod stops;
 mod table_calls;
 
 pub use cells::{Cell, CellReader, TermWriter};
-pub use decision::{Decision, Edits, Outcome, Remark};
+pub use decision::{Decision, Edits, Outcome, Remark, Scenarios};
 pub use event::{
     ClauseListed, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, Place, PredicateListed,
     Reference, Rewrite, Rows, SharedTable,

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::model::{
     Answer, Decimals, Error, ErrorKind, Fingerprints, Hint, Problem, Result, Truth, Violation, Warning, WarningCode,
-    first_hints, messages,
+    first_hints, first_warnings,
 };
 use crate::sandbox::{Ending, Output, garbled};
 
@@ -165,7 +165,7 @@ impl Reply {
         match event {
             Event::Answer(answer) => self.answers.push(answer),
             Event::Status(status) => self.status = Some(status),
-            Event::CodedWarning(warning) => self.warnings.push(warning),
+            Event::Warning(warning) => self.warnings.push(warning),
             Event::Error(error) => self.error = Some(error),
             Event::Hint(hint) => self.hints.push(hint),
             Event::LimitHints(hints) => self.limit_hints = hints,
@@ -259,7 +259,7 @@ impl Reply {
             return Ok(self);
         };
         error.partial.output = self.output;
-        error.partial.warnings = messages(self.warnings);
+        error.partial.warnings = first_warnings(self.warnings);
         error.partial.hints = first_hints(self.hints);
         Err(error)
     }

@@ -1,4 +1,4 @@
-//! All that the host asks of the guest. prolog/protocol/main.pl has the same list.
+//! All that the host asks of the guest. prolog/requests/main.pl has the same list.
 
 use std::io::{self, Write};
 
@@ -418,10 +418,10 @@ impl Request<'_> {
             #[serde(flatten)]
             request: &'a Request<'a>,
             memory: &'a str,
-            coded: bool,
+            restarts: bool,
             hints: bool,
         }
-        to_json(&Envelope { request: self, memory, coded: true, hints: true })
+        to_json(&Envelope { request: self, memory, restarts: true, hints: true })
     }
 
     /// Bulk text goes beside the request, so that it is never copied to Prolog's stacks.

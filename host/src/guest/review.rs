@@ -36,7 +36,7 @@ pub struct RuleListed {
     pub clause: ClauseListed,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Passed,
@@ -45,7 +45,8 @@ pub enum Verdict {
 }
 
 /// Of a test, or of one case of its `forall`.
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
+#[non_exhaustive]
 pub struct TestOutcome {
     pub verdict: Verdict,
     pub case: Option<String>,

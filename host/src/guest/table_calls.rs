@@ -1,4 +1,4 @@
-//! What a running goal can ask about a table. `prolog/tables/served.pl` asks it.
+//! What a running goal can ask about a table. `prolog/memory/tables/served.pl` asks it.
 //!
 //! A question is three flat terms: the call, a row with its arguments bound or not, and tests or row numbers.
 

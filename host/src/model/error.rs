@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::Warning;
 use super::{Answer, Group, Hint};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -93,7 +94,7 @@ pub struct Partial {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<Hint>,
     /// The memories that the call reached, and that its image lacks.

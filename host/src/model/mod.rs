@@ -25,4 +25,4 @@ pub use hint::{Hint, first_hints};
 pub use settings::{Settings, Totals};
 pub use term::Term;
 pub use value::{EXACT_IN_FLOAT, POWERS_OF_TEN, Value, decimal_text};
-pub use warning::{Warning, WarningCode, messages};
+pub use warning::{Warning, WarningCode, first_warnings};

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Number, Value};
 
-/// Serialises as `data_term/4` in prolog/protocol/json_values.pl reads it.
+/// Serialises as `data_term/4` in prolog/base/json_values.pl reads it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Term {

@@ -1,16 +1,18 @@
 //! One instance of the guest, and the calls across its boundary.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 use std::time::Duration;
 
 use wasmtime::{Memory, Store, StoreContextMut, Trap, TypedFunc, UpdateDeadline};
+use wasmtime_wasi::p1::WasiP1Ctx;
 
 use super::budget::Growth;
 use super::engine::{HOST_STACK, NATIVE_STACK, cannot_start};
 use super::exchange::Exchange;
 use super::files::OpenFiles;
 use super::pages::{self, Pages, Sharing};
-use super::{Files, Respondent, Sandbox, Watch};
+use super::{Files, Respondent, Sandbox, Watch, clock};
 use crate::model::{Error, ErrorKind, Result};
 
 /// How long a goal that is out of time gets to say where it was.
@@ -49,6 +51,8 @@ pub(super) struct State {
     pub(super) files: OpenFiles,
     pub(super) exchange: Exchange,
     pub(super) memory: Option<Memory>,
+    /// Most calls read no clock, and should not pay for seeding its random numbers.
+    pub(super) wasi: LazyCell<WasiP1Ctx>,
     pub(super) has_read_clock: bool,
     growth: Growth,
     pub(super) watch: Watch,
@@ -221,6 +225,7 @@ fn new_store(sandbox: &Sandbox, reach: &Reach) -> Store<State> {
         files: OpenFiles::of(reach.files.clone()),
         exchange: Exchange::default(),
         memory: None,
+        wasi: LazyCell::new(clock::context),
         has_read_clock: false,
         growth: Growth::up_to(reach.memory),
         watch: Watch::default(),

@@ -39,9 +39,13 @@ impl Call<'_> {
     }
 }
 
-pub fn answer(mut caller: Caller<'_, State>, work: impl FnOnce(&mut Call) -> Outcome) -> wasmtime::Result<u32> {
+pub fn memory_and_state<'a>(caller: &'a mut Caller<'_, State>) -> wasmtime::Result<(&'a mut [u8], &'a mut State)> {
     let memory = caller.data().memory.ok_or_else(|| wasmtime::format_err!("the guest has no memory yet"))?;
-    let (memory, state) = memory.data_and_store_mut(&mut caller);
+    Ok(memory.data_and_store_mut(caller))
+}
+
+pub fn answer(mut caller: Caller<'_, State>, work: impl FnOnce(&mut Call) -> Outcome) -> wasmtime::Result<u32> {
+    let (memory, state) = memory_and_state(&mut caller)?;
     let mut call = Call { memory, state };
     match work(&mut call) {
         Ok(()) => Ok(0),

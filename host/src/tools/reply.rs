@@ -1,5 +1,7 @@
 //! What a tool gives back, for an MCP client and for a terminal.
 
+use std::fmt::Display;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -57,9 +59,9 @@ impl Reply {
         Self::plain(&value.to_string())
     }
 
-    pub fn noting(mut self, notes: Vec<String>) -> Self {
+    pub fn noting(mut self, notes: Vec<impl Display>) -> Self {
         self.remarks.extend(notes.iter().map(|note| format!("Warning: {note}")));
-        self.notes = notes;
+        self.notes = notes.iter().map(ToString::to_string).collect();
         self
     }
 

@@ -2,25 +2,33 @@
 
 use serde::Serialize;
 
-use super::{Query, Workspace};
+use crate::asking::Workspace;
 use crate::guest::{Decision, Request};
-use crate::model::{Hint, Result, first_hints, messages};
+use crate::model::{Hint, Result, Warning, first_hints, first_warnings};
+use crate::paging::Query;
 use crate::project::Catalogue;
 use crate::sandbox::garbled;
 
-#[derive(Serialize)]
+/// Whether a goal holds, whatever the answers to the open questions are.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
 pub struct Decided {
     #[serde(flatten)]
     pub decision: Decision,
     /// With `at`, it gives the same decision again.
     pub revision: u64,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     pub hints: Vec<Hint>,
 }
 
 impl Workspace {
-    /// `typed` has the goals of earlier questions, each with a person's answer.
-    pub(crate) fn decide(&self, query: &Query, typed: &[(String, String)]) -> Result<Decided> {
+    /// Runs a goal under all the answers that its `askable` facts could have.
+    pub fn decide(&self, query: &Query) -> Result<Decided> {
+        self.decide_given(query, &[])
+    }
+
+    /// `typed` has the goals of earlier questions, each with a person's answer, such as `yes` or `12.50`.
+    pub fn decide_given(&self, query: &Query, typed: &[(String, String)]) -> Result<Decided> {
         let (opened, mut first, last) =
             self.ask_with_citations(query, &|question, _, ask| ask(&Request::Decide { question, typed }))?;
         let (warnings, hints) = (std::mem::take(&mut first.warnings), std::mem::take(&mut first.hints));
@@ -28,7 +36,7 @@ impl Workspace {
         Ok(Decided {
             decision: *reply.decision.ok_or_else(|| garbled("it has no decision"))?,
             revision: latest_revision(&opened.catalogue),
-            warnings: messages(warnings),
+            warnings: first_warnings(warnings),
             hints: first_hints(hints.into_iter().chain(reply.hints)),
         })
     }

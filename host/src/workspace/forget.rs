@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use super::{Proposal, Workspace, Written};
+use crate::asking::Workspace;
 use crate::guest::{Patterns, Reply, Request};
 use crate::images::{Area, Opened};
 use crate::ingest::{SourceChange, removals};
 use crate::model::{Error, ErrorKind, Result, WarningCode};
 use crate::project::{Moment, check_call_text};
 use crate::store::{Edit, Source, Sources};
+use crate::writing::{Proposal, Written};
 
 /// What to forget.
 #[derive(Clone, Debug)]

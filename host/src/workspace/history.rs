@@ -5,11 +5,12 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::writing::record_knowledge;
-use super::{Proposal, Workspace, Written};
-use crate::model::{Error, Result};
+use crate::asking::Workspace;
+use crate::model::{Error, Result, WarningCode};
 use crate::project::{Moment, check_label, revision_named};
 use crate::store::{Edit, NewRevision, Revision, Scope, Snapshot};
+use crate::writing::record_knowledge;
+use crate::writing::{Proposal, Written};
 
 const REVISIONS_ON_A_PAGE: usize = 50;
 const SNAPSHOTS_ON_A_PAGE: usize = 50;
@@ -68,7 +69,11 @@ impl Workspace {
             writer.name_revision(&self.memory, name, revision)?;
             let moved =
                 |old| format!("The snapshot {name} was at revision {old}, which can still be restored by number.");
-            Ok(Written { revision, warnings: earlier.map(moved).into_iter().collect(), ..Written::default() })
+            Ok(Written {
+                revision,
+                warnings: earlier.map(moved).map(|text| WarningCode::Advice.saying(text)).into_iter().collect(),
+                ..Written::default()
+            })
         })
     }
 
@@ -87,9 +92,9 @@ impl Workspace {
             Ok(reader.has_knowledge(revision)? && then? != now?)
         });
         if was_edited.unwrap_or_default() {
-            written.warnings.push(format!(
+            written.warnings.push(WarningCode::Advice.saying(format!(
                 "knowledge.pl was different at revision {revision}. Hornbox never rewrites it, so it stays as it is today."
-            ));
+            )));
         }
         Ok(written)
     }
@@ -127,5 +132,5 @@ impl Workspace {
 
 fn parse_cursor(cursor: &str) -> Result<[u64; 3]> {
     let numbers: Option<Vec<u64>> = cursor.split('.').map(|number| number.parse().ok()).collect();
-    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(super::cursors::not_a_cursor)
+    numbers.and_then(|numbers| numbers.try_into().ok()).ok_or_else(crate::paging::cursors::not_a_cursor)
 }

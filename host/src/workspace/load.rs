@@ -1,45 +1,68 @@
 //! Making files sources of a memory: Prolog text, or a fact for each row of a table.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::proposal::too_large;
-use super::{Proposal, Workspace, Written};
+use crate::asking::Workspace;
+use crate::guest::Shape;
 use crate::ingest::{Changing, TableOptions};
-use crate::model::{Column, NamedColumn, Result, paths};
-use crate::project::{Catalogue, Moment};
+use crate::model::{Column, Result, Settings, Totals, paths};
+use crate::project::Moment;
 use crate::store::Table;
+use crate::writing::too_large;
+use crate::writing::{LoadedPredicate, Proposal, Written};
 
-/// A predicate that a load's tables have given facts to.
-#[derive(Clone, Debug, serde::Serialize)]
-pub struct LoadedPredicate {
-    pub name: String,
-    pub arity: usize,
-    pub count: u64,
-    pub columns: Vec<NamedColumn>,
+/// A path to load, and what to make of its tables. Each option is the tool's argument of that name: see `docs/tables.md`.
+#[derive(Clone, Default)]
+pub struct Load {
+    pub path: PathBuf,
+    pub predicate: Option<String>,
+    pub table: Option<String>,
+    pub columns: Option<String>,
+    pub header: Option<bool>,
+    pub header_rows: Option<u64>,
+    pub lines: Option<String>,
+    pub totals: Option<Totals>,
+    pub separator: Option<String>,
+    pub encoding: Option<String>,
+    pub file_column: Option<String>,
+    pub keep_going: bool,
+}
+
+impl Load {
+    /// Set the options as in `Load { separator: Some(";".into()), ..Load::new("claims.csv") }`.
+    pub fn new(path: impl AsRef<Path>) -> Self {
+        Self { path: path.as_ref().to_owned(), ..Self::default() }
+    }
+
+    fn table_options<'a>(&'a self, shapes: &'a [Shape]) -> TableOptions<'a> {
+        let Self { header, header_rows, lines, totals, separator, encoding, file_column, .. } = self.clone();
+        let settings =
+            Settings { header, header_rows, lines, totals, separator, encoding, file_column, ..Settings::default() };
+        let [predicate, table, columns] = [&self.predicate, &self.table, &self.columns].map(Option::as_deref);
+        TableOptions { predicate, table, columns, settings, shapes }
+    }
 }
 
 impl Workspace {
     /// `path` is a file, a folder or a glob. Loading it again replaces what it gave before.
     /// `predicate` names a table's facts, which are otherwise named after the file.
     pub fn load(&self, path: impl AsRef<Path>, predicate: Option<&str>) -> Result<Written> {
-        self.load_with(path.as_ref(), TableOptions { predicate, ..TableOptions::default() }, false)
+        self.load_with(&Load { predicate: predicate.map(str::to_owned), ..Load::new(path) })
     }
 
-    pub(crate) fn load_with(&self, path: &Path, options: TableOptions, keeps_going: bool) -> Result<Written> {
+    pub fn load_with(&self, load: &Load) -> Result<Written> {
         let mut predicates = Vec::new();
         let written = self.revise("load", || {
             let catalogue = self.catalogue(Moment::Now)?;
-            let options = TableOptions { shapes: &self.declared_shapes(catalogue.addressed())?, ..options.clone() };
+            let shapes = self.declared_shapes(catalogue.addressed())?;
             let changing = Changing { project: &self.project().for_loading()?, ..self.changing(&catalogue) };
-            let change = changing.load(&paths::with_home(path), &options, keeps_going).map_err(too_large)?;
+            let change = changing
+                .load(&paths::with_home(&load.path), &load.table_options(&shapes), load.keep_going)
+                .map_err(too_large)?;
             predicates = loaded_predicates(&change.tables);
             Ok(Proposal::of_sources(catalogue, &change.label.clone(), change))
         })?;
         Ok(Written { predicates, ..written })
-    }
-
-    pub(super) fn changing<'a>(&'a self, catalogue: &'a Catalogue) -> Changing<'a> {
-        Changing { project: self.project(), images: &self.shared.images, catalogue, caller: &self.caller }
     }
 }
 

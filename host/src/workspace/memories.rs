@@ -1,6 +1,6 @@
 //! Which memories there are, and which of them calls can reach.
 
-use super::Workspace;
+use crate::asking::Workspace;
 use crate::model::Result;
 use crate::project::Memory;
 use crate::store::{Mode, Mount, Reader, Scope};

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use super::proposal::too_large;
-use super::{Proposal, Workspace, Written};
+use crate::asking::Workspace;
 use crate::guest::{Patterns, Purpose, Request};
 use crate::images::{Opened, Tried};
 use crate::ingest::Reading;
@@ -12,6 +11,8 @@ use crate::model::{Error, ErrorKind, Result, WarningCode};
 use crate::project::{Moment, check_call_text, check_label};
 use crate::sandbox::Watch;
 use crate::store::Origin;
+use crate::writing::too_large;
+use crate::writing::{Proposal, Written};
 
 /// From this many new clauses, copying the view is quicker than replaying them.
 const WORTH_ADOPTING: usize = 10_000;

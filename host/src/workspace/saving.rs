@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::views::warning_of_knowledge;
-use super::{Query, Workspace};
+use crate::asking::Workspace;
+use crate::asking::warning_of_knowledge;
 use crate::guest::{self, CellReader, Dialect, Request};
 use crate::images::Opened;
-use crate::model::{ErrorKind, Hint, Result, first_hints, messages};
+use crate::model::{ErrorKind, Hint, Result, Warning, first_hints, first_warnings};
+use crate::paging::Query;
 use crate::sandbox::{Watch, unnamed_file};
 use crate::tables::{AnswerFormat, AnswerWriter};
 
@@ -21,7 +22,7 @@ pub struct Saved {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hints: Vec<Hint>,
 }
@@ -99,7 +100,7 @@ impl Workspace {
             rows,
             path: None,
             output: reply.output,
-            warnings: messages(reply.warnings),
+            warnings: first_warnings(reply.warnings),
             hints: first_hints(reply.hints),
         })
     }

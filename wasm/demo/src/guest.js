@@ -39,7 +39,7 @@ export class Guest {
     const warnings = this.exports.output_was_cut() ? ["The output is cut after 16 KB."] : [];
     // There is no store here, so nothing is known about where a clause came from.
     if (all("cite").length > 0) events.push(...this.#run({ op: "cited", citations: [], hints: true, tools: false }).events);
-    warnings.push(...all("warning"));
+    warnings.push(...all("warning").map(({ message }) => message));
 
     // After `complete` come only hints, and a limit there takes nothing from the result.
     const [stopped] = all("complete").length > 0 ? [] : all("stopped");

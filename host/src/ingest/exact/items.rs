@@ -20,9 +20,17 @@ pub struct Key {
     own: u64,
 }
 
+impl Key {
+    pub fn is_in_group_of(self, other: Self) -> bool {
+        self.group == other.group
+    }
+}
+
 /// One support of a clause, or a whole file or table.
 pub struct Item {
     pub key: Key,
+    /// The same for all the supports of a clause.
+    pub content: Key,
     pub sort: Sort,
     pub text: String,
     /// What follows the text on its line.
@@ -50,7 +58,7 @@ fn hash_of(text: &str) -> u64 {
 impl Item {
     fn new(sort: Sort, [group, own]: [&str; 2], text: String) -> Self {
         let key = Key { group: hash_of(group), own: hash_of(own) };
-        Self { key, sort, text, remark: String::new(), name: String::new(), topics: vec![key.group] }
+        Self { key, content: key, sort, text, remark: String::new(), name: String::new(), topics: vec![key.group] }
     }
 
     fn supports_of(entry: &Entry, text: &str, remark: &str) -> Vec<Self> {
@@ -61,6 +69,7 @@ impl Item {
         let item = |basis| {
             let own = json!(Remark { again: entry.repeats, ..Remark::of(basis) }).to_string();
             let mut item = Self::new(sort, [&group, &format!("{} {own}", entry.canonical)], text.clone());
+            item.content.own = hash_of(&entry.canonical);
             item.remark = if is_plain { remark.to_owned() } else { format!("  {MARK}{own}") };
             if let Group::Clauses { name, arity } = &entry.group {
                 item.name.clone_from(name);

@@ -74,6 +74,25 @@ pub fn merge<'a>(base: &[Key], ours: &'a [Item], theirs: &'a [Item]) -> Merged<'
         let differs = |item: &&Item| our_order.get(&item.key.group) != their_order.get(&item.key.group);
         conflicts.push([ours, theirs].map(|items| items.iter().find(differs)));
     }
+    // One side has put a clause in a place that only means something in an order that the other has changed.
+    for (side, own, other, in_other) in [(0, ours, theirs, &in_theirs), (1, theirs, ours, &in_ours)] {
+        let other_order = if side == 0 { &their_order } else { &our_order };
+        let others_new = other.iter().filter(|item| is_new(item)).map(|item| (item.key.group, item));
+        let others_new = HashMap::<u64, &Item>::from_iter(others_new);
+        for (place, item) in own.iter().enumerate().filter(|(_, item)| item.sort == Sort::Clause && is_new(item)) {
+            let group = item.key.group;
+            let next = own.get(place + 1).filter(|next| next.key.group == group && in_base.contains(&next.key));
+            let replacement = others_new.get(&group).filter(|_| next.is_some_and(|it| !in_other.contains(&it.key)));
+            let is_reordered =
+                other_order.get(&group) != old.get(&group) && our_order.get(&group) != their_order.get(&group);
+            if replacement.is_some() || is_reordered {
+                let mut pair =
+                    [Some(item), replacement.copied().or_else(|| other.iter().find(|it| it.key.group == group))];
+                pair.rotate_left(side);
+                conflicts.push(pair);
+            }
+        }
+    }
     let stays = |item: &Item, is_ours: bool| is_shared(&item.key) || is_new(item) && (is_ours || !is_conflict(item));
     let staying = theirs.iter().filter(|it| stays(it, false)).chain(ours.iter().filter(|it| stays(it, true)));
     let files =

@@ -16,7 +16,6 @@ thread_local! {
     static NEXT_BACKING: RefCell<Option<(Arc<Pages>, Sharing)>> = const { RefCell::new(None) };
 }
 
-const MOST_SPARES: usize = 2;
 /// A view that grew by more than this is not kept, since its memory should go back at once.
 const MOST_SPARE_GROWTH: usize = 4 << 20;
 
@@ -32,7 +31,7 @@ pub fn instantiate_on<T>(
     instantiate: impl FnOnce(&mut Store<T>) -> wasmtime::Result<Memory>,
 ) -> wasmtime::Result<Memory> {
     if sharing == Sharing::InPlace {
-        pages.spares.lock().clear();
+        pages.spares.clear();
     }
     NEXT_BACKING.set(Some((pages.clone(), sharing)));
     let memory = instantiate(store);
@@ -60,10 +59,7 @@ unsafe impl MemoryCreator for Mapper {
         // The heap for exceptions comes through here too, and starts empty.
         let backing = if ty.minimum() > 0 { NEXT_BACKING.take() } else { None };
         let create = || {
-            let spare = backing.as_ref().and_then(|(pages, _)| {
-                let spare = pages.spares.lock().pop()?;
-                spare.restored(pages)
-            });
+            let spare = backing.as_ref().and_then(|(pages, _)| pages.spares.take());
             let mut mapping = match spare {
                 Some(spare) => spare,
                 None => Mapping::new(reserved.unwrap_or(MOST_MEMORY), guard, backing.as_ref())?,
@@ -85,9 +81,8 @@ struct GuestMemory {
 impl Drop for GuestMemory {
     fn drop(&mut self) {
         let Some(pages) = &self.view_of else { return };
-        let mut spares = pages.spares.lock();
-        if can_restore() && spares.len() < MOST_SPARES && self.mapping.size <= pages.length() + MOST_SPARE_GROWTH {
-            spares.push(std::mem::take(&mut self.mapping));
+        if can_restore() && self.mapping.size <= pages.length() + MOST_SPARE_GROWTH {
+            pages.spares.keep(std::mem::take(&mut self.mapping), pages.length());
         }
     }
 }

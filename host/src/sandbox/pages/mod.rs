@@ -6,13 +6,16 @@ mod memory;
 mod platform;
 #[cfg(unix)]
 mod reuse;
+mod spares;
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::sync::Arc;
 
 pub use memory::{configure, instantiate_on};
 use parking_lot::Mutex;
 pub use platform::write_back;
+use spares::Spares;
 
 use super::MOST_MEMORY;
 
@@ -29,10 +32,9 @@ pub enum Sharing {
 }
 
 pub struct Pages {
-    file: Mutex<File>,
+    file: Arc<Mutex<File>>,
     length: Mutex<usize>,
-    /// The mappings of views that have ended.
-    spares: Mutex<Vec<platform::Mapping>>,
+    spares: Arc<Spares>,
 }
 
 impl Pages {
@@ -40,11 +42,8 @@ impl Pages {
         if length > MOST_MEMORY || !length.is_multiple_of(CHUNK) {
             return Err(io::ErrorKind::InvalidData.into());
         }
-        Ok(Self {
-            file: Mutex::new(platform::nameless_file(length)?),
-            length: Mutex::new(length),
-            spares: Mutex::default(),
-        })
+        let file = Arc::new(Mutex::new(platform::nameless_file(length)?));
+        Ok(Self { spares: Spares::of(file.clone()), file, length: Mutex::new(length) })
     }
 
     pub fn length(&self) -> usize {

@@ -84,8 +84,10 @@ impl Mapping {
     }
 
     /// A view's mapping with every byte as in the image again, and nothing beyond it.
-    pub fn restored(mut self, pages: &Pages) -> Option<Self> {
-        let length = Some(pages.length()).filter(|&length| length <= self.size)?;
+    pub fn restored(mut self, file: &File, length: usize) -> Option<Self> {
+        if length > self.size {
+            return None;
+        }
         if self.size > length {
             let (grown, flags) = (self.size - length, MapFlags::PRIVATE | MapFlags::FIXED);
             // SAFETY: the range lies in our reservation, which no instance uses now.
@@ -95,11 +97,10 @@ impl Mapping {
         // SAFETY: these bytes are accessible, and the instance that had them is gone.
         let bytes = unsafe { std::slice::from_raw_parts_mut(self.at(0).cast::<u8>(), busy) };
         let changed = reuse::changed_ranges(self.address, busy)?;
-        let file = pages.file.lock();
         if length > busy {
             let flags = MapFlags::PRIVATE | MapFlags::FIXED;
             // SAFETY: the range lies in our reservation, which no instance uses now, and gets the same file again.
-            unsafe { mm::mmap(self.at(busy), length - busy, ProtFlags::empty(), flags, &*file, busy as u64).ok()? };
+            unsafe { mm::mmap(self.at(busy), length - busy, ProtFlags::empty(), flags, file, busy as u64).ok()? };
         }
         for range in changed {
             file.read_exact_at(&mut bytes[range.clone()], range.start as u64).ok()?;

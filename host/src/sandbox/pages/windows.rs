@@ -96,7 +96,7 @@ impl Mapping {
         std::ptr::with_exposed_provenance_mut(self.address + offset)
     }
 
-    pub fn restored(self, _: &Pages) -> Option<Self> {
+    pub fn restored(self, _file: &File, _length: usize) -> Option<Self> {
         None
     }
 

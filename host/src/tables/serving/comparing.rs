@@ -29,7 +29,7 @@ pub fn verdict(operator: Operator, left: Value, right: Value) -> Verdict {
     }
 }
 
-/// Whether a word such as `NA` is missing depends on the other columns: see prolog/tables/missing.pl.
+/// Whether a word such as `NA` is missing depends on the other columns: see prolog/memory/tables/missing.pl.
 #[inline(always)]
 fn is_present(cell: Value) -> Verdict {
     match cell {
@@ -118,7 +118,7 @@ pub fn by_value(left: Value, right: Value) -> Option<Ordering> {
     }
 }
 
-/// Prolog refuses to order a missing value, or a date against anything else: see prolog/tables/ordering.pl.
+/// Prolog refuses to order a missing value, or a date against anything else: see prolog/memory/tables/ordering.pl.
 fn in_standard_order(left: Value, right: Value) -> Option<Ordering> {
     let is_date =
         |text: &str| text.split_at_checked(10).is_some_and(|(day, time)| iso(day).is_some() && !time.starts_with('T'));

@@ -1,4 +1,4 @@
-//! Serving the rows of stored tables to the guest. `prolog/tables` is the other side.
+//! Serving the rows of stored tables to the guest. `prolog/memory/tables` is the other side.
 
 mod comparing;
 mod folding;

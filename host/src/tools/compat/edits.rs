@@ -59,7 +59,9 @@ impl Workspace {
         let purpose = if append.facts_only { Purpose::Facts } else { Purpose::Store };
         let written = self.take_in(&intake, |reading| reading.text("clause", append.clause, purpose))?;
         match written.added + written.already + written.declared {
-            0 if !written.warnings.is_empty() => Err(Error::invalid(written.warnings.join(" "))),
+            0 if !written.warnings.is_empty() => {
+                Err(Error::invalid(Vec::from_iter(written.warnings.iter().map(|it| &**it)).join(" ")))
+            }
             _ => Ok(written),
         }
     }

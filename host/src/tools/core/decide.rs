@@ -22,7 +22,7 @@ pub fn tool() -> Tool {
             return Err(Error::invalid(r#"`answers` has each goal and then its answer: ["age(al, _)", "19"]."#));
         };
         let typed = Vec::from_iter(pairs.iter().map(|&[goal, answer]| (goal.to_owned(), answer.to_owned())));
-        Ok(decided_reply(&addressed(call, arguments).decide(&question(call, arguments), &typed)?))
+        Ok(decided_reply(&addressed(call, arguments).decide_given(&question(call, arguments), &typed)?))
     })
     .shown_in_view()
 }

@@ -32,8 +32,9 @@ pub fn tool() -> Tool {
             is_unbounded: call.on_command_line,
         };
         let workspace = addressed(call, arguments);
-        let difference =
-            arguments.text("cursor").map_or_else(|| workspace.diff(diff), |cursor| workspace.next_diff_page(cursor))?;
+        let difference = arguments
+            .text("cursor")
+            .map_or_else(|| workspace.diff(&diff), |cursor| workspace.next_diff_page(cursor))?;
         Ok(Reply::ok(&fields(&difference, !call.on_command_line)).printed(printed(&difference)))
     })
 }

@@ -34,7 +34,7 @@ pub fn tested_reply(tested: &Tested) -> Reply {
     let skips = with(tested, Verdict::Skipped)
         .take(10)
         .map(|case| format!("{}: {} did not run: {}", case.place, case.name, case.outcome.got));
-    let mut warnings = Vec::from_iter(tested.warnings.iter().cloned().chain(skips));
+    let mut warnings = Vec::from_iter(tested.warnings.iter().map(ToString::to_string).chain(skips));
     let remarks = Vec::from_iter(warnings.iter().map(|text| format!("Warning: {text}")));
     let mut within = |what: &str, items: Vec<Value>, room: usize| {
         let mut used = 0;

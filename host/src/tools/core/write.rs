@@ -4,10 +4,9 @@ use serde_json::{Value, json};
 
 use super::query::ended_line;
 use super::{addressed, memory};
-use crate::ingest::TableOptions;
-use crate::model::{Error, Result, Settings, Totals};
+use crate::model::{Error, Result, Totals};
 use crate::tools::{Arguments, Call, Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
-use crate::workspace::{Forget, Remember, Terms, Workspace, Written};
+use crate::workspace::{Forget, Load, Remember, Terms, Workspace, Written};
 
 /// What every tool that changes clauses takes last.
 fn terms() -> [Parameter; 3] {
@@ -120,8 +119,11 @@ pub fn load() -> Tool {
     let description = "Store Prolog files, or tables as one fact per row. \
         Ask a table by column name, as in staff{id: Id, city: 'York'}. Loading a path again replaces its clauses.";
     Tool::new("load", Effect::Removes, description, parameters.into_iter().chain(terms()), |call, arguments| {
-        let [predicate, table, columns] = ["predicate", "table", "columns"].map(|name| arguments.text(name));
-        let settings = Settings {
+        let load = Load {
+            path: arguments.required("path").into(),
+            predicate: arguments.owned("predicate"),
+            table: arguments.owned("table"),
+            columns: arguments.owned("columns"),
             header: arguments.flag("header"),
             header_rows: arguments.count("header_rows"),
             lines: arguments.owned("lines"),
@@ -129,16 +131,9 @@ pub fn load() -> Tool {
             separator: arguments.owned("separator"),
             encoding: arguments.owned("encoding"),
             file_column: arguments.owned("file_column"),
-            ..Settings::default()
+            keep_going: arguments.flag("keep_going") == Some(true),
         };
-        let options = TableOptions { predicate, table, columns, settings, shapes: &[] };
-        write(call, arguments, &["added", "removed"], |workspace| {
-            workspace.load_with(
-                arguments.required("path").as_ref(),
-                options,
-                arguments.flag("keep_going") == Some(true),
-            )
-        })
+        write(call, arguments, &["added", "removed"], |workspace| workspace.load_with(&load))
     })
 }
 

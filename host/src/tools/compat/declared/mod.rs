@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::values::as_janus;
 use crate::guest::{Dialect, Values};
-use crate::model::{Answer, Error, ErrorKind, Result, Term, Truth, text};
+use crate::model::{Answer, Error, ErrorKind, Result, Term, Truth, WarningCode, text};
 use crate::project::{ArgumentType, DeclaredArgument, DeclaredTool, PROLOG_FILES, Roots, is_name};
 use crate::tools::{Arguments, Call, Effect, Kind, Parameter, Reply, Tool};
 use crate::workspace::{Answers, ProgramFile, Query, Workspace};
@@ -136,9 +136,9 @@ fn run(declared: &DeclaredTool, call: &Call, arguments: &Arguments) -> Result<Re
     }
     if found.answers.len() as u64 > MOST_SOLUTIONS {
         found.answers.pop();
-        found.warnings.push(format!(
+        found.warnings.push(WarningCode::Cut.saying(format!(
             "Cut off: these are the first {MOST_SOLUTIONS} solutions. Give more arguments to narrow them."
-        ));
+        )));
     }
     let solution =
         |answer: &Answer| -> Value { answer.iter().map(|(name, value)| (name.clone(), as_janus(value))).collect() };

@@ -2,7 +2,7 @@
 
 use serde_json::{Number, Value};
 
-use crate::model::{ErrorKind, Result, Term, Truth};
+use crate::model::{ErrorKind, Result, Term, Truth, WarningCode};
 use crate::tools::arguments::{has_lost_digits, whole};
 use crate::workspace::Answers;
 
@@ -16,9 +16,10 @@ pub fn in_any_spelling(names: &[&str], given: &[Term], ask: impl Fn(&[Term]) -> 
     if let Ok(found) = &mut first
         && given.iter().any(|term| matches!(term, Term::Number(number) if has_lost_digits(number)))
     {
-        found
-            .warnings
-            .push("A very large number was taken as a float. Send an integer as a string of digits.".to_owned());
+        found.warnings.push(
+            WarningCode::Advice
+                .saying("A very large number was taken as a float. Send an integer as a string of digits."),
+        );
     }
     let is_false = |found: &Result<Answers>| found.as_ref().is_ok_and(|found| found.status == Truth::False);
     let is_needed = shows_slip(&first) || is_false(&first) && has_big_integer(given);
@@ -32,13 +33,14 @@ pub fn in_any_spelling(names: &[&str], given: &[Term], ask: impl Fn(&[Term]) -> 
         let Some(mut found) = other.ok().filter(|_| !is_no_better) else { continue };
         let differences = differences(names, given, &changed);
         if is_needed {
-            found
-                .warnings
-                .push(format!("This is the result for {differences}, which is the form that the rules need."));
+            found.warnings.push(
+                WarningCode::Advice
+                    .saying(format!("This is the result for {differences}, which is the form that the rules need.")),
+            );
             return Ok(found);
         }
         let note = format!("With {differences} it would be true. The rules tell text, integers and floats apart.");
-        first.iter_mut().for_each(|none| none.warnings.push(note.clone()));
+        first.iter_mut().for_each(|none| none.warnings.push(WarningCode::Advice.saying(note.clone())));
         break;
     }
     first

@@ -3,16 +3,17 @@
 use serde_json::json;
 
 use super::{coded, filled, said, timed};
-use crate::model::{Code, Error, ErrorKind, Result};
+use crate::model::{Code, Error, ErrorKind, Result, Warning};
 use crate::project::Located;
 use crate::tools::compat::edits::{Append, Matching};
 use crate::tools::{Arguments, Effect, Kind, Parameter, Reply, Tool};
+use crate::workspace::Load;
 use crate::workspace::Workspace;
 
 const LONGEST_DUMP: usize = 256 << 10;
 
 /// `Ok` has warnings, and `Err` is what stands after `Result: `.
-type Outcome = std::result::Result<Vec<String>, String>;
+type Outcome = std::result::Result<Vec<Warning>, String>;
 type Edit = fn(&Workspace, &str) -> Outcome;
 
 fn assert(workspace: &Workspace, clause: &str) -> Outcome {
@@ -109,28 +110,32 @@ pub fn tools() -> Vec<Tool> {
                         Err(Error::invalid(format!("{file} is a folder, not a file.")).coded(Code::NotAFile))
                     }
                 });
-                Ok(match checked.and_then(|()| call.workspace.load_with(&path, Default::default(), true)) {
-                    Ok(written) => said(
-                        format!("Successfully consulted file: {file}\nResult: ok"),
-                        json!({"file": file, "result": "ok"}),
-                    )
-                    .noting(written.warnings),
-                    Err(error) if error.line.is_some() => coded(&error.message, "file_error"),
-                    Err(error) if error.kind == ErrorKind::NotFound => {
-                        coded(&format!("Error: File '{file}' does not exist"), "file_not_found")
-                    }
-                    Err(error) if error.code == Some(Code::OutsideRoots) => {
-                        let mut reply = coded(
-                            &format!("Security Error: Files can only be loaded from the allowed folders. {error}"),
-                            "file_path_violation",
-                        );
-                        reply.structured.iter_mut().for_each(|structure| structure["blocked_path"] = file.into());
-                        reply
-                    }
-                    Err(error) if error.kind == ErrorKind::Permission => coded(&error.message, "permission_denied"),
-                    Err(error) if error.code == Some(Code::NotAFile) => coded(&error.message, "is_directory"),
-                    Err(error) => coded(&error.message, "file_error"),
-                })
+                Ok(
+                    match checked
+                        .and_then(|()| call.workspace.load_with(&Load { keep_going: true, ..Load::new(&path) }))
+                    {
+                        Ok(written) => said(
+                            format!("Successfully consulted file: {file}\nResult: ok"),
+                            json!({"file": file, "result": "ok"}),
+                        )
+                        .noting(written.warnings),
+                        Err(error) if error.line.is_some() => coded(&error.message, "file_error"),
+                        Err(error) if error.kind == ErrorKind::NotFound => {
+                            coded(&format!("Error: File '{file}' does not exist"), "file_not_found")
+                        }
+                        Err(error) if error.code == Some(Code::OutsideRoots) => {
+                            let mut reply = coded(
+                                &format!("Security Error: Files can only be loaded from the allowed folders. {error}"),
+                                "file_path_violation",
+                            );
+                            reply.structured.iter_mut().for_each(|structure| structure["blocked_path"] = file.into());
+                            reply
+                        }
+                        Err(error) if error.kind == ErrorKind::Permission => coded(&error.message, "permission_denied"),
+                        Err(error) if error.code == Some(Code::NotAFile) => coded(&error.message, "is_directory"),
+                        Err(error) => coded(&error.message, "file_error"),
+                    },
+                )
             },
         ),
         timed("knowledge_base_assert", Effect::Adds, "Add a fact or a rule, durably.", fact(), |call, arguments| {

@@ -215,7 +215,7 @@ fn import_memory(
         }
         let written = memory.store_recovered("zpm import", &detail, &recovered)?;
         imported.added = written.added;
-        report.warnings.extend(written.warnings);
+        report.warnings.extend(written.warnings.into_iter().map(|warning| warning.message));
         Ok(())
     };
     let stored = store();

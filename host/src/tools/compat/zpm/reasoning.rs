@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{because, filled, name, not_empty, text, tool};
 use crate::guest::{Dialect, Values};
-use crate::model::{Answer, Error, Result, Term, Truth};
+use crate::model::{Answer, Error, Result, Term, Truth, WarningCode};
 use crate::tools::compat::values::plain;
 use crate::tools::{Effect, Kind, Parameter, Reply, Tool};
 use crate::workspace::{Answers, DEEPEST_EXPLANATION, Explain, Format, Query, Workspace};
@@ -19,10 +19,15 @@ fn solve(memory: &Workspace, query: Query, goal_data: Option<Term>) -> Result<An
         .map_err(because("Query execution failed".to_owned()))?;
     if found.answers.len() as u64 > MOST_SOLUTIONS {
         found.answers.pop();
-        found.warnings.push(format!("Cut off: these are the first {MOST_SOLUTIONS} solutions, and there are more."));
+        found.warnings.push(
+            WarningCode::Cut
+                .saying(format!("Cut off: these are the first {MOST_SOLUTIONS} solutions, and there are more.")),
+        );
     }
     if found.status == Truth::Undefined {
-        found.warnings.push("These solutions are undefined: they rest on a loop through negation.".to_owned());
+        found
+            .warnings
+            .push(WarningCode::Advice.saying("These solutions are undefined: they rest on a loop through negation."));
     }
     Ok(found)
 }
