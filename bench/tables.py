@@ -1,12 +1,10 @@
-"""A large table beside DuckDB: loading, lookups, a filtered sum, a join, a reload, and reachability.
+"""A large table beside DuckDB: loading, lookups and a reload.
 
-Usage: tables.py [ROWS]. Needs PyPI's `duckdb`. Reachability runs a native `swipl` too. Linux only.
+Usage: tables.py [ROWS]. Needs PyPI's `duckdb`. Linux only.
 """
 
 import os
 import sqlite3
-import statistics
-import subprocess
 import sys
 import tempfile
 import threading
@@ -18,21 +16,11 @@ import duckdb
 
 from client import Server, hornbox, median_ms, print_table, resident_mb, seconds
 
-JOINED = 200_000
-NATIVE_ROWS = 10_000_000
-TABLED = ":- table reach/1 as shared. reach(Y) :- edge(0, Y). reach(Z) :- reach(Y), edge(Y, Z)."
 
-
-def write_tables(folder: Path, rows: int) -> None:
-    """The join's keys are scattered over the table, and so are the edges' targets."""
-    selections = {
-        "sale": f"""SELECT i AS id, hash(i) % {rows // 10} AS customer, 'r' || hash(i + 1) % 1000 AS region,
-                           (hash(i + 2) % 100000 / 100)::DECIMAL(8, 2) AS amount FROM range({rows}) t(i)""",
-        "flagged": f"SELECT hash(i + 3) % {rows} AS id FROM range({JOINED}) t(i)",
-        "edge": f"SELECT i // 10 AS source, hash(i) % {rows // 10} AS target FROM range({rows}) t(i)",
-    }
-    for name, selection in selections.items():
-        duckdb.sql(f"COPY ({selection}) TO '{folder / name}.csv'")
+def write_sales(folder: Path, rows: int) -> None:
+    duckdb.sql(f"""COPY (SELECT i AS id, hash(i) % {rows // 10} AS customer, 'r' || hash(i + 1) % 1000 AS region,
+                                (hash(i + 2) % 100000 / 100)::DECIMAL(8, 2) AS amount FROM range({rows}) t(i))
+                   TO '{folder}/sale.csv'""")
 
 
 @contextmanager
@@ -69,17 +57,6 @@ def store_bytes(folder: Path) -> int:
     return (folder / ".hornbox/store.db").stat().st_size
 
 
-def native_reach_seconds(folder: Path) -> tuple[float, float]:
-    goal = (
-        "get_time(A), forall(csv_read_file_row('edge.csv', row(X, Y), []), assertz(edge(X, Y))), get_time(B),"
-        "aggregate_all(count, reach(_), _), get_time(C), Load is B - A, Reach is C - B, format('~w ~w', [Load, Reach])"
-    )
-    (folder / "reach.pl").write_text(f":- dynamic edge/2.\n{TABLED}")
-    command = ["swipl", "--table-space=8g", "-g", goal, "-t", "halt", "reach.pl"]
-    load, reach = subprocess.run(command, cwd=folder, capture_output=True, check=True).stdout.split()
-    return float(load), float(reach)
-
-
 def measure(folder: Path, rows: int, server: Server) -> None:
     database = duckdb.connect(folder / "duck.db")
     database.execute("SET enable_progress_bar = false")
@@ -100,17 +77,11 @@ def measure(folder: Path, rows: int, server: Server) -> None:
 
     ours, theirs = seconds(load_ours), seconds(load_theirs)
     table = [["Durable load and first answer", f"{ours:.2f} s", f"{theirs:.2f} s", f"{ours / theirs:.2f}", ""]]
-    server.call("load", path="flagged.csv")
-    database.execute(f"CREATE TABLE flagged AS FROM '{folder}/flagged.csv'")
     for column, key in [("id", rows // 3), ("customer", 4321), ("region", "r7"), ("amount", 123.45)]:
         goal = f"findall(_Id, sale{{id: _Id, {column}: {key}}}, _Ids), max_list(_Ids, X)"
         goal = f"sale{{id: {key}, customer: X}}" if column == "id" else goal
         wanted = "customer" if column == "id" else "max(id)"
         table.append(row(f"Lookup by `{column}`", goal, f"SELECT {wanted} FROM sale WHERE {column} = {key!r}"))
-    filtered = "aggregate_all(sum(_A), (sale{amount: _A, customer: _C}, _C > 1000, _A < 500), X)"
-    table.append(row("Filtered sum", filtered, "SELECT sum(amount) FROM sale WHERE customer > 1000 AND amount < 500"))
-    joined = "aggregate_all(sum(_A), (flagged(_Id), sale{id: _Id, amount: _A}), X)"
-    table.append(row(f"Join with {JOINED:,} results", joined, "SELECT sum(amount) FROM flagged JOIN sale USING (id)"))
     print_table([f"{rows:,} rows", "Hornbox", "DuckDB", "Ratio", "Hornbox, first call"], table)
 
     before, size = store_bytes(folder), (folder / "sale.csv").stat().st_size
@@ -124,37 +95,11 @@ def measure(folder: Path, rows: int, server: Server) -> None:
     print(f"A reload with one changed row takes {reload:.2f} s, and adds {grown / 1e3:.0f} KB ({grown / before:.2%}).")
 
 
-def reachability(folder: Path, server: Server) -> None:
-    database = duckdb.connect(folder / "duck.db")
-    recursive = """WITH RECURSIVE reach(node) AS (SELECT target FROM edge WHERE source = 0
-                   UNION SELECT target FROM reach JOIN edge ON source = node) SELECT count(*) FROM reach"""
-    counts: list[float] = []
-
-    def ours() -> None:
-        counts.append(value(server, "aggregate_all(count, reach(_), X)"))
-
-    loads = [
-        seconds(lambda: server.call("load", path="edge.csv")),
-        seconds(lambda: database.execute(f"CREATE TABLE edge AS FROM '{folder}/edge.csv'; CHECKPOINT")),
-    ]
-    server.call("remember", clauses=TABLED)
-    firsts = [seconds(ours), seconds(lambda: counts.append(database.execute(recursive).fetchall()[0][0]))]
-    assert statistics.pstdev(counts) == 0, counts
-    native = native_reach_seconds(folder)
-    table = [
-        ["Load", *(f"{time:.2f} s" for time in [*loads, native[0]])],
-        ["Reach", *(f"{time:.2f} s" for time in [*firsts, native[1]])],
-        ["The next call", f"{seconds(ours):.2f} s", "", ""],
-    ]
-    print()
-    print_table([f"{counts[0]:,.0f} nodes reached", "Hornbox", "DuckDB", "Native tabling"], table)
-
-
 def main() -> None:
     rows = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000_000
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_tables(folder, rows)
+        write_sales(folder, rows)
         os.environ["HORNBOX_CACHE_DIR"] = str(folder / "cache")
         with hornbox(folder) as compiling:
             compiling.prove("true")
@@ -162,8 +107,6 @@ def main() -> None:
             with peak_private_mb(server) as samples:
                 measure(folder, rows, server)
             print(f"Private memory peaks at {max(samples):.0f} MB, and ends at {samples[-1]:.0f} MB.")
-            if rows <= NATIVE_ROWS:
-                reachability(folder, server)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ and every cache filled here is free in all later calls.
 :- use_module(engine/fast_terms, []).
 :- use_module(engine/libraries, [preload_libraries/0]).
 :- preload_libraries.
+:- use_module(engine/extremes, []).
 :- use_module(library/money, []).
 :- use_module(requests/main, []).
 :- use_module(requests/component, []).

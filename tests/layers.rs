@@ -8,8 +8,7 @@ use regex_lite::Regex;
 
 use crate::support::repository;
 
-const HOST: &str =
-    "cli mcp tools workspace review writing asking paging ingest images project tables guest store sandbox model";
+const HOST: &str = "cli mcp tools workspace review writing asking paging ingest images project relations tables guest store sandbox model";
 const PROLOG: &str =
     "requests compat decide constraints hints review explain solve load analyse memory engine library base";
 /// Terms of our own, whose names only look like the engine's.

@@ -24,6 +24,7 @@ mod layers;
 mod limits;
 mod memories;
 mod model;
+mod plans;
 mod plunit;
 mod protocol;
 mod remembering;

@@ -38,6 +38,8 @@ mod ingest;
 mod images;
 
 mod project;
+mod relations;
+
 mod tables;
 
 mod guest;

@@ -72,7 +72,8 @@ qualified_form(Module, Goal, Form) :-
     ->  Form = row(Inner, Row)
     ;   Goal = Qualifier:Plain,
         atom(Qualifier)
-    ->  qualified_module(Module, Qualifier, Inner),
+    ->  % The loader has renamed each `user` that meant another memory, so one that is left was computed.
+        ( Qualifier == user -> Inner = user ; qualified_module(Module, Qualifier, Inner) ),
         Form = in(Inner, Plain)
     ;   Form = unknown
     ).

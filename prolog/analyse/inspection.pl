@@ -15,7 +15,7 @@ stub's rows in its place, and a rule as plain Prolog. They are put there only on
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module(rows, [by_position/2]).
 :- use_module('../memory/tables/served').
-:- use_module('../memory/tables/totals', [count_rows/3]).
+:- use_module('../memory/tables/served', [count_rows/3]).
 :- use_module('../memory/tables/own_clauses', [original/3, own_clause/3, own_rule/3, served_part/4]).
 
 :- dynamic

@@ -49,6 +49,9 @@ map_one(Map, Module, Goal0, Goal) :-
 map_argument(Map, Module, ^, Argument0, Argument), nonvar(Argument0), Argument0 = Free^Goal0 =>
     Argument = Free^Goal,
     map_argument(Map, Module, ^, Goal0, Goal).
+map_argument(Map, Module, ^, Qualifier:(Free^Goal0), Argument) =>
+    map_argument(Map, Module, ^, Qualifier:Goal0, Goal),
+    ( Goal = Meant:Inner -> Argument = Meant:(Free^Inner) ; Argument = Free^Goal ).
 map_argument(Map, Module, Specifier, Argument0, Argument), memberchk(Specifier, [0, ^]) =>
     map_goals(Map, Module, Argument0, Argument).
 map_argument(Map, Module, Specifier, Argument0, Argument),

@@ -2,7 +2,7 @@
 
 When a rule or a goal is compiled, a call of such a table becomes planned(Goal, Module, Plan), which
 means the same as Goal. The comparisons stay where they are, and so the host only saves them work.
-Plan is scan(Tests, Skipped), or total(Specification, Goal, Tests, Skipped, Result) for aggregate_all/3.
+Plan is scan(Tests, Skipped). This serves goals that run in Prolog; solve/plans has those that the host runs whole.
 */
 
 :- module(hornbox_scans,
@@ -14,29 +14,19 @@ Plan is scan(Tests, Skipped), or total(Specification, Goal, Tests, Skipped, Resu
 :- use_module(library(apply), [foldl/4, maplist/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [mapsubterms/3]).
-:- use_module('../memory/tables/columns', [row_goal/3, row_head/4, row_heads/3, scan_row/3, skipped_bit/3]).
+:- use_module('../memory/tables/columns', [row_goal/3, row_head/4, scan_row/3, skipped_bit/3]).
 :- use_module('../memory/tables/host_tests', [is_test/1]).
 :- use_module(inspection, [note_rewritten/1]).
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module('../memory/tables/served', [scanning/4, served/2, served_table/4]).
-:- use_module('../memory/tables/totals', [can_total/3, total/5]).
 :- use_module(forms, [meta_arguments/3, planned_goal/4, qualified_module/3]).
 :- use_module(rules, [goal_owner/3]).
 
 planned(Goal, Module, scan(Tests, Skipped)) :-
-    !,
     (   row_goal(Goal, Inner, Row)
     ->  scan_row(Inner, Row, Tests)
     ;   strip_module(Module:Goal, Inner, Plain),
         scanning(Inner:Plain, Tests, Skipped, Inner:Plain)
-    ).
-planned(Aggregate, Module, total(Specification, Goal, Tests, Voids, Result)) :-
-    (   \+ ( row_goal(Goal, Inner, Row), row_heads(Inner, Row, [_, _|_]) ),
-        scanned_head(Module, Goal, Head, Unnamed),
-        can_total(Specification, Head, Tests)
-    ->  Skipped is Voids \/ Unnamed,
-        total(Specification, Head, Tests, Skipped, Result)
-    ;   call(Module:Aggregate)
     ).
 
 %!  scanned_head(+Module, +Goal, -Head, -Skipped) is nondet.
@@ -84,7 +74,7 @@ with_goal_scans(Module, Goal0, Goal) :-
 marked(_, _, Goal, Marked), \+ callable(Goal) =>
     Marked = Goal.
 marked(Module, Voids, (Goal, Rest), Marked), calls_served(Module, Goal) =>
-    leading_tests(Rest, Goal, Tests, _),
+    leading_tests(Rest, Goal, Tests),
     marked_scan(Module, Voids, Goal, Tests, First),
     marked(Module, Voids, Rest, Later),
     Marked = (First, Later).
@@ -94,14 +84,6 @@ marked(Module, Voids, Qualifier:Goal, Marked), atom(Qualifier) =>
     qualified_module(Module, Qualifier, Inner),
     marked(Inner, Voids, Goal, Scanning),
     Marked = Qualifier:Scanning.
-marked(Module, Voids, aggregate_all(Specification, Body, Result), Marked),
-        \+ defining_module(Module, aggregate_all/3, _), nonvar(Body),
-        ( Body = (Goal, Rest) -> leading_tests(Rest, Goal, Tests, true) ; Goal-Tests = Body-[] ),
-        calls_served(Module, Goal) =>
-    marked(Module, Voids, Body, Scanning),
-    void_bits(Voids, Goal, Skipped),
-    Marked = hornbox_scans:planned(aggregate_all(Specification, Scanning, Result), Module,
-                                   total(Specification, Goal, Tests, Skipped, Result)).
 marked(Module, Voids0, Goal, Marked), meta_arguments(Module, Goal, Specifiers), \+ goal_owner(Module, Goal, _) =>
     compound_name_arguments(Goal, Name, Arguments0),
     % To bagof/3 or distinct/1, even a variable that occurs once matters.
@@ -150,16 +132,16 @@ void_bits(Voids, Goal, Skipped) :-
     findall(Position, ( arg(Position, Plain, Argument), member(Void, Voids), Void == Argument ), Positions),
     foldl(skipped_bit, Positions, 0, Skipped).
 
-%   Tests are the first goals of Body, as long as they test variables of Goal. Whole says if that is all of them.
-leading_tests(Body, Goal, Tests, Whole) :-
+%   Tests are the first goals of Body, as long as they test variables of Goal.
+leading_tests(Body, Goal, Tests) :-
     (   nonvar(Body),
         Body = (First, Rest),
         tests(First, Goal)
     ->  Tests = [First|Later],
-        leading_tests(Rest, Goal, Later, Whole)
+        leading_tests(Rest, Goal, Later)
     ;   tests(Body, Goal)
-    ->  Tests-Whole = [Body]-true
-    ;   Tests-Whole = []-false
+    ->  Tests = [Body]
+    ;   Tests = []
     ).
 
 tests(Test, Goal) :-

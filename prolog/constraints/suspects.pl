@@ -31,14 +31,15 @@ host/src/workspace/constraints.rs has their order. A suspect is a misfit, or Own
 :- use_module('../explain/outline', [goal_text/4, outline/3]).
 :- use_module('../memory/errors/position', [call_noting_errors/1]).
 :- use_module('../memory/predicates', [memory_predicate/3, shadowed_definition/3]).
-:- use_module('../explain/proof', [prove/4]).
+:- use_module('../explain/proof', [prove_at_best_speed/3]).
 :- use_module('../memory/aliases', [alias/2]).
 :- use_module('../memory/declared/shapes', [is_constraint_declaration/1, is_enforced/1]).
 :- use_module('../solve/shared_tables', [drop_kept_tables/0]).
 :- use_module('../load/clauses/stored', [each_attached/2]).
 :- use_module('../memory/errors/unknown_predicates', [near_own_predicate/3]).
 :- use_module('../memory/tables/own_clauses', [own_clause/3]).
-:- use_module('../analyse/rules', [rule_parts/4]).
+:- use_module('../analyse/rules', [rule_of/3, rule_of/5, rule_parts/4]).
+:- use_module('../solve/plans/switching', [at_best_speed/3, at_best_speed/5]).
 
 :- multifile
     hornbox_last_resort:define_unknown/2,
@@ -155,7 +156,11 @@ solutions(Home, Solve, Suspects) :-
             Suspects).
 
 any_solution(Owner, Violation) :-
-    call(Owner:integrity_violation(Violation)).
+    (   can_unfold(Owner, integrity_violation(_))
+    ->  rule_of(Owner, integrity_violation(Violation), Body),
+        at_best_speed(all, Violation, Owner:Body)
+    ;   call(Owner:integrity_violation(Violation))
+    ).
 
 :- meta_predicate note_changes(+, 1).
 
@@ -289,7 +294,7 @@ violation_step(Owner, Violation, Depth, rule(Owner, Head, Clause, Steps)) :-
     own_clause(Owner:integrity_violation(_), _, Clause),
     Head = integrity_violation(Found),
     rule_parts(Owner, Clause, Head, Body),
-    catch(prove(Owner:Body, Depth, Steps, []), error(_, _), fail),
+    catch(prove_at_best_speed(Owner:Body, Depth, Steps), error(_, _), fail),
     copy_term_nat(Found, Plain),
     Plain =@= Violation,
     !.

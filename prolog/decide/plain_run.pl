@@ -13,6 +13,7 @@ If it meets none, its result holds under all answers. That settles a goal that e
 :- use_module(questions, [has_whole_key/2, is_closed/2, is_empty_cell/3, subject/3, with_arguments/4]).
 :- use_module('../solve/solve', [solution/3]).
 :- use_module('../memory/declared/vocabulary', [askable_modes/3, askable_predicate/2]).
+:- use_module('../solve/plans/switching', [at_best_speed/3, at_best_speed/5]).
 
 %!  plain_outcome(+Goal, -Outcome) is det.
 %   Outcome is `yes`, `no`, `undefined`, `unwatched`, or open(Question), as question(Owner, Row, Positions, none).
@@ -28,7 +29,7 @@ plain_outcome(Goal, Outcome) :-
            intercept_as(hornbox_decide, Escape, _, Original, ( hornbox_plain_run:note_escape, Original ))),
     abolish_all_tables,
     nb_setval(hornbox_first_open, watching),
-    catch(( \+ \+ ( solution(Goal, Truth, _), nb_setval(hornbox_truth, Truth) ) -> nb_getval(hornbox_truth, Found)
+    catch(( \+ \+ ( solution(at_best_speed(some, [], Goal), Truth, _), nb_setval(hornbox_truth, Truth) ) -> nb_getval(hornbox_truth, Found)
           ; Found = false ), Ball, true),
     nb_getval(hornbox_first_open, First),
     nb_setval(hornbox_first_open, idle),

@@ -19,7 +19,7 @@
 :- use_module(folds, [segments/2]).
 :- use_module(formats, [folded_step/3, outline_json/2, outline_text/3]).
 :- use_module(outline, [goal_text/4, outline/3]).
-:- use_module(proof, [prove/4]).
+:- use_module(proof, [prove/4, prove_at_best_speed/3]).
 :- use_module(why_not, [why_not/4]).
 
 :- meta_predicate
@@ -152,7 +152,7 @@ proof_options(Request, DefaultDepth, Room, Options) :-
 %   As on the first page of `query`: true if any of its answers is.
 best_solution(Goal, Depth, Status, Steps) :-
     First = first(_),
-    (   limit(20, solution(prove(Goal, Depth, Steps, []), Truth, _)),
+    (   limit(20, solution(prove_at_best_speed(Goal, Depth, Steps), Truth, _)),
         (   Truth == true
         ->  true
         ;   arg(1, First, Nothing),

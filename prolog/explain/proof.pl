@@ -17,27 +17,33 @@ control is the engine's own, and the answers are those of the plain goal. A step
 
 :- module(hornbox_proof,
           [ prove/4,                    % :Goal, +Depth, -Steps, ?Tail
-            justify/3                   % +Module:Goal, +Depth, -Step
+            justify/3,                  % +Module:Goal, +Depth, -Step
+            prove_at_best_speed/3       % :Goal, +Depth, -Steps
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(apply), [maplist/4]).
 :- use_module(library(lists), [append/2, append/3, member/2, reverse/2]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../load/clauses/arithmetic', [within_inferences/2]).
 :- use_module('../memory/tables/columns', [row_goal/3]).
 :- use_module('../analyse/scans', [scanned_head/4]).
 :- use_module('../memory/tables/served', [scanning/4, stub_body/3]).
 :- use_module('../memory/tables/own_clauses', [own_clause/3]).
 :- use_module('../analyse/forms',
-              [ applied_goal/2, extended_goal/3, goal_form/3, meta_arguments/3, planned_goal/4, unquantified/2,
+              [ applied_goal/2, extended_goal/3, goal_form/3, inner_goal/5, meta_arguments/3, unquantified/2,
                 unquantified/3
               ]).
 :- use_module('../analyse/rules', [goal_owner/3, rule_parts/4, traced_owner/3]).
 :- use_module('../engine/attributes', [has_rules/1]).
 :- use_module('../engine/tabling', [has_modes/1, table_variant/2]).
+:- use_module('../solve/plans/asking', [planned_causes/3, was_planned/1]).
+:- use_module('../solve/plans/switching', [at_best_speed/3, at_best_speed/5]).
 
 :- set_module(hornbox_proved:base(system)).
 
 :- meta_predicate
-    prove(0, +, -, ?).
+    prove(0, +, -, ?),
+    prove_at_best_speed(0, +, -).
 
 :- dynamic
     prepared/4,                         % Name, Arity, Module, the name of its proving version
@@ -55,17 +61,24 @@ prove(Qualified, Depth, Steps, Tail) :-
     ;   call(Qualified)
     ).
 
+%!  prove_at_best_speed(:Goal, +Depth, -Steps) is nondet.
+%   Where a plan finds the answers, only they are proved. A rule may need its arguments open, as a `min` table does.
+prove_at_best_speed(Goal, Depth, Steps) :-
+    copy_term(Goal, Unbound),
+    at_best_speed(some, Goal, Goal, prove(Goal, Depth, Steps, []),
+                  once((   catch(prove(Goal, Depth, Steps, []), error(_, _), fail)
+                       ;   prove(Unbound, Depth, Steps, []),
+                           Unbound = Goal
+                       ))).
+
 proving(Goal, Module, Depth, Steps, Tail, Code) :-
     goal_form(Module, Goal, Form),
     proving(Form, Goal, Module, Depth, Steps, Tail, Code).
 
 proving(unknown, Goal, Module, Depth, Steps, Tail, Code) =>
     Code = prove(Module:Goal, Depth, Steps, Tail).
-proving(planned(Module, Original, Plan), Goal, Caller, Depth, Steps, Tail, Code) =>
-    (   Plan = scan(Tests, _)
-    ->  Code = (prove_scan(Module, Original, Tests, Depth, Step), Steps = [Step|Tail])
-    ;   Code = (prove_total(Caller:Goal, Depth, Step), Steps = [Step|Tail])
-    ).
+proving(planned(Module, Goal, scan(Tests, _)), _, _, Depth, Steps, Tail, Code) =>
+    Code = (prove_scan(Module, Goal, Tests, Depth, Step), Steps = [Step|Tail]).
 proving(row(_, _), Goal, Module, Depth, Steps, Tail, Code) =>
     Code = (prove_scan(Module, Module:Goal, [], Depth, Step), Steps = [Step|Tail]).
 proving(in(Module, Goal), _, _, Depth, Steps, Tail, Code) =>
@@ -119,16 +132,6 @@ prove_scan(Module, Goal, Tests, Depth, Step) :-
     scanning(Head, Tests, 0, Proving),
     ( row_goal(Goal, Named, Row) -> Step = named(Named, Row, Inner) ; Step = Inner ).
 
-%   The host does the sum and the count, and only the cases that are listed are proved.
-prove_total(Planned, Depth, through(Module, Aggregate, Steps, Unlisted)) :-
-    planned_goal(Planned, Aggregate, Module, total(_, Goal, Tests, Skipped, _)),
-    Aggregate = aggregate_all(_, Body, _),
-    call(Planned),
-    hornbox_scans:planned(aggregate_all(count, Body, Count), Module, total(count, Goal, Tests, Skipped, Count)),
-    findall(Case, limit(25, prove(Module:Body, Depth, Case, [])), Cases),
-    append(Cases, Steps),
-    Unlisted is max(0, Count - 25).
-
 %   Later bindings would make these steps look false, so they are recorded as they were.
 absent(Module, Goal, [absent(Module, Then)|Tail], Tail) :-
     copy_term_nat(Goal, Then).
@@ -169,7 +172,19 @@ through(forward, Module, Goal, Depth, through(Module, Goal, Steps, 0)) :-
     b_setval(hornbox_collected, Outer),
     reverse(Reversed, Lists),
     append(Lists, Steps).
-through(cases, Module, Goal, Depth, through(Module, Goal, Steps, Unlisted)) :-
+through(cases, Module, Goal, Depth, Step) :-
+    at_best_speed(some, Goal, Module:Goal, all_cases(Module, Goal, Depth, Step), first_cases(Module, Goal, Depth, Step)).
+
+%   A plan has found the result, and counts the cases too.
+first_cases(Module, Goal, Depth, through(Module, Goal, Steps, Unlisted)) :-
+    goal_form(Module, Goal, Form),
+    ( Form = forall(Case, Claim) -> Inner = (Case, once(Claim)) ; once(inner_goal(Module, Goal, Form, _, Inner)) ),
+    aggregate_all(count, Module:Inner, Count),
+    findall(Own, limit(25, prove_at_best_speed(Module:Inner, Depth, Own)), Cases),
+    append(Cases, Steps),
+    Unlisted is max(0, Count - 25).
+
+all_cases(Module, Goal, Depth, through(Module, Goal, Steps, Unlisted)) :-
     duplicate_term(cases(0, []), Cases),
     (   Goal = forall(Condition, Action)
     ->  forall(prove(Module:Condition, Depth, Case, Middle),
@@ -294,7 +309,13 @@ proving_clause(Module, Clause, Goal, Depth, Step, Code) :-
 
 %   The goal's own run takes its answers from the real tables, so they come in the same order.
 call_table(Goal) :-
-    (   justifying,
+    (   nb_current(hornbox_causes, causes(Group, Causes)),
+        Goal = Module:Plain,
+        functor(Plain, Name, Arity, _),
+        memberchk(Module:Name/Arity, Group)
+    ->  ( member(Goal, Causes) ; Causes \== [], \+ has_modes(Goal), from_causes(Goal, Group, [], 1, _) )
+    ;   justifying,
+        \+ was_planned(Goal),
         \+ has_modes(Goal)
     ->  deriving_head(Goal, Deriving),
         call(Deriving)
@@ -320,8 +341,25 @@ justify(Module:Goal, Depth, Step) :-
     flag(hornbox_table_depth, _, Depth),
     (   trie_lookup(Trie, Module:Answer, Step)
     ->  true
+    ;   was_planned(Module:Answer),
+        planned_causes(Module:Answer, Group, Causes),
+        % An answer that needs no other is proved so, since call_table/1 may take it for a cause of any.
+        (   within_inferences(from_causes(Module:Answer, Group, [], Depth, Found), 20_000)
+        ;   from_causes(Module:Answer, Group, Causes, Depth, Found)
+        )
+    ->  Step = Found
     ;   setup_call_cleanup(asserta(justifying, Mode), once(derive(Module:Answer, Trie, Step)), erase(Mode))
     ).
+
+%   The calls of the predicates in Group have only these answers.
+from_causes(Module:Goal, Group, Causes, Depth, Step) :-
+    ( nb_current(hornbox_causes, Outer) -> true ; Outer = none ),
+    copy_term(Goal, Like),
+    own_clause(Module:Like, _, Clause),
+    proving_clause(Module, Clause, Goal, Depth, Step, Code),
+    b_setval(hornbox_causes, causes(Group, Causes)),
+    call(Code),
+    b_setval(hornbox_causes, Outer).
 
 derive(Module:Goal, _, Step), has_modes(Module:Goal) =>
     % An aggregated argument must be unbound when the table is called.

@@ -24,6 +24,9 @@ built-in; the sandbox's own time limit can.
     alarm_at(+, 0, -),
     alarm_at(+, 0, -, +).
 
+:- multifile
+    idle_heartbeat/0.                   % For others who listen, while no alarm is set
+
 :- dynamic
     scheduled/3.                        % Id, Time, Goal
 
@@ -77,7 +80,7 @@ rest_unless_scheduled :-
 
 % If this failed, so would the call that it interrupts.
 prolog:heartbeat :-
-    ring_due_alarms.
+    ( scheduled(_, _, _) -> ring_due_alarms ; forall(idle_heartbeat, true) ).
 
 ring_due_alarms :-
     get_time(Now),

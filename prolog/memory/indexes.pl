@@ -10,7 +10,8 @@ that it had to build.
             pause_atom_collection/0,
             settle_image/1,             % +Request
             lookup_cost/2,              % +Module:Goal, -Cost
-            report_new_indexes/1        % +Began
+            report_new_indexes/1,       % +Began
+            has_large_predicate/0
           ]).
 :- use_module(library(apply), [maplist/2]).
 :- use_module(library(lists), [member/2]).
@@ -46,6 +47,13 @@ settle_image(Request) :-
     ;   true
     ),
     set_prolog_flag(agc_margin, 100_000).
+
+%!  has_large_predicate is semidet.
+has_large_predicate :-
+    once(( served(_, _)
+         ; large(_, _, _)
+         ; changed(Name, Arity, Module), functor(Head, Name, Arity), is_linked(Module:Head), nth_clause(Module:Head, 300, _)
+         )).
 
 %!  pause_atom_collection is det.
 %   Until settle_image/1. Each collection scans all atoms, and those of new facts are no garbage.

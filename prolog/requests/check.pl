@@ -25,8 +25,9 @@
 :- use_module('../explain/formats', [outline_text/3]).
 :- use_module('../explain/lint', [rule_problem/2]).
 :- use_module('../explain/outline', [outline/3]).
-:- use_module('../explain/proof', [prove/4]).
+:- use_module('../explain/proof', [prove_at_best_speed/3]).
 :- use_module('../analyse/rules', [rule_parts/4]).
+:- use_module('../analyse/forms', [control_goal/2]).
 
 :- dynamic
     finding/1.                          % violation(Text, Node) or problem(Severity, Kind, Citation, Message)
@@ -66,11 +67,14 @@ check_rules(Module, Options) :-
 find_violations(Module, Clause, Options, Outcome) :-
     rule_parts(Module, Clause, Head, Body),
     get_dict(recorded, Options, Depth),
-    Marked = (true, Body ; system:nb_setarg(1, Outcome, ended), fail),
-    forall(limit(101, distinct(Head, solution(prove(Module:Marked, Depth, Steps, []), Truth, _))),
+    (   control_goal(Body, Cut),
+        Cut == !
+    ->  Marked = (true, Body ; system:nb_setarg(1, Outcome, ended), fail)
+    ;   Marked = Body,
+        nb_setarg(1, Outcome, ended)
+    ),
+    forall(limit(101, distinct(Head, solution(prove_at_best_speed(Module:Marked, Depth, Steps), Truth, _))),
            note_violation(Truth, Module, Head, rule(Module, Head, Clause, Steps), Options)).
-
-
 
 note_violation(Truth, Module, integrity_violation(What), Step, Options) :-
     violation_text(Module, What, Text),

@@ -36,6 +36,8 @@
 :- use_module('../solve/tabulate', [tabulate/1]).
 :- use_module('../compat/toolsets', []).
 :- use_module('../review/unit_tests', [list_tests/1, run_test/1]).
+:- use_module('../solve/plans/names', [forget_plans/0]).
+:- use_module('../solve/plans/switching', [watch_large_goals/0]).
 
 %!  serve is nondet.
 %   Called by the shim for each request. Succeeding pauses the request; failing ends it.
@@ -49,6 +51,7 @@ serve(GetRequest) :-
     catch(( call(GetRequest, Request),
             begin_warnings(Request),
             begin_hints(Request),
+            forget_plans,
             atom_field(Request, op, Operation),
             handle(Operation, Request)
           ),
@@ -57,103 +60,69 @@ serve(GetRequest) :-
             fail
           )).
 
-handle(query, Request) :-
-    !,
-    query(Request).
-handle(tabulate, Request) :-
-    !,
-    tabulate(Request).
-handle(export, Request) :-
-    !,
-    export_memory(Request).
-handle(collect, Request) :-
-    !,
-    collect_answers(Request).
-handle(inventory, Request) :-
-    !,
-    report_inventory(Request).
-handle(documents, Request) :-
-    !,
-    list_documents(Request).
-handle(exact, Request) :-
-    !,
-    atom_field(Request, step, Step),
-    exact_step(Step, Request).
 handle(Operation, Request) :-
-    (   perform(Operation, Request)
+    (   pausing(Operation, Handler)
+    ->  call(Handler, Request)
+    ;   single(Operation, Handler),
+        call(Handler, Request)
     ->  fail
     ;   refuse(exception, "Hornbox's runtime failed to handle `~w`. This is a bug. Nothing was lost.", [Operation])
     ).
 
-perform(change, Request) :-
-    atom_field(Request, action, Action),
-    apply_change(Action, Request).
-perform(settle, Request) :-
+%   These succeed to pause, with more to give.
+pausing(query, query).
+pausing(tabulate, tabulate).
+pausing(export, export_memory).
+pausing(collect, collect_answers).
+pausing(inventory, report_inventory).
+pausing(documents, list_documents).
+pausing(exact, in_step(step, exact_step)).
+
+single(change, in_step(action, apply_change)).
+single(purge, in_step(step, purge_step)).
+single(settle, settle).
+single(load, with_new_rules(load_source)).
+single(load_table, with_new_rules(load_table)).
+single(complete, complete_tables).
+single(entries, report_loaded_by_others).
+single(lay_over, lay_over_for_next).
+single(begin_reading, begin_reading).
+single(read_batch, read_batch).
+single(read_rows, read_rows).
+single(match, report_matches).
+single(match_file, report_file_matches).
+single(predicates, list_predicates).
+single(clauses, list_clauses).
+single(explain, explain).
+single(decide, decide).
+single(check, check).
+single(cited, finish_with_citations).
+single(references, report_references).
+single(rename, report_renaming).
+single(import, replay_journal).
+single(render, render_clauses).
+single(constraints, report_constraints).
+single(suspects, report_suspects).
+single(fresh, report_fresh).
+single(violations, report_violations).
+single(list_tests, list_tests).
+single(run_test, run_test).
+single(show_answers, show_answers).
+single(digests, report_digests).
+single(found, list_found).
+
+in_step(Key, Handler, Request) :-
+    atom_field(Request, Key, Step),
+    call(Handler, Step, Request).
+
+with_new_rules(Load, Request) :-
+    forget_dependencies,
+    call(Load, Request).
+
+settle(Request) :-
     use_notation_of(user),
     settle_shared_tables,
     settle_dependencies,
     settle_image(Request),
+    watch_large_goals,
     note_settled_modules.
-perform(load, Request) :-
-    forget_dependencies,
-    load_source(Request).
-perform(load_table, Request) :-
-    forget_dependencies,
-    load_table(Request).
-perform(complete, Request) :-
-    complete_tables(Request).
-perform(entries, Request) :-
-    report_loaded_by_others(Request).
-perform(lay_over, Request) :-
-    lay_over_for_next(Request).
-perform(begin_reading, Request) :-
-    begin_reading(Request).
-perform(read_batch, Request) :-
-    read_batch(Request).
-perform(read_rows, Request) :-
-    read_rows(Request).
-perform(match, Request) :-
-    report_matches(Request).
-perform(match_file, Request) :-
-    report_file_matches(Request).
-perform(predicates, Request) :-
-    list_predicates(Request).
-perform(clauses, Request) :-
-    list_clauses(Request).
-perform(explain, Request) :-
-    explain(Request).
-perform(decide, Request) :-
-    decide(Request).
-perform(check, Request) :-
-    check(Request).
-perform(cited, Request) :-
-    finish_with_citations(Request).
-perform(references, Request) :-
-    report_references(Request).
-perform(rename, Request) :-
-    report_renaming(Request).
-perform(import, Request) :-
-    replay_journal(Request).
-perform(render, Request) :-
-    render_clauses(Request).
-perform(constraints, Request) :-
-    report_constraints(Request).
-perform(suspects, Request) :-
-    report_suspects(Request).
-perform(fresh, Request) :-
-    report_fresh(Request).
-perform(violations, Request) :-
-    report_violations(Request).
-perform(list_tests, Request) :-
-    list_tests(Request).
-perform(run_test, Request) :-
-    run_test(Request).
-perform(show_answers, Request) :-
-    show_answers(Request).
-perform(digests, Request) :-
-    report_digests(Request).
-perform(found, Request) :-
-    list_found(Request).
-perform(purge, Request) :-
-    atom_field(Request, step, Step),
-    purge_step(Step, Request).

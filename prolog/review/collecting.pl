@@ -12,6 +12,7 @@
 :- use_module('../solve/what_if', [lay_over_memory/2, request_goal/4]).
 :- use_module('../solve/solve', [answer_text/5, solution/3]).
 :- use_module('../solve/stray_modules', [warn_of_stray_modules/0]).
+:- use_module('../solve/plans/switching', [at_best_speed/3, at_best_speed/5]).
 
 %!  collect_answers(+Request) is nondet.
 %   Hands over rows that are equal just when the answers are, and pauses after each batch.
@@ -22,7 +23,7 @@ collect_answers(Request) :-
     exclude(is_hidden, Bindings, Shown),
     maplist(named, Shown, Names, Values),
     Row =.. [row, Truth|Values],
-    findall(Row, solution(Module:Goal, Truth, _), Rows),
+    findall(Row, solution(at_best_speed(all, Values, Module:Goal), Truth, _), Rows),
     compound_name_arguments(Kept, rows, Rows),
     atom_field(Request, values, Style),
     nb_linkval(hornbox_answers, answers(Module, Style, Names, Kept)),

@@ -19,6 +19,7 @@ it. Kept tables hold for as long as no clause changes.
 :- use_module('../memory/memories', [address_memory/2]).
 :- use_module(solve, [generations/1]).
 :- use_module('../engine/tabling', [is_filling_table/0, table_variant/2]).
+:- use_module(plans/switching, [is_planned_over_tables/1]).
 
 :- dynamic
     shared/2,                           % The most general head, Module
@@ -39,7 +40,9 @@ newly_shared(Owner:Head) :-
     declared_in(Module, table(Specification), Owner, Name/Arity),
     functor(Head, Name, Arity),
     \+ shared(Head, Owner),
-    predicate_property(Owner:Head, tabled(shared)).
+    predicate_property(Owner:Head, tabled(shared)),
+    % A plan is quicker than filling such a table once, and needs no room in the image.
+    \+ is_planned_over_tables(Owner:Head).
 
 drop_stale_tables :-
     forall(( kept_at(Generations), \+ generations(Generations) ), drop_kept_tables).

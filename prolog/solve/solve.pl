@@ -21,6 +21,8 @@ next run backtracks into it. Nothing is computed ahead, so a slow solution never
 :- use_module(what_if, [lay_over_memory/2, request_goal/4]).
 :- use_module(shared_tables, [begin_sharing/1, drop_kept_tables/0]).
 :- use_module(stray_modules, [warn_of_stray_modules/0]).
+:- use_module(plans/obstacles, [warn_of_obstacle/1]).
+:- use_module(plans/switching, [at_best_speed/3, at_best_speed/5]).
 
 :- meta_predicate
     solution(0, -, -).
@@ -43,7 +45,7 @@ query(Request) :-
     ( passing_setting(Goal, Setting) -> warn_of_setting(Setting), drop_kept_tables ; begin_sharing(Request) ),
     (   field(Request, paused, true),
         ( close_page(Page) ; reopen_page(Page), fail )
-    ;   solution(Module:Goal, Truth, Last),
+    ;   solution(at_best_speed(some, Bindings, Module:Goal), Truth, Last),
         answer_text(Module, Style, Bindings, Truth, Text),
         notice(answer(Bindings, Text)),
         offer(Text, Truth, Last, Page)
@@ -139,6 +141,7 @@ close_page(Page) :-
     ),
     warn_of_stray_modules,
     report_new_indexes(Began),
+    warn_of_obstacle(Began),
     emit(status, Status).
 
 %!  generations(-Generations) is det.

@@ -13,6 +13,7 @@
 :- use_module(what_if, [lay_over_memory/2, request_goal/4]).
 :- use_module(solve, [solution/3]).
 :- use_module(stray_modules, [warn_of_stray_modules/0]).
+:- use_module(plans/switching, [at_best_speed/3, at_best_speed/5]).
 
 %!  tabulate(+Request) is nondet.
 %   Pauses after each batch of rows.
@@ -28,9 +29,10 @@ tabulate(Request) :-
     emit(variables, Names),
     Row =.. [row|Values],
     field(Request, most, infinite, Most),
+    ( Most == infinite -> Pace = all ; Pace = some ),
     field(Request, nested, false, Nested),
     duplicate_term(found(false), Found),
-    (   call_nth(limit(Most, solution(Module:Goal, Truth, _)), Nth),
+    (   call_nth(limit(Most, solution(at_best_speed(Pace, Row, Module:Goal), Truth, _)), Nth),
         hand_over(Truth, Row, Module-Nested),
         nb_setarg(1, Found, true),
         Nth mod 2000 =:= 1

@@ -25,6 +25,7 @@
 :- use_module('../load/sharing', [warn_of_sharing/0]).
 :- use_module('../base/reader', [read_goal/4]).
 :- use_module('../engine/compiler', [work_in_module/1]).
+:- use_module(plans/switching, [watch_large_goals/0]).
 
 %   For the toolsets of other systems.
 :- multifile
@@ -56,7 +57,8 @@ lay_over_memory(Request, Module) :-
         name_files(Request),
         program_file(Request, File),
         load_program(Home, File, Program, Module),
-        work_in_module(Module)
+        work_in_module(Module),
+        watch_large_goals
     ;   Module = Home
     ).
 

@@ -37,6 +37,14 @@ test(modes_leave_the_variant, Arguments == [a]) :-
 test(modes, all(Goal == [shortest(a, 1)])) :-
     member(Goal, [shortest(a, 1), reached(a)]),
     has_modes(user:Goal).
+test(the_best_value, Position-Best == 2-min) :-
+    best_value(user:shortest(_, _), Position, Best).
+test(the_size_of_a_term, all(Cells == [100])) :-
+    member(Cells, [3, 100]),
+    is_smaller_than(Cells, f(g(a), b)).
+test(no_solutions_have_no_extreme, all(Goal == [])) :-
+    member(Goal, [aggregate_all(max(_), fail, 100), aggregate_all(min(_ + 1), fail, _)]),
+    call(Goal).
 test(filling, Inside-Outside == yes-no) :-
     filling(Inside),
     ( is_filling_table -> Outside = yes ; Outside = no ).

@@ -20,7 +20,7 @@ use zip::write::SimpleFileOptions;
 use crate::support::{Client, Project};
 
 /// A server that serves every table from the host, however small it is.
-fn serving_all(project: &Project) -> Client {
+pub fn serving_all(project: &Project) -> Client {
     Client::start(project.command(&["serve"]).env("HORNBOX_ASSERTED_CELLS", "0"))
 }
 

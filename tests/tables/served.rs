@@ -101,7 +101,7 @@ fn outcome(server: &mut Client, goal: &str) -> Value {
 }
 
 #[test]
-fn scans_and_totals_on_the_host_equal_prologs_own() {
+fn scans_on_the_host_equal_prologs_own() {
     for seed in 0..3 {
         let (mut random, projects) = (Rng::with_seed(seed), [Project::new(), Project::new()]);
         let mut row = |_| {

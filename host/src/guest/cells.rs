@@ -115,11 +115,6 @@ impl TermWriter<'_> {
         }
     }
 
-    /// The guest's reader brings the fraction to its lowest terms.
-    pub fn decimal(&mut self, units: i128, scale: u8) {
-        self.text(EXACT, &format!("{units}r{}", POWERS_OF_TEN[usize::from(scale)]));
-    }
-
     /// An array is a list, and an object a list of Key-Value pairs.
     fn json(&mut self, json: &str) {
         if let Some(items) = json::items(json) {

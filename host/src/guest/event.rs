@@ -23,6 +23,8 @@ pub(super) enum Event {
     Complete(bool),
     Stopped(ErrorKind),
     Position(Position),
+    /// What kept a goal over large tables from running a set at a time. An empty one takes that back.
+    Unplanned(String),
     Needs(Vec<String>),
     Index(Index),
     SharedTable(SharedTable),

@@ -3,6 +3,7 @@
 mod cells;
 mod decision;
 mod event;
+pub mod plan;
 mod reply;
 mod request;
 mod review;
@@ -23,7 +24,7 @@ pub use request::{
 pub use review::{
     Check, Cut, Exact, Hit, PartListed, PartWanted, Purge, RuleListed, Shape, TestListed, TestOutcome, Verdict,
 };
-pub use table_calls::{Fold, Operand, Operator, Relation, TableCall, TableQuestion, Test};
+pub use table_calls::{Operand, Operator, Relation, TableCall, TableQuestion, Test};
 
 use crate::model::Result;
 use crate::sandbox::{Instance, Watch};

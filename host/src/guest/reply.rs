@@ -114,6 +114,7 @@ pub struct Reply {
 
     stopped: Option<ErrorKind>,
     position: Option<Position>,
+    unplanned: String,
     limit_hints: Vec<Hint>,
     is_complete: bool,
     needs: Vec<String>,
@@ -149,8 +150,8 @@ impl Reply {
             (Ending::Finished, _) => return,
             (Ending::Paused, _) => return self.paused = true,
             _ if self.is_complete => return,
-            (Ending::Stopped(kind, time), _) => stops::explain(kind, time, memory_limit, position),
-            (Ending::Trapped(_), Some(kind)) => stops::explain(kind, None, memory_limit, position),
+            (Ending::Stopped(kind, time), _) => stops::explain(kind, time, memory_limit, position, &self.unplanned),
+            (Ending::Trapped(_), Some(kind)) => stops::explain(kind, None, memory_limit, position, &self.unplanned),
             (Ending::Trapped(cause), None) => {
                 let mut error =
                     Decimals::among(&self.needs).map_or_else(|| stops::crash(&cause), |_| stops::late_decimals());
@@ -172,6 +173,7 @@ impl Reply {
             Event::Complete(is_complete) => self.is_complete = is_complete,
             Event::Stopped(kind) => self.stopped = Some(kind),
             Event::Position(position) => self.position = Some(position),
+            Event::Unplanned(why) => self.unplanned = why,
             Event::Needs(memories) => self.needs = memories,
             Event::Index(index) => self.indexes.push(index),
             Event::SharedTable(table) => self.shared_tables.push(table),

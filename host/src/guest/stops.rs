@@ -8,7 +8,7 @@ use crate::model::{Error, ErrorKind};
 /// Deeper than this at the memory limit, the cause is a recursion and not the data.
 const RUNAWAY_DEPTH: u64 = 100_000;
 
-pub fn explain(kind: ErrorKind, time: Option<Duration>, memory: usize, at: Option<Position>) -> Error {
+pub fn explain(kind: ErrorKind, time: Option<Duration>, memory: usize, at: Option<Position>, unplanned: &str) -> Error {
     let deep = at.as_ref().is_some_and(|at| at.depth > RUNAWAY_DEPTH);
     let megabytes = memory >> 20;
     let (kind, what, advice) = match kind {
@@ -34,6 +34,8 @@ pub fn explain(kind: ErrorKind, time: Option<Duration>, memory: usize, at: Optio
         ),
         _ => (ErrorKind::Cancelled, "The call was cancelled.".to_owned(), ""),
     };
+    let is_too_much = matches!(kind, ErrorKind::TimeLimit | ErrorKind::MemoryLimit);
+    let advice = if is_too_much && !unplanned.is_empty() { unplanned } else { advice };
     let place = at.map(|at| at.text).unwrap_or_default();
     let sentences = [&what, &place, advice, "Nothing was lost."];
     let said: Vec<&str> = sentences.into_iter().filter(|sentence| !sentence.is_empty()).collect();

@@ -2,6 +2,8 @@
 //!
 //! A question is three flat terms: the call, a row with its arguments bound or not, and tests or row numbers.
 
+use std::cmp::Ordering;
+
 use super::{Cell, CellReader};
 use crate::model::{Result, Value};
 use crate::sandbox::garbled;
@@ -34,25 +36,14 @@ pub enum TableCall<'a> {
         skipped: u64,
         is_numbered: bool,
     },
-    Fold {
+    /// For a row that only has variables and constants.
+    Count {
         stamp: i64,
         from: u32,
-        skipped: u64,
-        column: usize,
-        fold: Fold,
     },
     Hash,
     /// Whether a cell of the row has this text, as a purge matches it.
     Mentions(&'a str),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Fold {
-    Count,
-    /// With the sum so far, once that is a float.
-    Sum(Option<f64>),
-    Min,
-    Max,
 }
 
 impl<'a> TableQuestion<'a> {
@@ -69,10 +60,6 @@ impl<'a> TableCall<'a> {
         let value = |index: usize| if let Cell::Value(value) = cells.get(index)? { Some(*value) } else { None };
         let number = |index| if let Value::Integer(number) = value(index)? { Some(number) } else { None };
         let text = |index| if let Value::Text(text) = value(index)? { Some(text) } else { None };
-        let fold = |fold| {
-            let (from, skipped, column) = (number(2)? as u32, number(3)? as u64, number(4)? as usize);
-            Some(Self::Fold { stamp: number(1)?, from, skipped, column, fold })
-        };
         match text(0)? {
             name @ ("rows" | "numbered") => Some(Self::Rows {
                 stamp: number(1)?,
@@ -81,10 +68,7 @@ impl<'a> TableCall<'a> {
                 most: number(4)? as usize,
                 is_numbered: name == "numbered",
             }),
-            "count" => fold(Fold::Count),
-            "sum" => fold(Fold::Sum(if let Value::Float(sum) = value(5)? { Some(sum) } else { None })),
-            "min" => fold(Fold::Min),
-            "max" => fold(Fold::Max),
+            "count" => Some(Self::Count { stamp: number(1)?, from: number(2)? as u32 }),
             "open" => Some(Self::Open { stamp: number(1)?, list: text(2)?, is_kept: text(3)? == "kept" }),
             "hide" => Some(Self::Hide { before: number(1)?, after: number(2)?, has_pattern: text(3)? == "pattern" }),
             "hash" => Some(Self::Hash),
@@ -163,18 +147,43 @@ impl<'a> Test<'a> {
     }
 }
 
+impl Relation {
+    fn among(names: [&str; 6], name: &str) -> Option<Self> {
+        use Relation::*;
+        names
+            .iter()
+            .position(|known| *known == name)
+            .map(|index| [Less, AtMost, Greater, AtLeast, Equal, Unequal][index])
+    }
+
+    pub(super) fn arithmetic(name: &str) -> Option<Self> {
+        Self::among(["<", "=<", ">", ">=", "=:=", "=\\="], name)
+    }
+
+    pub(super) fn standard(name: &str) -> Option<Self> {
+        Self::among(["@<", "@=<", "@>", "@>=", "==", "\\=="], name)
+    }
+
+    #[inline(always)]
+    pub fn holds(self, order: Ordering) -> bool {
+        match self {
+            Self::Less => order.is_lt(),
+            Self::AtMost => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
+            Self::Equal => order.is_eq(),
+            Self::Unequal => order.is_ne(),
+        }
+    }
+}
+
 impl Operator {
     fn named(name: &str) -> Option<Self> {
-        use Relation::*;
-        let relations = [Less, AtMost, Greater, AtLeast, Equal, Unequal];
-        let among = |names: [&str; 6]| names.iter().position(|known| *known == name).map(|index| relations[index]);
         match name {
             "number" => Some(Self::IsNumber),
             "atom" => Some(Self::IsAtom),
             "present" => Some(Self::IsPresent),
-            _ => among(["<", "=<", ">", ">=", "=:=", "=\\="])
-                .map(Self::Arithmetic)
-                .or(among(["@<", "@=<", "@>", "@>=", "==", "\\=="]).map(Self::Standard)),
+            _ => Relation::arithmetic(name).map(Self::Arithmetic).or(Relation::standard(name).map(Self::Standard)),
         }
     }
 }

@@ -11,9 +11,9 @@ use super::{Caller, Held, Part, Report};
 use crate::guest::{self, Change, Index, Request, StoppedDirective};
 use crate::model::{Decimals, Error, ErrorKind, Result};
 use crate::project::{DEFAULT_MEMORY, Limits};
+use crate::relations::Relations;
 use crate::sandbox::{Image, Instance, NoFiles, Reach, Watch, garbled};
 use crate::store::Stop;
-use crate::tables::Library;
 
 /// After loading for this long, there is garbage worth collecting.
 const WORTH_TIDYING: Duration = Duration::from_millis(250);
@@ -32,7 +32,7 @@ pub struct Builder<'a> {
     pub limits: &'a Limits,
     pub memory: usize,
     pub caller: &'a Caller,
-    pub library: &'a Arc<Library>,
+    pub relations: &'a Relations,
 }
 
 #[derive(Default)]
@@ -132,7 +132,8 @@ impl Builder<'_> {
     }
 
     fn carry_out(&self, instance: &mut Instance, lessons: &Lessons) -> Result<(Held, Report), Blamed> {
-        instance.respond_with(self.library.session(self.plan.steps.iter().flat_map(|step| &step.recipe.sources.list)));
+        instance
+            .respond_with(self.relations.session(self.plan.steps.iter().flat_map(|step| &step.recipe.sources.list)));
         let (catalogue, mut report, mut parts) = (self.plan.catalogue, Report::default(), Vec::new());
         let (limits, caller, stopped) = (self.limits, self.caller, &lessons.stopped[..]);
         for (position, step) in self.plan.steps.iter().enumerate() {

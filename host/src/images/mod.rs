@@ -36,6 +36,7 @@ use crate::guest::Index;
 use crate::model::progress::Progress;
 use crate::model::{Decimals, ErrorKind, Result};
 use crate::project::{Catalogue, DEFAULT_MEMORY, KNOWLEDGE_FILE, Project, Seen, denied};
+use crate::relations::Relations;
 use crate::sandbox::{Cancel, Image, Instance, Reach, Sandbox, cache};
 use crate::store::{Access, Contents, Digest, Source};
 use crate::tables::Library;
@@ -70,7 +71,7 @@ pub struct Wanted<'a> {
 pub struct Images {
     project: Arc<Project>,
     pool: Arc<Pool>,
-    library: Arc<Library>,
+    relations: Relations,
     /// For each memory, what its rules named when it was last in an image.
     names: Mutex<HashMap<String, BTreeSet<String>>>,
     /// The most that a call has seen, of the project's store and of the global one.
@@ -87,7 +88,7 @@ impl Images {
     pub fn of(project: Arc<Project>) -> Self {
         let stores = project.clone();
         Self {
-            library: Arc::new(Library::new(move |digest| stores.content(digest).map(Into::into))),
+            relations: Relations::over(Library::new(move |digest| stores.content(digest).map(Into::into))),
             pool: Arc::new(Pool::new(project.clone())),
             project,
             names: Mutex::default(),
@@ -137,7 +138,7 @@ impl Images {
                     (*view, held)
                 }
             };
-            view.respond_with(self.library.session(held.sources()));
+            view.respond_with(self.relations.session(held.sources()));
             return Ok(Opened { view, catalogue, held, key });
         }
     }
@@ -146,7 +147,7 @@ impl Images {
     pub fn renew(&self, opened: &mut Opened, image: &Image) -> Result<()> {
         let files = Arc::new(GoalFiles::new(Some(&opened.catalogue), None));
         opened.view = image.view(&Reach { files, memory: opened.view.memory_limit() })?;
-        opened.view.respond_with(self.library.session(opened.held.sources()));
+        opened.view.respond_with(self.relations.session(opened.held.sources()));
         Ok(())
     }
 
@@ -154,24 +155,24 @@ impl Images {
     pub fn open_empty(&self, sources: &[Source]) -> Result<Instance> {
         let files = Arc::new(GoalFiles::new(None, None));
         let mut view = Sandbox::shared()?.first_image()?.view(&Reach { files, memory: self.project.limits.memory })?;
-        view.respond_with(self.library.session(sources));
+        view.respond_with(self.relations.session(sources));
         Ok(view)
     }
 
     /// During `work`, views can read the tables among `contents` too.
     pub fn with_tables<T>(&self, contents: Contents, work: impl FnOnce() -> T) -> T {
-        self.library.with_draft(contents, work)
+        self.relations.tables.with_draft(contents, work)
     }
 
     pub fn table_content(&self, digest: &Digest) -> Result<bytes::Bytes> {
-        self.library.content(digest)
+        self.relations.tables.content(digest)
     }
 
     pub fn drop_if_erased(&self, catalogue: &Catalogue) {
         for memory in &catalogue.memories {
             if self.erasures[memory.scope as usize].fetch_max(memory.erasures, Ordering::Relaxed) < memory.erasures {
                 self.pool.clear();
-                self.library.close_all();
+                self.relations.close_all();
                 // The purge has cleared only the cache of the machine that it ran on.
                 if memory.home.shared().is_some() {
                     cache::clear_once(&memory.home.cache_name(), memory.erasures);
@@ -299,7 +300,7 @@ impl Images {
             limits: &self.project.limits,
             memory: self.project.limits.memory,
             caller,
-            library: &self.library,
+            relations: &self.relations,
         }
     }
 

@@ -58,7 +58,7 @@ impl Images {
             }
         };
         let mut view = tried.built.image.view(&Reach { files, memory })?;
-        view.respond_with(self.library.session(tried.built.held.sources()));
+        view.respond_with(self.relations.session(tried.built.held.sources()));
         Ok(Opened { view, held: Arc::new(Held::clone(&tried.built.held)), ..before })
     }
 }

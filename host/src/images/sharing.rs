@@ -8,8 +8,8 @@ use super::pool::Pool;
 use super::{GoalFiles, Held, Images, Opened};
 use crate::guest::{self, Request, SharedTable};
 use crate::model::{ErrorKind, Result};
+use crate::relations::Session;
 use crate::sandbox::{Cancel, Reach, Watch, garbled};
-use crate::tables::Session;
 
 struct Completion {
     pool: Arc<Pool>,
@@ -50,7 +50,7 @@ impl Images {
             held: opened.held.clone(),
             files: Arc::new(GoalFiles::new(Some(&catalogue), None)),
             memory: self.project.limits.memory_for_writing(),
-            session: self.library.session(opened.held.sources()),
+            session: self.relations.session(opened.held.sources()),
             tables,
         }
     }

@@ -48,7 +48,7 @@ impl Images {
             Key { addressed: memory.name.clone(), guests: BTreeSet::new(), is_past: false, program_decimals: None };
         let recipes = [Recipe { memory: memory.clone(), sources: draft.sources.clone(), draft: Some(Arc::new(draft)) }];
         let room = self.project.limits.memory_for_writing();
-        self.library.with_draft(contents, || self.build_draft(catalogue, key, &recipes, (room, caller)))
+        self.relations.tables.with_draft(contents, || self.build_draft(catalogue, key, &recipes, (room, caller)))
     }
 
     pub(super) fn build_draft(

@@ -21,6 +21,18 @@ pub fn memory_in_use() -> usize {
     IN_USE.load(Ordering::Relaxed)
 }
 
+/// For work that the host does for a goal, which has `added` that much with this step.
+pub fn take_memory(step: usize, added: usize) -> bool {
+    let budget = if added <= ALLOWANCE { usize::MAX } else { BUDGET.load(Ordering::Relaxed) };
+    IN_USE
+        .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |used| Some(used + step).filter(|used| *used <= budget))
+        .is_ok()
+}
+
+pub fn give_back_memory(bytes: usize) {
+    IN_USE.fetch_sub(bytes, Ordering::Relaxed);
+}
+
 /// Of one instance. Its image is shared with others, so only what it adds to that counts.
 #[derive(Default)]
 pub(super) struct Growth {
@@ -34,6 +46,10 @@ pub(super) struct Growth {
 impl Growth {
     pub fn up_to(limit: usize) -> Self {
         Self { limit, ..Self::default() }
+    }
+
+    pub fn room_beside(&self, memory: usize) -> usize {
+        self.limit.saturating_sub(memory)
     }
 
     /// Loading counts too, but is never refused: a memory must load the same whatever else is running.
@@ -62,10 +78,8 @@ impl ResourceLimiter for Growth {
         if desired > self.limit || !self.is_running {
             return Ok(desired <= self.limit);
         }
-        let (step, budget) = (desired - current, BUDGET.load(Ordering::Relaxed));
-        let is_exempt = !self.is_goal || self.added + step <= ALLOWANCE;
-        let take = |used: usize| (is_exempt || used + step <= budget).then_some(used + step);
-        let is_granted = IN_USE.fetch_update(Ordering::Relaxed, Ordering::Relaxed, take).is_ok();
+        let step = desired - current;
+        let is_granted = take_memory(step, if self.is_goal { self.added + step } else { 0 });
         self.added += if is_granted { step } else { 0 };
         self.was_refused |= !is_granted;
         Ok(is_granted)

@@ -14,7 +14,8 @@ const MOST_HANDED_OVER: usize = 256 << 20;
 
 /// Each instance has its own. The question comes out of the guest, and so may be anything.
 pub trait Respondent: Send {
-    fn respond(&mut self, question: &[u8], reply: &mut Vec<u8>, watch: &mut Watch) -> Result<()>;
+    /// `room` is the memory that the instance has not taken yet.
+    fn respond(&mut self, question: &[u8], reply: &mut Vec<u8>, watch: &mut Watch, room: usize) -> Result<()>;
 }
 
 #[derive(Default)]
@@ -24,7 +25,8 @@ pub(super) struct Exchange {
     pub handed_over: Vec<u8>,
 }
 
-pub(super) fn reply_to<'a>(state: &'a mut State, question: &[u8], offset: u64) -> Result<&'a [u8]> {
+pub(super) fn reply_to<'a>(state: &'a mut State, question: &[u8], offset: u64, memory: usize) -> Result<&'a [u8]> {
+    let room = state.growth.room_beside(memory);
     let Exchange { respondent, reply, handed_over } = &mut state.exchange;
     reply.clear();
     match (offset, respondent) {
@@ -32,7 +34,7 @@ pub(super) fn reply_to<'a>(state: &'a mut State, question: &[u8], offset: u64) -
             return Err(ErrorKind::SizeLimit.because("The values of these answers are too long to be saved."));
         }
         (HANDING_OVER, _) => handed_over.extend(question),
-        (_, Some(respondent)) => respondent.respond(question, reply, &mut state.watch)?,
+        (_, Some(respondent)) => respondent.respond(question, reply, &mut state.watch, room)?,
         (_, None) => return Err(super::garbled("it asks for a table, and there is none")),
     }
     Ok(reply)

@@ -195,7 +195,7 @@ impl Call<'_> {
     /// A reply that does not fit is left out, and its length tells the guest so.
     fn exchange(&mut self, vectors: u32, offset: u64) -> Outcome<usize> {
         let (question, room) = (self.vector(vectors)?, self.vector(vectors.wrapping_add(8))?);
-        let reply = exchange::reply_to(self.state, &self.memory[question], offset)?;
+        let reply = exchange::reply_to(self.state, &self.memory[question], offset, self.memory.len())?;
         self.memory[room].get_mut(..reply.len()).into_iter().for_each(|room| room.copy_from_slice(reply));
         Ok(reply.len())
     }

@@ -54,7 +54,7 @@ pub(super) struct State {
     /// Most calls read no clock, and should not pay for seeding its random numbers.
     pub(super) wasi: LazyCell<WasiP1Ctx>,
     pub(super) has_read_clock: bool,
-    growth: Growth,
+    pub(super) growth: Growth,
     pub(super) watch: Watch,
     interrupt: Option<TypedFunc<(), ()>>,
     stopped: Option<ErrorKind>,

@@ -17,7 +17,7 @@ mod ticker;
 mod wasi;
 mod watch;
 
-pub use budget::{memory_in_use, set_memory_budget};
+pub use budget::{give_back_memory, memory_in_use, set_memory_budget, take_memory};
 pub use component::{booted_component, booted_module};
 pub use engine::Sandbox;
 pub use exchange::Respondent;

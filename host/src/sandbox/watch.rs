@@ -71,7 +71,7 @@ impl Watch {
         self.clock.is_some() && self.steps.is_none()
     }
 
-    pub(super) fn is_late(&self) -> bool {
+    pub fn is_late(&self) -> bool {
         self.clock.is_some_and(|(start, time)| start.elapsed() > time)
     }
 

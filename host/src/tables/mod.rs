@@ -7,4 +7,4 @@ mod serving;
 
 pub use encoding::encode;
 pub use saving::{AnswerFormat, AnswerWriter};
-pub use serving::{Library, Session};
+pub use serving::{Library, OpenTable, Session, TextKind, text_kind};

@@ -9,7 +9,8 @@ does not blame the rule, and the rules are compiled again as soon as a goal trac
           [ compile_clause/4,           % +Module, +Clause, :Add, -Reference
             compile_again/1,            % +Module:Head
             as_compiled/2,              % +Clause, -Compiled
-            within_inferences/2         % :Goal, +Most
+            within_inferences/2,        % :Goal, +Most
+            calls_are_watched/0
           ]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(terms), [mapsubterms/3]).

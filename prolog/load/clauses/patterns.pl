@@ -42,8 +42,7 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module('../../memory/tables/forgetting', [forgotten_rows/4, is_table_file/1]).
 :- use_module('../../analyse/rows', [as_written/2, row_pattern/3]).
 :- use_module(schema, [clause_text/3]).
-:- use_module('../../memory/tables/served', [hide_rows/2, numbered_row/4, stub_body/3]).
-:- use_module('../../memory/tables/totals', [count_rows/3]).
+:- use_module('../../memory/tables/served', [count_rows/3, hide_rows/2, numbered_row/4, stub_body/3]).
 :- use_module(source_text, [source_clause/5]).
 :- use_module('../../memory/errors/unknown_predicates', [near_own_predicate/3, unknown_message/3]).
 :- use_module('../../memory/tables/own_clauses', [own_clause/3, served_part/4]).

@@ -4,11 +4,10 @@
           [ fit_cell/1,                 % ?Cell
             equal_number/2,             % +Number, -Other
             match_floats_by_position/2, % +Module:Head, +Columns
-            asks_for_float/1            % +Module:Goal
+            float_columns/2             % +Module:Goal, -Arguments
           ]).
-:- use_module(library(apply), [maplist/4]).
-:- use_module(library(lists), [nth1/3]).
-:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(apply), [convlist/3, maplist/4]).
+:- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module('../../base/notation', [exact_value/2, is_exact_notation/0]).
 
@@ -65,11 +64,15 @@ either_kind(Type, Given, Stored) :-
     ;   Stored = Given
     ).
 
-%!  asks_for_float(+Goal) is semidet.
-%   Goal has a number where its table has floats.
-asks_for_float(Module:Goal) :-
-    has_floats(Goal, Module, Types),
-    nth1(Position, Types, number),
-    arg(Position, Goal, Given),
-    number(Given),
-    !.
+%!  float_columns(+Goal, -Arguments:list) is semidet.
+%   Those of Goal that stand where its table has floats.
+float_columns(Module:Goal, Arguments) :-
+    \+ \+ has_floats(Goal, Module, _),
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    once(has_floats(Head, Module, Types)),
+    Goal =.. [_|Given],
+    pairs_keys_values(Pairs, Types, Given),
+    convlist(float_argument, Pairs, Arguments).
+
+float_argument(number-Argument, Argument).

@@ -17,11 +17,13 @@ the columns, from 0, whose decimals are wanted as floats.
             stub_body/3,                % @Body, -Table, -Row
             scanning/4,                 % +Module:Goal, +Tests, +Skipped, :Call
             numbered_row/4,             % +Table, ?Row, -Number, -Line
-            fold_rows/6,                % +Table, +Question, +Row, +Plan, -Stamp, -Reply
             hide_row/2,                 % +Table, +Number
             hide_rows/2,                % +Table, +Pattern
-            whole_count/2               % +Table, -Count
+            whole_count/2,              % +Table, -Count
+            host_stamp/2,               % +Table, -Stamp
+            count_rows/3                % +Table, +Pattern, -Count
           ]).
+:- use_module(library(aggregate), [aggregate_all/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(host_tests, [host_tests/4]).
@@ -140,15 +142,17 @@ ask(Table, Stamp, Question, Row, More, Reply) :-
     ;   Reply = Given
     ).
 
+%   The host hears of Stamp only with the last step, since a heartbeat may end this one at any moment.
 tell_host(Table, Stamp) :-
     served_table(Table, _, Head, _),
     stored_as(Table, Stored, _),
     !,
-    open_table(Stamp, Stored, kept, Head),
+    new_stamp(Opened),
+    open_table(Opened, Stored, kept, Head),
     findall(Number, hidden(Table, row(Number)), Numbers),
     compound_name_arguments(Rows, rows, Numbers),
-    hornbox_shim:ask_host(ask(hide, Stamp, Stamp, rows), Head, Rows, _),
-    forall(hidden(Table, pattern(Row)), hornbox_shim:ask_host(ask(hide, Stamp, Stamp, pattern), Row, none, _)).
+    forall(hidden(Table, pattern(Row)), hornbox_shim:ask_host(ask(hide, Opened, Opened, pattern), Row, none, _)),
+    hornbox_shim:ask_host(ask(hide, Opened, Stamp, rows), Head, Rows, _).
 
 %!  numbered_row(+Table, ?Row, -Number, -Line) is nondet.
 numbered_row(Table, Row, Number, Line) :-
@@ -162,11 +166,24 @@ numbered_row(Table, Row, Number, Line) :-
         )
     ).
 
-%!  fold_rows(+Table, +Question, +Row, +Plan, ?Stamp, -Reply) is det.
-%   Question has Stamp, which becomes the present one if it is unbound.
-fold_rows(Table, Question, Row, Plan, Stamp, Reply) :-
-    ( var(Stamp) -> table_stamp(Table, Stamp) ; true ),
-    ask(Table, Stamp, Question, Row, Plan, Reply).
+%!  host_stamp(+Table, -Stamp) is det.
+%   The host knows the table's present state by Stamp.
+host_stamp(Table, Stamp) :-
+    table_stamp(Table, Stamp),
+    once(served_table(Table, _, Head, _)),
+    ask(Table, Stamp, ask(rows, Stamp, 0, 0, 0), Head, none, _).
+
+%!  count_rows(+Table, +Pattern, -Count) is det.
+count_rows(Table, Pattern, Count) :-
+    (   is_flat(Pattern)
+    ->  host_stamp(Table, Stamp),
+        counted_from(0, Stamp, Pattern, Count)
+    ;   aggregate_all(count, numbered_row(Table, Pattern, _, _), Count)
+    ).
+
+counted_from(From, Stamp, Pattern, Count) :-
+    hornbox_shim:ask_host(ask(count, Stamp, From), Pattern, none, [Next, Own]),
+    ( Next == end -> Count = Own ; counted_from(Next, Stamp, Pattern, Later), Count is Own + Later ).
 
 %!  whole_count(+Table, -Count) is semidet.
 %   Fails for a table that has lost rows.

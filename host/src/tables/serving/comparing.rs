@@ -16,12 +16,12 @@ pub type Verdict = Option<bool>;
 #[inline(always)]
 pub fn verdict(operator: Operator, left: Value, right: Value) -> Verdict {
     match operator {
-        Operator::Arithmetic(relation) => by_value(left, right).map(|order| holds(relation, order)),
+        Operator::Arithmetic(relation) => by_value(left, right).map(|order| relation.holds(order)),
         Operator::Standard(relation @ (Relation::Equal | Relation::Unequal)) => match (left, right) {
             (Value::Nested(_), Value::Nested(_)) => None,
             _ => Some((left == right) == (relation == Relation::Equal)),
         },
-        Operator::Standard(relation) => in_standard_order(left, right).map(|order| holds(relation, order)),
+        Operator::Standard(relation) => in_standard_order(left, right).map(|order| relation.holds(order)),
         Operator::IsNumber => Some(!matches!(left, Value::Text(_) | Value::Nested(_))),
         Operator::IsAtom => Some(matches!(left, Value::Text(_))),
         Operator::IsPresent => is_present(left),
@@ -61,26 +61,14 @@ impl Threshold {
         };
         let start = first_where(&|order| order != Some(Ordering::Less));
         let end = first_where(&|order| order == Some(Ordering::Greater));
-        let sides = [Ordering::Less, Ordering::Greater].map(|order| Some(holds(relation, order)));
+        let sides = [Ordering::Less, Ordering::Greater].map(|order| Some(relation.holds(order)));
         Some(Self { near: start..end, sides })
-    }
-}
-
-#[inline(always)]
-fn holds(relation: Relation, order: Ordering) -> bool {
-    match relation {
-        Relation::Less => order.is_lt(),
-        Relation::AtMost => order.is_le(),
-        Relation::Greater => order.is_gt(),
-        Relation::AtLeast => order.is_ge(),
-        Relation::Equal => order.is_eq(),
-        Relation::Unequal => order.is_ne(),
     }
 }
 
 /// The units and the scale.
 #[inline(always)]
-pub fn exact(value: Value) -> Option<(i128, u8)> {
+fn exact(value: Value) -> Option<(i128, u8)> {
     match value {
         Value::Integer(number) => Some((number.into(), 0)),
         Value::Decimal { units, scale } => Some((units.into(), scale)),
@@ -90,7 +78,7 @@ pub fn exact(value: Value) -> Option<(i128, u8)> {
 
 /// Only where there is one float that it could become.
 #[inline(always)]
-pub fn as_float(value: Value) -> Option<f64> {
+fn as_float(value: Value) -> Option<f64> {
     match value {
         Value::Float(number) => Some(number),
         Value::Integer(number) if number.unsigned_abs() < EXACT_IN_FLOAT => Some(number as f64),
@@ -99,7 +87,7 @@ pub fn as_float(value: Value) -> Option<f64> {
 }
 
 #[inline(always)]
-pub fn by_value(left: Value, right: Value) -> Option<Ordering> {
+fn by_value(left: Value, right: Value) -> Option<Ordering> {
     let power = |scale: u8| POWERS_OF_TEN[usize::from(scale)];
     // How the engine rounds a fraction matters only where the two are next to each other.
     let apart = |units: i64, scale, float: f64| {
@@ -120,12 +108,31 @@ pub fn by_value(left: Value, right: Value) -> Option<Ordering> {
 
 /// Prolog refuses to order a missing value, or a date against anything else: see prolog/memory/tables/ordering.pl.
 fn in_standard_order(left: Value, right: Value) -> Option<Ordering> {
-    let is_date =
-        |text: &str| text.split_at_checked(10).is_some_and(|(day, time)| iso(day).is_some() && !time.starts_with('T'));
-    let is_word = |text: &str| !text.is_empty() && !is_missing(text) && !may_be_date(text);
     match (left, right) {
-        (Value::Text(a), Value::Text(b)) => (is_date(a) && is_date(b) || is_word(a) && is_word(b)).then(|| a.cmp(b)),
+        (Value::Text(a), Value::Text(b)) => {
+            matches!([a, b].map(text_kind), [TextKind::Date, TextKind::Date] | [TextKind::Word, TextKind::Word])
+                .then(|| a.cmp(b))
+        }
         _ => exact(left).zip(exact(right)).and_then(|_| by_value(left, right)),
+    }
+}
+
+pub enum TextKind {
+    Word,
+    Date,
+    /// It may stand for a missing value.
+    Marker,
+    /// It may be a date or a time in another spelling.
+    Other,
+}
+
+pub fn text_kind(text: &str) -> TextKind {
+    let is_time = text.starts_with(|first: char| first.is_ascii_digit()) && text.contains(':');
+    match text.split_at_checked(10) {
+        Some((day, time)) if iso(day).is_some() && !time.starts_with('T') => TextKind::Date,
+        _ if text.is_empty() || is_missing(text) => TextKind::Marker,
+        _ if is_time || may_be_date(text) => TextKind::Other,
+        _ => TextKind::Word,
     }
 }
 

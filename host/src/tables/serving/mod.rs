@@ -1,7 +1,6 @@
 //! Serving the rows of stored tables to the guest. `prolog/memory/tables` is the other side.
 
 mod comparing;
-mod folding;
 mod index;
 mod open;
 mod scan;
@@ -10,7 +9,8 @@ mod session;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use open::OpenTable;
+pub use comparing::{TextKind, text_kind};
+pub use open::OpenTable;
 use parking_lot::Mutex;
 pub use session::Session;
 

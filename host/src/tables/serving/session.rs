@@ -10,18 +10,15 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 
 use super::Library;
-use super::folding::Running;
 use super::open::OpenTable;
 use super::scan::{Match, Scan};
-use crate::guest::{Cell, CellReader, Fold, TableCall, TableQuestion, TermWriter, Test};
+use crate::guest::{Cell, CellReader, TableCall, TableQuestion, TermWriter, Test};
 use crate::model::words::Mention;
 use crate::model::{Result, Value};
 use crate::sandbox::{Respondent, Watch, garbled};
 use crate::store::Digest;
 use crate::tables::reading::grid::MOST_COLUMNS;
 
-/// Prolog folds this many rows in about the time that it takes to start another run.
-const LEFT_AT_ONCE: usize = 64;
 /// A batch of rows ends once it is this large.
 const BATCH_BYTES: usize = 48 << 10;
 /// Of stamps, rows and the bytes of patterns. The guest's own memory holds fewer.
@@ -47,7 +44,7 @@ struct Opened {
 }
 
 impl Respondent for Session {
-    fn respond(&mut self, question: &[u8], reply: &mut Vec<u8>, watch: &mut Watch) -> Result<()> {
+    fn respond(&mut self, question: &[u8], reply: &mut Vec<u8>, watch: &mut Watch, _room: usize) -> Result<()> {
         let (question, reply) = (TableQuestion::read(question)?, &mut TermWriter(reply));
         let known = |stamp| self.stamps.get(&stamp).map(|&(index, generation)| (&self.opened[index], generation));
         let is_answered = match question.call {
@@ -64,10 +61,9 @@ impl Respondent for Session {
                 let rows = |state| Asked::of(state, &question, skipped, is_numbered)?.rows(from, most, watch, reply);
                 known(stamp).map(rows).transpose()?.is_some()
             }
-            TableCall::Fold { stamp, from, skipped, column, fold } => {
-                let folded =
-                    |state| Asked::of(state, &question, skipped, false)?.fold(from, (column, fold), watch, reply);
-                known(stamp).map(folded).transpose()?.is_some()
+            TableCall::Count { stamp, from } => {
+                let counted = |state| Asked::of(state, &question, u64::MAX, false)?.count(from, watch, reply);
+                known(stamp).map(counted).transpose()?.is_some()
             }
             TableCall::Hash => {
                 let value = |cell: &Cell<'_>| if let Cell::Value(value) = *cell { value.hash() } else { 0 };
@@ -91,6 +87,38 @@ impl Respondent for Session {
 impl Session {
     pub(super) fn of(library: Arc<Library>, allowed: Vec<Digest>) -> Self {
         Self { library, allowed, opened: Vec::new(), stamps: HashMap::default(), noted: 0, mention: None }
+    }
+
+    /// The table, and which of its rows are hidden. That list is empty if none is.
+    pub fn state(&self, stamp: i64) -> Result<Option<(Arc<OpenTable>, Vec<bool>)>> {
+        let Some(&(index, generation)) = self.stamps.get(&stamp) else { return Ok(None) };
+        let (opened, mut hidden) = (&self.opened[index], Vec::new());
+        let table = &*opened.table;
+        let mut hide = |row: u32| {
+            hidden.resize(table.rows as usize, false);
+            hidden.get_mut(row as usize).into_iter().for_each(|is_hidden| *is_hidden = true);
+        };
+        opened.hidden_rows.iter().filter(|(_, since)| **since <= generation).for_each(|(row, _)| hide(*row));
+        for (_, pattern) in opened.hidden_patterns.iter().filter(|(since, _)| *since <= generation) {
+            let (row, nothing) = (CellReader(pattern).read()?, HashMap::default());
+            let tests = if row.len() == table.columns { Test::of_arguments(&row) } else { return Ok(None) };
+            let scan = Scan {
+                table,
+                keys: 0,
+                tests,
+                hidden_rows: (&nothing, 0),
+                hidden_patterns: Vec::new(),
+                wanted: Vec::new(),
+            };
+            let mut next = Some(0);
+            while let Some(from) = next {
+                next = scan.run(from, &mut Watch::default(), |chunk, matches| {
+                    matches.iter().for_each(|found| hide(table.starts[chunk] + found.offset));
+                    Ok(None)
+                })?;
+            }
+        }
+        Ok(Some((opened.table.clone(), hidden)))
     }
 
     fn open(&mut self, stamp: i64, list: &str, question: &TableQuestion, is_kept: bool) -> Result<()> {
@@ -199,33 +227,16 @@ impl<'a> Asked<'a> {
         Ok(())
     }
 
-    /// As `rows`, with the run's result after the number. The rows, if any, start with the one that ended the run.
-    fn fold(&self, from: u32, (column, fold): (usize, Fold), watch: &mut Watch, reply: &mut TermWriter) -> Result<()> {
-        let (table, mut running, mut rows, mut count) = (self.scan.table, Running::of(fold), Vec::new(), 0);
-        let column = Some(column).filter(|column| *column < table.columns && fold != Fold::Count);
-        let scan = Scan { wanted: column.into_iter().collect(), ..self.scan.clone() };
-        let next = scan.run(from, watch, |chunk, matches| {
-            let segment =
-                column.filter(|_| !matches.is_empty()).map(|column| table.segment(chunk, column)).transpose()?;
-            if segment.and_then(|segment| running.take_words(segment, matches)).is_some() {
-                return Ok(None);
-            }
-            let value = |offset: u32| segment.map_or(Value::Text(""), |segment| segment.value(offset as usize));
-            let is_left = |found: &Match| !found.is_certain || running.take(value(found.offset)).is_none();
-            let (first_left, mut next) = (matches.iter().position(is_left).unwrap_or(matches.len()), None);
-            for found in matches[first_left..].iter().take(LEFT_AT_ONCE) {
-                self.write_row(chunk, found.offset, &mut TermWriter(&mut rows))?;
-                (count, next) = (count + 1, Some(found.offset + 1));
-                if rows.len() > BATCH_BYTES {
-                    break;
-                }
-            }
-            Ok(next)
+    /// As `rows`, with their number in their place.
+    fn count(&self, from: u32, watch: &mut Watch, reply: &mut TermWriter) -> Result<()> {
+        let mut count = 0;
+        let next = self.scan.run(from, watch, |_, matches| {
+            count += matches.len() as i64;
+            Ok(None)
         })?;
-        reply.list(count + 2);
-        write_next(next.filter(|next| *next < table.rows), reply);
-        running.write(reply);
-        reply.0.extend(rows);
+        reply.list(2);
+        write_next(next, reply);
+        reply.value(Value::Integer(count));
         Ok(())
     }
 
