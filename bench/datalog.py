@@ -52,7 +52,7 @@ def family(choices: random.Random) -> Tables:
 
 
 def classes(choices: random.Random) -> Tables:
-    count, roles = 40_000, 40
+    count, roles = 60_000, 40
 
     def above(number: int) -> int:
         return choices.randrange(number // 4, number // 2 + 1)
@@ -62,12 +62,12 @@ def classes(choices: random.Random) -> Tables:
 
     return {
         "class": [(c,) for c in range(count)],
-        "under": [(c, above(c)) for c in [*range(1, count), *sample(count // 4)]],
-        "both": [(above(c), above(above(c)), c - 1) for c in sample(count // 4)],
-        "has_some": [(c, choices.randrange(roles), above(c)) for c in sample(count // 2)],
-        "whatever_has": [(choices.randrange(roles), above(above(c)), above(c)) for c in sample(count // 4)],
+        "under": [(c, above(c)) for c in [*range(1, count), *sample(count // 10)]],
+        "both": [(above(c), above(above(c)), c) for c in sample(count // 4)],
+        "has_some": [(c, choices.randrange(roles), choices.randrange(c)) for c in sample(count // 4)],
+        "whatever_has": [(choices.randrange(roles), c, above(c)) for c in sample(count // 10)],
         "role_under": [(role, role // 2) for role in range(1, roles)],
-        "chain": [(role, role, role) for role in range(4, roles, 4)],
+        "chain": [(role, role, role) for role in range(20, roles, 4)],
     }
 
 

@@ -64,18 +64,20 @@ def write_tables(folder: Path, rows: int) -> None:
 
 
 def compared(server: Server, database: duckdb.DuckDBPyConnection, goal: str, query: str) -> list[str]:
-    ours, theirs = [], []
+    def both(constant: int) -> tuple[float, float]:
+        began = time.perf_counter()
+        reply = server.prove(goal.replace("#", str(constant)), timeout_ms=600_000)
+        between = time.perf_counter()
+        expected = database.execute(query.replace("#", str(constant))).fetchall()[0][0]
+        ended = time.perf_counter()
+        assert Decimal(reply["answers"][0]["X"]) == expected, (reply, expected)
+        return 1000 * (between - began), 1000 * (ended - between)
+
+    # Watching takes part of a core, so it ends before the timed rounds.
     with peak_private_mb(server) as samples:
-        for constant in map(str, range(1, ROUNDS + 2)):
-            began = time.perf_counter()
-            reply = server.prove(goal.replace("#", constant), timeout_ms=600_000)
-            between = time.perf_counter()
-            expected = database.execute(query.replace("#", constant)).fetchall()[0][0]
-            ours.append(1000 * (between - began))
-            theirs.append(1000 * (time.perf_counter() - between))
-            assert Decimal(reply["answers"][0]["X"]) == expected, (reply, expected)
-    usual, other = statistics.median(ours[1:]), statistics.median(theirs[1:])
-    return [f"{usual:,.0f} ms", f"{other:,.0f} ms", f"{usual / other:.1f}", f"{ours[0]:,.0f} ms", f"{max(samples):.0f} MB"]
+        first, _ = both(0)
+    ours, theirs = map(statistics.median, zip(*(both(1 + turn) for turn in range(ROUNDS)), strict=True))
+    return [f"{ours:,.0f} ms", f"{theirs:,.0f} ms", f"{ours / theirs:.1f}", f"{first:,.0f} ms", f"{max(samples):.0f} MB"]
 
 
 def main() -> None:

@@ -18,6 +18,7 @@ only when it needs them. A view throws all that away, so it is done once, before
 :- use_module(base/reader, [read_goal/4]).
 :- use_module(solve/solve, [solution/3]).
 :- use_module(solve/stray_modules, [note_settled_modules/0]).
+:- use_module(engine/libraries, [trust_library_index/0]).
 :- use_module(engine/compiler, [keeping_modules/1]).
 
 %!  warm_up is det.
@@ -27,6 +28,7 @@ warm_up :-
     abolish_all_tables,
     list_memories([default], []),
     note_settled_modules,
+    trust_library_index,
     garbage_collect_clauses,
     garbage_collect_atoms.
 

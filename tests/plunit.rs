@@ -9,8 +9,8 @@ use crate::support::{Project, repository};
 #[test]
 fn the_runtime_passes_its_own_tests_with_no_warning() {
     let mut server = Project::new().serve();
-    for entry in fs::read_dir(repository("prolog/tests")).unwrap() {
-        let path = entry.unwrap().path();
+    let paths = fs::read_dir(repository("prolog/tests")).unwrap().map(|entry| entry.unwrap().path());
+    for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "plt")) {
         let program = fs::read_to_string(&path).unwrap();
         let goal =
             "set_test_options([format(log)]), run_tests(all, [summary(_Summary)]), get_dict(passed, _Summary, X)";

@@ -2,6 +2,7 @@
 
 :- module(hornbox_libraries,
           [ preload_libraries/0,
+            trust_library_index/0,
             importable/2,               % ?Indicator, ?Library
             operator_module/2,          % ?Library, ?Module
             autoloadable/2,             % ?Indicator, ?Library
@@ -40,6 +41,12 @@ preload_libraries :-
     forall(chr_operator(Priority, Type, Name), op(Priority, Type, hornbox_chr_operators:Name)),
     tame_expansions,
     forall(module_name(Name), note_module(Name)).
+
+%!  trust_library_index is det.
+%   The autoloader would look for new libraries once a minute, and so in every view.
+trust_library_index :-
+    retractall('$autoload':index_checked_at(_)),
+    assertz('$autoload':index_checked_at(1.0e15)).
 
 %   Enough of them to recognise a CHR program. The compiler is too large to load for a hint.
 chr_operator(1180, xfx, <=>).

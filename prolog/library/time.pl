@@ -78,9 +78,12 @@ rest_unless_scheduled :-
     ;   set_prolog_flag(heartbeat, 0)
     ).
 
-% If this failed, so would the call that it interrupts.
+% If this failed, so would the call that it interrupts. The engine may interrupt this too.
 prolog:heartbeat :-
-    ( scheduled(_, _, _) -> ring_due_alarms ; forall(idle_heartbeat, true) ).
+    (   nb_current(hornbox_is_beating, true)
+    ->  true
+    ;   \+ ( b_setval(hornbox_is_beating, true), ( scheduled(_, _, _) -> ring_due_alarms ; idle_heartbeat ), fail )
+    ).
 
 ring_due_alarms :-
     get_time(Now),

@@ -8,6 +8,7 @@
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../memory/tables/asserted', [assert_table/3]).
 :- use_module('../memory/tables/cells', [match_floats_by_position/2]).
 :- use_module('../memory/decimals', [foresee/2, foresee_decimals/2, imply_decimals/1, memory_decimals/2, use_notation_of/1]).
 :- use_module('../analyse/joins', [note_numerals/3]).
@@ -29,7 +30,7 @@
 :- use_module('../memory/tables/served', [read_table/4, serve_table/5, served/2]).
 :- use_module('../memory/tables/own_clauses', [own_clause/3]).
 :- use_module('../engine/attributes', [has_rules/1]).
-:- use_module('../engine/compiler', [record_clause/3, record_clause/4]).
+:- use_module('../engine/compiler', [record_clause/3]).
 
 %!  load_table(+Request) is det.
 %   A file with nothing in it has no columns, and defines no predicate.
@@ -59,7 +60,7 @@ add_table(Request, Home, Columns, Floats) :-
         inspect_served(Head),
         call(Planning)
     ;   pause_atom_collection,
-        forall(read_table(Chunks-Floats, Head, Line, Row), record_clause(File, File:Line, Module:Row))
+        assert_table(Module:Head, File, Chunks-Floats)
     ),
     findall(Row, limit(200, read_table(Chunks-Floats, Head, _, Row)), Sample),
     note_numerals(Module:Head, Columns, Sample),

@@ -26,6 +26,10 @@ test(asking_links_nothing, fail) :-
 test(linking_loads_a_library, From == pairs) :-
     link_predicate(scratch:pairs_values(_, _)),
     attribute(scratch:pairs_values(_, _), imported, From).
+test(an_unknown_name_is_cheap_to_ask_about, true(After - Before < 1000)) :-
+    statistics(inferences, Before),
+    \+ predicate_property(scratch:unheard_of(_), meta_predicate(_)),
+    statistics(inferences, After).
 test(a_predicate_can_be_made_static, Dynamic == 0) :-
     assertz(scratch:frozen(1)),
     set_attribute(scratch:frozen(_), dynamic, false),

@@ -17,6 +17,17 @@ fn graph(project: &Project) -> Client {
 }
 
 #[test]
+fn a_lookup_is_left_to_prolog() {
+    let project = Project::new();
+    let mut server = graph(&project);
+    // Where the engine's heartbeat falls depends on the inferences before it.
+    for before in 0..80 {
+        let goal = format!("forall(between(1, {}, _), true), findall(_B, edge(5, _B), _), flag(hornbox_plans, X, X)", 13 * before);
+        assert_eq!(server.values(&goal), ["0"]);
+    }
+}
+
+#[test]
 fn a_closure_is_asked_from_either_end_and_proved() {
     let project = Project::new();
     let mut server = graph(&project);
@@ -68,6 +79,22 @@ fn pages_go_on_in_prologs_order_when_a_plan_takes_over() {
     }
     let edges = (0..NODES).flat_map(|node| [(node, (node + 1) % NODES), (node, node * 2 % NODES)]);
     assert_eq!(found, Vec::from_iter(edges.filter(|(a, b)| (a + b) % 9001 == 0).map(|(a, _)| a.to_string())));
+}
+
+#[test]
+fn a_small_table_is_planned_with_what_it_has_lost_and_gained() {
+    let project = Project::new();
+    let mut server = graph(&project);
+    server.remember("marked(7).");
+    project.write("marked.csv", format!("node\n{}", String::from_iter((0..2000).map(|node| format!("{node}\n")))));
+    server.call("load", json!({"path": "marked.csv"}));
+    let goal = "aggregate_all(count, (edge(_A, _), marked(_A)), X)";
+    assert_eq!(server.values(goal), ["4002"]);
+    assert_eq!(server.values_of(json!({"goal": goal, "program": "marked(-1)."})), ["4003"]);
+    for (hidden, count) in [("marked(5)", "4000"), ("marked(0)", "4000"), ("marked(7)", "3998")] {
+        assert_eq!(server.values_of(json!({"goal": goal, "without": hidden})), [count]);
+    }
+    assert_eq!(server.values(&format!("retract(marked(5)), asserta(marked(-1)), {goal}")), ["4001"]);
 }
 
 #[test]

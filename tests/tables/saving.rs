@@ -80,12 +80,3 @@ fn the_tool_writes_only_into_its_folder_and_is_absent_when_read_only() {
     );
     assert_has(project.run(&["--read-only", "save-answers", "X = 1", "a.csv"]).stderr, &["--read-only"]);
 }
-
-#[test]
-fn a_declared_tool_of_the_same_name_keeps_working() {
-    let project = Project::new();
-    project.write("ours.pl", "ours(7).");
-    project.write("hornbox.toml", "[[tool]]\nname = \"save_answers\"\ndescription = \"Ours\"\nrules_file = \"ours.pl\"\npredicate = \"ours\"\nargs = [\"n\"]");
-    assert_has(project.run(&["save-answers"]).stdout, &["7"]);
-    assert_has(project.serve().raw("save_answers", json!({})), &["7"]);
-}

@@ -13,6 +13,8 @@ const SMALL: usize = 1 << 14;
 /// A single key is its own place in an array, unless that would be too long or too empty.
 const LONGEST_SPARSE_ARRAY: usize = 4 << 20;
 const SPARSEST: usize = 1024;
+/// An index is built once and read often, so its array may be longer.
+const LONGEST_INDEX_ARRAY: usize = 16 << 20;
 
 /// A hash table of numbers. Each slot has a hash in its upper half, and one more than its number in the lower.
 #[derive(Default)]
@@ -216,7 +218,8 @@ impl Keys {
             let all = || rows.iter().chain(ends.iter().filter(|_| !numbers.is_empty())).copied();
             let (low, high) = (all().min().unwrap_or_default(), all().max().unwrap_or_default());
             let (span, size) = (high.abs_diff(low) as usize, entries.max(self.expected));
-            if span <= (SPARSEST * size).min(LONGEST_SPARSE_ARRAY).max(4 * size) {
+            let for_index = (64 * self.expected).min(LONGEST_INDEX_ARRAY);
+            if span <= (SPARSEST * size).min(LONGEST_SPARSE_ARRAY).max(4 * size).max(for_index) {
                 // The side that grew is likely to grow again.
                 let margin = (span / 4) as i64;
                 let start = if low < *least || numbers.is_empty() { low.saturating_sub(margin) } else { low };

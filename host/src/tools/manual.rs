@@ -22,6 +22,7 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "spreadsheets",
     "values",
     "large-tables",
+    "plans",
     "saving",
     "explain",
     "decide",

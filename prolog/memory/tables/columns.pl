@@ -16,6 +16,7 @@ outlives a reload that moves them.
             scan_row/3,                 % +Module, +Row, +Tests
             row_head/4,                 % +Module, +Row, -Owner:Head, -Skipped
             row_heads/3,                % +Module, +Row, -Heads
+            warn_of_unnamed/1,          % +Heads
             row_fact/3,                 % +Module, +Row, -Fact
             column_key/2,               % +Name, -Key
             skipped_bit/3               % +Position, +Bits0, -Bits
@@ -123,6 +124,7 @@ learn_shape(Module, Row) :-
     foldl(either, Others, First, Goal),
     assertz(shape(General, Module, Tests, Goal)).
 
+%!  warn_of_unnamed(+Heads:list) is det.
 %   A row that was remembered by name is stored by position, and a reload may have added a column since.
 warn_of_unnamed([head(Owner:Head, _, _)|_]) :-
     functor(Head, Name, _),

@@ -9,6 +9,7 @@ the columns, from 0, whose decimals are wanted as floats.
 :- module(hornbox_served,
           [ serve_table/5,              % +Module, +Head, +File, +Chunks-Floats, +Count
             read_table/4,               % +Chunks-Floats, +Head, -Line, -Row
+            kept_stamp/3,               % +Chunks-Floats, +Head, -Stamp
             stored_row/4,               % +Chunks, +Number, ?Row, -Line
             row_from/5,                 % +Table, +From, +Count, ?Row, -Line
             table_state/3,              % +Table, -Chunks, -Hidden
@@ -66,11 +67,16 @@ open_table(Stamp, Chunks-Floats, Use, Head) :-
     compound_name_arguments(Columns, floats, Floats),
     hornbox_shim:ask_host(ask(open, Stamp, Chunks, Use), Head, Columns, _).
 
+%!  kept_stamp(+Stored, +Head, -Stamp) is det.
+%   For all the stored rows, until the request ends.
+kept_stamp(Stored, Head, Stamp) :-
+    new_stamp(Stamp),
+    open_table(Stamp, Stored, kept, Head).
+
 %!  stored_row(+Chunks, +Number, ?Row, -Line) is semidet.
 %   Whether it was forgotten or not.
 stored_row(Chunks, Number, Row, Line) :-
-    new_stamp(Stamp),
-    open_table(Stamp, Chunks-[], kept, Row),
+    kept_stamp(Chunks-[], Row, Stamp),
     once(batches(numbered, Stamp, Number, 0, 1, Row, none, _-Line-Row)).
 
 %!  row_from(+Table, +From, +Count, ?Row, -Line) is nondet.

@@ -22,7 +22,7 @@ host/src/guest/plan.rs has the questions. An *outcome* is one of
 :- use_module(clauses, [relation_fact/2]).
 :- use_module(names).
 :- use_module(translation).
-:- use_module('../../memory/tables/served', [host_stamp/2]).
+:- use_module('../../memory/tables/served', [host_stamp/2, kept_stamp/3]).
 
 ask(Question, Cells, Reply) :-
     compound_name_arguments(More, cells, Cells),
@@ -48,6 +48,14 @@ generation(facts(Owner:Name/Arity, _, _), Generation) :-
 
 relation_cells(table(Table, Arity), [table, Stamp, Arity]) :-
     host_stamp(Table, Stamp).
+relation_cells(stored(Stored, Arity), [table, Stamp, Arity]) :-
+    plan_notes(Notes),
+    (   trie_lookup(Notes, opened(Stored), Stamp)
+    ->  true
+    ;   functor(Row, row, Arity),
+        kept_stamp(Stored, Row, Stamp),
+        trie_insert(Notes, opened(Stored), Stamp)
+    ).
 relation_cells(Facts, [facts, Number, Arity]) :-
     Facts = facts(_:_/Arity, _, _),
     ( is_sent(Facts, Number) -> true ; send_facts(Facts, Number) ).

@@ -1,7 +1,8 @@
 /** <module> A predicate's clauses as a plan needs them
 
 Each is rule(Arguments, Body, Clause). A served table, or a run of facts, is one rule whose body is rows(Relation, Arguments).
-Relation is table(Table, Arity), or facts(Predicate, First, Last) by the numbers of those clauses.
+Relation is table(Table, Arity), stored(Stored, Arity) for the facts of a small table, or facts(Predicate, First, Last) by the
+numbers of those clauses.
 */
 
 :- module(hornbox_plan_clauses,
@@ -17,6 +18,7 @@ Relation is table(Table, Arity), or facts(Predicate, First, Last) by the numbers
 :- use_module('../../engine/attributes', [attribute/3]).
 :- use_module('../../engine/tabling', [best_value/3, has_modes/1]).
 :- use_module('../../memory/declared/vocabulary', [askable_modes/3]).
+:- use_module('../../memory/tables/asserted', [asserted_rows/4]).
 :- use_module('../../memory/tables/own_clauses', [own_clause/3]).
 :- use_module('../../memory/tables/served', [served/2, stub_body/3]).
 
@@ -56,12 +58,11 @@ tabling(Head, Tabling) :-
 %   Among a few clauses, a fact may have variables. The host refuses such a one among many.
 parts(Owner:Head, Parts) :-
     functor(Head, Name, Arity),
-    Head =.. [_|Arguments],
     (   \+ served(Head, Owner),
         attribute(Owner:Head, number_of_rules, 0),
         attribute(Owner:Head, number_of_clauses, Count),
         \+ between(1, 200, Count)
-    ->  Parts = [rule(Arguments, hornbox_plan_clauses:rows(facts(Owner:Name/Arity, 1, Count), Arguments), none)]
+    ->  run_of_facts(Owner:Name/Arity, 1, Count, Parts, [])
     ;   Last = last(0),
         findall(Nth-Rule, limit(1001, ( call_nth(own_clause(Owner:Head, Body, Clause), Nth),
                                         nb_setarg(1, Last, Nth),
@@ -85,11 +86,24 @@ with_facts(Numbered, First, Count, Predicate, Parts) :-
         Rest = [Rule|Others]
     ;   Last-Rest = Count-[]
     ),
-    Predicate = _:_/Arity,
-    length(Arguments, Arity),
-    (   First =< Last
-    ->  Parts = [rule(Arguments, hornbox_plan_clauses:rows(facts(Predicate, First, Last), Arguments), none)|Rest]
-    ;   Parts = Rest
+    run_of_facts(Predicate, First, Last, Parts, Rest).
+
+run_of_facts(Predicate, First, Last, Parts, Tail) :-
+    Predicate = Owner:Name/Arity,
+    functor(Head, Name, Arity),
+    Head =.. [_|Arguments],
+    Rule = rule(Arguments, hornbox_plan_clauses:rows(Relation, Arguments), none),
+    (   First > Last
+    ->  Parts = Tail
+    ;   asserted_rows(Owner:Head, Stored, From, To),
+        between(First, Last, From)
+    ->  Relation = stored(Stored, Arity),
+        succ(Before, From),
+        succ(To, After),
+        run_of_facts(Predicate, First, Before, Parts, [Rule|Later]),
+        run_of_facts(Predicate, After, Last, Later, Tail)
+    ;   Relation = facts(Predicate, First, Last),
+        Parts = [Rule|Tail]
     ).
 
 %!  relation_fact(+Relation, -Fact) is nondet.

@@ -96,7 +96,10 @@ tabled_call(Goal, Run) :-
 
 %!  is_planned_over_tables(+Goal) is semidet.
 is_planned_over_tables(Goal) :-
-    catch(translated_plan([], Goal, plan(Ledger, _, _)), unplanned(_, _, _), fail),
+    catch(translated_plan([], Goal, Plan), unplanned(_, _, _), fail),
+    has_served_table(Plan).
+
+has_served_table(plan(Ledger, _, _)) :-
     once(ledger_entry(Ledger, relation, _, table(_, _))).
 
 %!  at_best_speed(+Pace, +Wanted, :Goal) is nondet.
@@ -202,11 +205,12 @@ any_constant(Goal, General) :-
     findall(Kind, ( member(Argument, Arguments), ( var(Argument) -> Kind = (-) ; Kind = (+) ) ), Kinds),
     compound_name_arguments(General, Name, Kinds).
 
-%   Sending facts to the host takes as long as some inferences for each, so Prolog gets that long first.
+%   Sending facts to the host takes as long as some inferences for each, so Prolog gets that long first. One that
+%   asks for a served row is slow itself.
 tried(Outputs, Goal, Patience, wanted(Order, Job, Given), Outcome) :-
     catch(( translated_plan(Outputs, Goal, Plan),
             unsent_facts(Plan, Unsent),
-            Needed is 8 * Unsent,
+            ( has_served_table(Plan) -> Needed = Unsent ; Needed is 8 * Unsent ),
             (   Patience > 0,
                 Needed > Patience
             ->  Outcome = wait(Needed)

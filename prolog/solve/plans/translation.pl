@@ -18,7 +18,7 @@ A plan's *ledger* is a trie that numbers its predicates, relations and built-ins
 :- use_module('../../analyse/rules', [goal_owner/3]).
 :- use_module('../../analyse/steps', [occurs_in/2]).
 :- use_module('../../memory/tables/cells', [fit_cell/1, float_columns/2]).
-:- use_module('../../memory/tables/columns', [row_heads/3]).
+:- use_module('../../memory/tables/columns', [row_heads/3, warn_of_unnamed/1]).
 
 % A context is at(Ledger, Module, Clause, how much deeper goals may be nested).
 
@@ -152,6 +152,7 @@ form(planned(Module, Goal, _), _, At) ==>
     form(in(Module, Goal), _, At).
 form(row(Module, Row), Goal, At) ==>
     { catch(row_heads(Module, Row, Heads), hornbox_error(_, _, _), unplanned(unknown, Goal, At)),
+      warn_of_unnamed(Heads),
       length(Heads, Count)
     },
     step(( [or, Count], foldl(row(At), Heads) )).
