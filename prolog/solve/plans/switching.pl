@@ -46,7 +46,7 @@ running: entry(Id, Job as it was called, Patience, the inferences at its last an
     is_watching/0.
 
 % The inferences that a goal gets first. With 0 it is planned at once, and with `never` not at all.
-:- create_prolog_flag(plan_after, 10_000, [type(term)]).
+:- create_prolog_flag(plan_after, 4000, [type(term)]).
 
 %!  watch_large_goals is det.
 %   For when clauses have come. A memory with few facts is left as it is.
@@ -160,7 +160,7 @@ entries(Entries) :-
     ( nb_current(hornbox_entries, Found) -> Entries = Found ; Entries = [] ).
 
 listen :-
-    ( current_prolog_flag(heartbeat, 0) -> set_prolog_flag(heartbeat, 64) ; true ).
+    ( current_prolog_flag(heartbeat, 0) -> set_prolog_flag(heartbeat, 2048) ; true ).
 
 :- multifile hornbox_time:idle_heartbeat/0.
 
