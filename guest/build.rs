@@ -8,6 +8,7 @@ mod pipeline;
 mod sources;
 mod speed;
 mod upstream;
+mod zones;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

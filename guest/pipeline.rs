@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::sources::Files;
-use crate::{glue, passes, sources, speed, upstream};
+use crate::{glue, passes, sources, speed, upstream, zones};
 
 pub struct Inputs {
     pub module: Vec<u8>,
@@ -20,6 +20,7 @@ impl Inputs {
         let package = upstream::Package::unpack(tarball)?;
         let mut files = glue::library(&package.glue, &package.library)?;
         files.extend(sources::runtime()?);
+        files.extend(zones::files()?);
         let switches = speed::Switches::read(&std::env::var(speed::SWITCH_VARIABLE).unwrap_or_default())?;
         Ok(Self { switches, names: glue::names(&package.glue)?, module: package.module, shim: sources::shim()?, files })
     }

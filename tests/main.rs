@@ -56,3 +56,5 @@ mod sources;
 mod speed;
 #[path = "../guest/upstream.rs"]
 mod upstream;
+#[path = "../guest/zones.rs"]
+mod zones;

@@ -14,6 +14,8 @@ One that is not modelled here is tried with each allowed value, if there are few
 :- use_module('../explain/words', [is_unknown/1]).
 :- use_module(callees).
 :- use_module(collections, [collection/5, is_collection/1]).
+:- use_module(dates).
+:- use_module('../memory/tables/decisions', [fitted/4]).
 :- use_module(evaluation).
 :- use_module(formulas).
 :- use_module(money, [money_model/2]).
@@ -46,21 +48,31 @@ library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
     ;   ( Questions =:= 0, ( is_plain(Module, Goal) ; reads_plain_clauses(Module, Goal) ) ; needs_no_values(Goal) )
     ->  natively(Module, Goal, Scope, Condition0),
         Condition = Condition0
+    ;   Goal = throw(_)
+    ->  natively(Module, Goal, Scope, Condition0)
+    ;   Owner-Goal = hornbox_decisions-inputs(Predicate, Given, Values)
+    ->  attempt(fitted(Predicate, is_unknown, Given, Values), Goal, Scope, Condition0),
+        Condition = Condition0
     ;   is_collection(Goal)
     ->  collection(Goal, Module, Scope, Condition0, Condition)
     ;   Goal = missing(Value),
         stays_missing(Value, Formula)
     ->  holding(Formula, Condition0, Condition)
-    ;   ( money_model(Goal, Plain) ; modelled(Goal, Plain) )
+    ;   library_model(Owner, Module, Goal, Plain)
     ->  run(Plain, Module, Scope, Condition0, Condition)
     ;   memberchk(Owner, [lists, apply, pairs, hornbox_money]),
-        \+ memberchk(Goal, [rounded(_, _, _), rounded(_, _, _, _), shares(_, _, _, _)]),
+        \+ memberchk(Goal, [rounded(_, _, _), rounded(_, _, _, _), shares(_, _, _, _), bracketed(_, _, _)]),
         \+ predicate_property(Owner:Goal, foreign)
     ->  interpret(Owner, Module:Goal, Scope, Condition0, Condition)
     ;   Goal = catch(_, _, _)
     ->  caught(Goal, Module, Scope, Condition0, Condition)
     ;   on_unknowns(Goal, Module, Scope, Condition0, Condition)
     ).
+
+library_model(hornbox_money, _, Goal, Same) => money_model(Goal, Same).
+library_model(hornbox_calendar, _, Goal, Same) => calendar_model(Goal, Same).
+library_model(hornbox_effective, Module, Goal, Same) => in_force_model(Module, Goal, Same).
+library_model(_, _, Goal, Same) => modelled(Goal, Same).
 
 is_test(Goal) :-
     functor(Goal, Name, 2, _),

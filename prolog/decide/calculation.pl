@@ -7,6 +7,8 @@ each with a further variable that an axiom defines. Anything else is in doubt.
 :- module(hornbox_calculation,
           [ calculated/2,               % +Expression, -Value
             comparison/4,               % +Operator, +Left, +Right, -Formula
+            sign_formula/3,             % +Operator, +Sum, -Formula
+            whole_sum/2,                % +Value, -Sum
             order/4                     % +Left, +Right, -Before, -Same
           ]).
 :- use_module(library(apply), [foldl/5, maplist/3, maplist/4]).
@@ -45,6 +47,8 @@ comparison(Operator, Left, Right, Formula) :-
     difference_of(First, Second, Difference),
     sign_formula(Operator, Difference, Formula).
 
+%!  sign_formula(+Operator, +Sum, -Formula) is det.
+%   Compares Sum with 0.
 sign_formula(=<, Sum, Formula) =>
     at_most_zero(Sum, Formula).
 sign_formula(>=, Sum, Formula) =>
@@ -183,6 +187,12 @@ floor_of(Sum, Floor) :-
     ;   defined(integer, Sum, Floor, is_floor(Sum)),
         note(floor(Sum), Floor)
     ).
+
+%!  whole_sum(+Value, -Sum) is semidet.
+%   Of an integer, or of an unknown that must be one wherever Sum is used.
+whole_sum(Value, Sum) :-
+    amount(Value, _-Own),
+    ( is_whole(Own) -> Sum = Own ; Own = [_|_]+_, defined(integer, Own, Sum, is_same(Own)) ).
 
 is_whole(Terms+Constant) :-
     integer(Constant),

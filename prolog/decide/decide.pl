@@ -11,6 +11,7 @@ that make it true, and false. Where only one of the two has any, the outcome is 
 :- use_module(library(lists), [append/3, list_to_set/2, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../solve/answers', [answer_json/4]).
+:- use_module('../solve/clock', [clock_was_read/1, hold_clock/0]).
 :- use_module(asking).
 :- use_module(remedies).
 :- use_module(edits).
@@ -39,13 +40,14 @@ decide(Request) :-
     lay_over_memory(Request, Module),
     forall(( field(Request, program, _), module_home(Module, Home) ), must_not_contradict(Home)),
     drop_kept_tables,
+    hold_clock,
     request_goal(Request, Module, Goal, Bindings),
     quietly(take_typed_answers(Request, Module:Goal, Typed)),
     quietly(catch(with_formulas(Module:Goal, [], decision(Module:Goal, Bindings, Parts)),
                   hornbox_gave_up(Doubt, Met),
                   unfollowed(Module:Goal, Doubt, Met, Parts))),
-    findall(gathered-Json, ( Typed \== [], edits_json(Typed, Json) ), Gathered),
-    append(Parts, Gathered, Pairs),
+    findall(Key-Json, ( Typed \== [], Key = gathered, edits_json(Typed, Json) ; Key = now, clock_was_read(Json) ), Further),
+    append(Parts, Further, Pairs),
     when_cited(emit_decision(Pairs)).
 
 emit_decision(Pairs) :-

@@ -54,7 +54,7 @@ coded(Model, Id, Number, Value) :-
             compound_name_arguments(Value, Name, Arguments)
         ;   Value = Key
         )
-    ;   abs(Number) < 3_000_000,
+    ;   between(-719_528, 2_932_896, Number),
         ( noted(is_dated(Id), _) ; noted(is_text(Id), _) )
     ->  day_text(Number, Date),
         ( is_string(Model, Id) -> atom_string(Date, Value) ; Value = Date )

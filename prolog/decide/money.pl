@@ -1,4 +1,4 @@
-/** <module> rounded/3, rounded/4 and shares/4 of an amount that is not known, as arithmetic that stays linear */
+/** <module> rounded/3 and its kin, of an amount that is not known, as arithmetic that stays linear */
 
 :- module(hornbox_decide_money,
           [ money_model/2               % +Goal, -Same
@@ -29,6 +29,10 @@ money_model(shares(Total, Weights, Places, Parts), Same) =>
                ( Total >= 0 -> Unit is 1 rdiv Scale ; Unit is -1 rdiv Scale ),
                maplist(hornbox_money:times(Unit), Shares, Parts)
            ).
+money_model(bracketed(Amount, Brackets, Total), Same) =>
+    term_questions(Brackets, 0),
+    catch(hornbox_money:scale_of(Brackets, Scale), error(_, _), fail),
+    Same = hornbox_money:sliced(Scale, Amount, 0, Total).
 money_model(_, _) =>
     fail.
 

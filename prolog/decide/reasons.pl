@@ -19,6 +19,7 @@ kind of thing from another, such as a hotel from a meal, Actual has the kinds. O
 :- use_module('../load/clauses/arithmetic', [within_inferences/2]).
 :- use_module(callees, [callee/3]).
 :- use_module('../memory/tables/columns', [row_goal/3, row_head/4]).
+:- use_module('../memory/tables/decisions', [decision_table/2]).
 :- use_module(evaluation, [evaluate/5, holding/3]).
 :- use_module(notes).
 :- use_module(verdicts, [allow_inferences/1]).
@@ -129,7 +130,7 @@ shape(forall(Case, Claim), _, Module, Shape) =>
 shape(Form, _, Module, Shape), branches(Form, Bodies) =>
     Shape = bodies(Module, Bodies).
 shape(call, Goal, Module, Shape), callee(Module, Goal, Kind), Kind \= library(_), Kind \== undefined,
-        arg(1, Kind, Owner), has_rules(Owner:Goal) =>
+        arg(1, Kind, Owner), has_rules(Owner:Goal), \+ decision_table(Owner:Goal, _) =>
     Shape = rules(Owner, Goal).
 shape(_, Goal, Module, Shape) =>
     Shape = leaf(Module, Goal).

@@ -13,6 +13,8 @@ Each is first made with citations, and filled in once the host has said where re
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
 :- use_module('../explain/citations', [citation_assumptions/2, citation_supports/3, cite/3]).
 :- use_module('../memory/tables/columns', [row_goal/3, row_head/4]).
+:- use_module('../memory/tables/decisions', [decision_table/2]).
+:- use_module('../memory/declared/effective', [row_in_force/4]).
 :- use_module(edits, [fact_text/2]).
 :- use_module(notes, [next_number/2]).
 :- use_module('../explain/outline', [clause_text/3, fact_citation/3, goal_text/4]).
@@ -59,12 +61,16 @@ cited_value(Goal, cited(Text, Citation)) :-
     stored_head(Module, Plain, Owner:Head),
     shown_goal(Goal, Text),
     abstracted(Head, General, _),
-    ( findall(Found, once(( clause(Owner:General, true), fact_citation(Owner, General, Found) )), [Citation]) -> true ; Citation = none ).
+    ( findall(Found, once(( ( decision_table(Owner:General, _) ; clause(Owner:General, true) ),
+                            fact_citation(Owner, General, Found) )), [Citation]) -> true ; Citation = none ).
 
 stored_head(Module, Goal, Head), planned_goal(Module:Goal, Original, Inner, _) =>
     stored_head(Inner, Original, Head).
 stored_head(Module, Goal, Head), row_goal(Module:Goal, Inner, Row) =>
     once(row_head(Inner, Row, Head, _)).
+stored_head(Module, in_force(Date, Row), Head), \+ traced_owner(Module, in_force(_, _), _) =>
+    abstracted(Row, General, _),
+    catch(findall(Owner:Found, once(row_in_force(Date, Module:General, Owner:Found, Found)), [Head]), error(_, _), fail).
 stored_head(Module, Goal, Head) =>
     traced_owner(Module, Goal, Owner),
     Head = Owner:Goal.

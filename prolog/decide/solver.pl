@@ -7,6 +7,7 @@ and the search then passes over every later choice that is not among them.
 
 :- module(hornbox_solver,
           [ satisfy/3,                  % +Formulas, +Options, -Result
+            note_function/2,            % +Variable, :Lemma
             is_impossible/1,            % +Formula
             model_questions/2,          % +Model, -Questions
             model_truth/3,              % +Model, +Formula, -Truth
@@ -34,6 +35,23 @@ and the search then passes over every later choice that is not among them.
 satisfy(Formulas, Options, Result) :-
     ( memberchk(most(Most), Options) -> true ; Most = inf ),
     ( memberchk(budget(Budget), Options) -> true ; duplicate_term(left(300_000), Budget) ),
+    refined(Formulas, Most-Budget, 60, Result).
+
+%!  note_function(+Variable, :Lemma) is det.
+%   Its axiom says only a part of what holds of Variable. Lemma(Model, Formula) gives more, if Model is wrong about it.
+note_function(Variable, Lemma) :-
+    ( noted(functions, Earlier) -> true ; Earlier = [] ),
+    note(functions, [Variable-Lemma|Earlier]).
+
+refined(Formulas, Limits, Rounds, Result) :-
+    attempted(Formulas, Limits, Found),
+    findall(Variable-Formula,
+            ( Found = model(Model), noted(functions, Functions), member(Variable-Lemma, Functions), call(Lemma, Model, Formula) ),
+            Lemmas),
+    forall(member(Variable-Formula, Lemmas), add_axiom(Variable, Formula)),
+    ( Lemmas == [] -> Result = Found ; succ(Fewer, Rounds) -> refined(Formulas, Limits, Fewer, Result) ; Result = unknown ).
+
+attempted(Formulas, Most-Budget, Result) :-
     last_number(formula, Count),
     last_number(variable, Variables),
     Size is Count + 1,

@@ -33,12 +33,11 @@ false, so no `yes` or `no` rests on it. It has a bit among the questions, and so
 :- use_module(formulas).
 :- use_module('../explain/words', [is_unknown/1]).
 :- use_module('../base/notation', [is_exact_notation/0]).
+:- use_module('../library/days', [date_moment/2, moment_date/2]).
 :- use_module(notes).
 :- use_module(sums).
 
 :- set_prolog_flag(optimise, true).
-
-
 
 %!  term_questions(@Term, -Questions) is det.
 %   0 when Term has no unknown.
@@ -332,20 +331,14 @@ date_sum('$unknown'(Id, _, _, _, _, Code), Sum) =>
 date_sum(Date, Sum) =>
     ( atom(Date) -> true ; string(Date) ),
     sub_atom(Date, 0, 10, Rest, Start),
-    split_string(Start, "-", "", Pieces),
-    maplist(number_string, [Year, Month, Day], Pieces),
-    maplist(integer, [Year, Month, Day]),
-    date_time_stamp(date(Year, Month, Day, 0, 0, 0, 0, -, -), Stamp),
-    Number is round(Stamp / 86400),
-    day_text(Number, Start),
-    Moment is Number + sign(Rest) rdiv 2,
+    date_moment(Start, Midnight),
+    Moment is Midnight // 86_400 + sign(Rest) rdiv 2,
     Sum = []+Moment.
 
 %!  day_text(+Day, -Text) is det.
-day_text(Number, Text) :-
-    Stamp is Number * 86400,
-    stamp_date_time(Stamp, Date, 'UTC'),
-    format_time(atom(Text), '%F', Date).
+day_text(Day, Text) :-
+    Moment is 86_400 * Day,
+    moment_date(Moment, Text).
 
 %!  settle_unknowns is det.
 %   An answer with no type is a number if rules only calculate with it, and a date if they only put it in order.

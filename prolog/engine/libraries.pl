@@ -132,7 +132,8 @@ autoloadable(Name/Arity, Library) :-
 %!  is_convenience(+Indicator) is semidet.
 %   Natively there is no such predicate, so a program that has its own hides nothing.
 is_convenience(Indicator) :-
-    memberchk(Indicator, [missing/1, rounded/3, rounded/4, shares/4]).
+    memberchk(Indicator, [ missing/1, rounded/3, rounded/4, shares/4, bracketed/3, in_force/2, date_plus/3, date_difference/3,
+                           weekday/2, date_parts/4, time_parts/4, local_time/3, today/1, today/2, now/1 ]).
 
 %!  near_library(+Name, -Meant) is semidet.
 %   There is no library(Name), and library(Meant) is spelt nearly so, or does its job here.

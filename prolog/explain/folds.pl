@@ -63,5 +63,5 @@ step_goal(absent(Module, Negated), Goal) =>
     Goal = Module:(\+ Negated).
 step_goal(Step, Goal) =>
     Step =.. [Name, Module, Plain|_],
-    \+ memberchk(Name, [attempt, unlisted]),
+    \+ memberchk(Name, [attempt, unlisted, remark]),
     Goal = Module:Plain.

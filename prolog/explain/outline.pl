@@ -12,7 +12,7 @@ the reference and the step of a fold, and the words of the proof view.
             fact_citation/3,            % +Module, +Goal, -Citation
             goal_text/4                 % +Module, +Goal, +Notation, -Text
           ]).
-:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(apply), [foldl/4, include/3, maplist/3]).
 :- use_module(library(lists), [append/3, member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../load/clauses/arithmetic', [within_inferences/2]).
@@ -22,13 +22,14 @@ the reference and the step of a fold, and the words of the proof view.
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module('../load/clauses/source_text', [clause_comment/3, source_clause/5]).
 :- use_module('../memory/tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
+:- use_module('../memory/tables/decisions', [applied_rows/2, decision_table/2]).
 :- use_module('../analyse/rows', [as_written/2]).
 :- use_module(citations, [cite/3]).
 :- use_module(folds, [fold_reference/4, step_goal/2]).
 :- use_module(proof, [justify/3]).
 :- use_module(repeats).
 :- use_module(why_not, [why_not/4]).
-:- use_module(words, [goal_words/3]).
+:- use_module(words, [goal_words/3, listed_words/3, tested_words/2, value_text/2]).
 :- use_module('../analyse/rules', [traced_owner/3]).
 
 %!  outline(+Steps, +Options:dict, -Nodes) is det.
@@ -83,6 +84,8 @@ fitting_node(Depth, Layout, Step, Node) :-
 in_words(Step, Holds, extra(words, Words)) :-
     (   Step = attempt(_, _, _, _)
     ->  Words = "a rule"
+    ;   Step = remark(Text, _, _)
+    ->  Words = Text
     ;   step_goal(Step, Goal),
         ( Holds == false -> Truth = false ; Truth = true ),
         goal_words(Goal, Truth, Words)
@@ -97,6 +100,18 @@ node(fact(Module, Goal), _, Layout, Node) =>
 node(rule(Module, Goal, Clause, []), _, Layout, Node), clause_property(Clause, fact) =>
     cite(Module, Clause, Citation),
     plain_node(fact, true, Module:Goal, Citation, "", Layout, Node).
+node(rule(Module, Goal, _, Steps), Depth, Layout, Node), applied_rows(Module:Goal, Rows) =>
+    include(is_table_step, Steps, Used),
+    (   Rows = [row(_, Tested, _)]
+    ->  findall(remark(Text, none, []), ( member(Each, Tested), tested_words(Each, Text) ), Own)
+    ;   maplist(row_step(Module), Rows, Own)
+    ),
+    append(Used, Own, Inner),
+    fact_citation(Module, Goal, Citation),
+    proof_node(rule, Module:Goal, Citation, Inner, Depth, Layout, Node).
+node(remark(Text, Citation, Steps), Depth, Layout, Node) =>
+    nodes(Steps, Depth, Layout, Children),
+    Node = node(built_in, true, Text, Citation, "", Children, []).
 node(rule(Module, Goal, Clause, Steps), Depth, Layout, Node) =>
     cite(Module, Clause, Citation),
     proof_node(rule, Module:Goal, Citation, Steps, Depth, Layout, node(Kind, Holds, Text, _, _, Children, Hidden)),
@@ -196,6 +211,19 @@ node(skipped(Steps), _, Layout, Node) =>
     hidden_citations(Steps, Layout, Hidden),
     Node = node(more, true, Text, none, "", [], Hidden).
 
+is_table_step(rule(Module, Goal, _, _)) :-
+    decision_table(Module:Goal, _).
+
+row_step(_, default(_), Step) =>
+    Step = remark("no row applies, so this is the default", none, []).
+row_step(Module, row(Clause, Tested, Outputs), Step) =>
+    cite(Module, Clause, Citation),
+    maplist(value_text, Outputs, Values),
+    listed_words(Values, and, Listed),
+    string_concat("a row gives ", Listed, Gives),
+    findall(remark(Text, none, []), ( member(Each, Tested), tested_words(Each, Text) ), Tests),
+    Step = remark(Gives, Citation, Tests).
+
 %   How the rules for a negated goal failed. Later goals may have changed the facts, so it must still fail.
 refutation(Module:Goal, Depth, layout(Options, Shown, _), Attempts) :-
     \+ get_dict(notation, Options, functional),
@@ -234,8 +262,11 @@ with_unlisted(Steps, Unlisted, Listed) :-
     ).
 
 %!  fact_citation(+Module, +Goal, -Citation) is det.
+%   The answer of a decision table is cited by its row.
 fact_citation(Module, Goal, Citation) :-
-    (   copy_term_nat(Goal, Plain),
+    (   applied_rows(Module:Goal, [Row])
+    ->  ( Row = row(Clause, _, _) -> cite(Module, Clause, Citation) ; Row = default(Place), Citation = place(Place) )
+    ;   copy_term_nat(Goal, Plain),
         clause(Module:Plain, true, Clause),
         clause(Module:Fact, true, Clause),
         subsumes_term(Fact, Goal)

@@ -26,6 +26,7 @@ control is the engine's own, and the answers are those of the plain goal. A step
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../load/clauses/arithmetic', [within_inferences/2]).
 :- use_module('../memory/tables/columns', [row_goal/3]).
+:- use_module('../memory/declared/effective', [row_in_force/4]).
 :- use_module('../analyse/scans', [scanned_head/4]).
 :- use_module('../memory/tables/served', [scanning/4, stub_body/3]).
 :- use_module('../memory/tables/own_clauses', [own_clause/3]).
@@ -116,6 +117,11 @@ proving(_, Goal, Module, Depth, Steps, Tail, Code), traced_owner(Module, Goal, O
     Code = (Head, Steps = [Step|Tail]).
 proving(Form, Goal, Module, Depth, Steps, Tail, Code), \+ goal_owner(Module, Goal, _), collecting(Form, Goal, Way) =>
     Code = (through(Way, Module, Goal, Depth, Step), Steps = [Step|Tail]).
+proving(_, in_force(Date, Row), Module, Depth, Steps, Tail, Code), \+ goal_owner(Module, in_force(_, _), _) =>
+    Code = ( row_in_force(Date, Module:Row, Owner:Head, Head),
+             prove(Owner:Head, Depth, Inner, []),
+             Steps = [through(Module, in_force(Date, Row), Inner, 0)|Tail]
+           ).
 proving(_, Goal, Module, _, Steps, Tail, Code), tests_instantiation(Goal) =>
     Code = (Module:Goal, copy_term_nat(Goal, Then), Steps = [leaf(Module, Then)|Tail]).
 proving(_, Goal, Module, _, Steps, Tail, Code) =>

@@ -20,6 +20,8 @@ reached never succeeded, so it is the one to follow. Besides the steps of a proo
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../base/messages', [brief_text/3]).
 :- use_module('../memory/tables/columns', [row_head/4]).
+:- use_module('../memory/tables/decisions', [decision_table/2]).
+:- use_module('../memory/declared/effective', [row_in_force/4]).
 :- use_module('../analyse/scans', [scanned_head/4, with_goal_scans/3]).
 :- use_module('../memory/tables/served', [scanning/4]).
 :- use_module('../analyse/rows', [as_written/2]).
@@ -179,6 +181,10 @@ failure(or(Left, Right), _, Module, Context, Steps) =>
 failure(call, Goal, Module, Context, Steps), traced_owner(Module, Goal, Owner) =>
     predicate_failure(Goal, [], Owner, Context, Step),
     Steps = [Step].
+failure(call, in_force(Date, Row), Module, _, Steps) =>
+    findall(held(Owner, Found), limit(5, ( row_in_force(Date, Module:Row, Owner:_, Found), Owner:Found )), Rows),
+    ( Rows == [] -> Note = "no row with that key is in force" ; Note = "what is in force has other values" ),
+    Steps = [failed(Module, in_force(Date, Row), Note, Rows)].
 failure(not(Goal), Negation, Module, context(Depth, _, _), Steps) =>
     copy_term(Goal, Blocking),
     (   prove(Module:Blocking, Depth, Proof, [])
@@ -240,6 +246,16 @@ actual_values(Goal, Module, Actual) :-
     once(Module:Scanning).
 
 %   Named are the positions of the columns that a row names.
+predicate_failure(Goal, _, Module, context(Depth, _, _), failed(Module, Goal, Note, Steps)) :-
+    decision_table(Module:Goal, table(_, _, Count, _)),
+    !,
+    Goal =.. [Name|Arguments],
+    maplist(list_of(Count), [Wanted, Open]),
+    once(append(Inputs, Wanted, Arguments)),
+    append(Inputs, Open, Asked),
+    General =.. [Name|Asked],
+    findall(Step, limit(5, prove(Module:General, Depth, [Step], [])), Steps),
+    ( Steps == [] -> Note = "no row applies" ; Note = "the table gives another value" ).
 predicate_failure(Goal, Named, Module, context(Depth, Budget, Opened), Step) :-
     copy_term_nat(Goal, Plain),
     findall(Clause, limit(50, applicable(Module:Goal, Clause)), Clauses),
@@ -267,6 +283,9 @@ predicate_failure(Goal, Named, Module, context(Depth, Budget, Opened), Step) :-
         pairs_values(Ranked, Steps),
         Step = failed(Module, Goal, "", Steps)
     ).
+
+list_of(Count, List) :-
+    length(List, Count).
 
 applicable(Module:Goal, Clause) :-
     (   predicate_property(Module:Goal, ssu)

@@ -8,6 +8,7 @@ The words are those of a `says`, or else are made from the names of the predicat
             said_words/3,               % +Module:Goal, +Truth, -Text
             question_words/3,           % +Owner:Row, +Positions, -Text
             answer_name/3,              % +Owner:Row, +Position, -Name
+            tested_words/2,             % +Tested, -Text
             value_text/2,               % +Value, -Text
             listed_words/3,             % +Texts, +Joint, -Text
             is_unknown/1                % @Term
@@ -18,6 +19,7 @@ The words are those of a `says`, or else are made from the names of the predicat
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../load/clauses/canonical', [readable_text/3]).
 :- use_module('../memory/tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
+:- use_module('../memory/tables/decisions', [decision_table/2]).
 :- use_module('../base/messages', [shortened/3]).
 :- use_module('../base/notation', [in_notation/2]).
 :- use_module('../analyse/rows', [as_written/2]).
@@ -106,6 +108,22 @@ sentence(Goal, Module, Truth, [Text]) :-
     memberchk(Goal, [\+ Inner, not(Inner), tnot(Inner)]),
     ( Truth == true -> Opposite = false ; Opposite = true ),
     goal_words(Module:Inner, Opposite, Text).
+sentence(Goal, Module, Truth, ["for ", Given, ", the ", Found]) :-
+    head_of(Module, Goal, Head),
+    decision_table(Head, table(_, _, Count, _)),
+    Head = _:Plain,
+    Plain =.. [_|Arguments],
+    length(Outputs, Count),
+    append(Inputs, Outputs, Arguments),
+    findall(Text, named_value(Head, Inputs, Text), Texts),
+    listed_words(Texts, and, Given),
+    ( Truth == true -> Verb = " is " ; Verb = " is not " ),
+    length(Inputs, Skipped),
+    findall(Text,
+            ( nth1(Nth, Outputs, Value), nonvar(Value), Position is Skipped + Nth, answer_name(Head, Position, Name),
+              label(Name, Label), parts_text([Label, Verb, value(Value)], Text) ),
+            Results),
+    ( Results == [] -> Found = "table has no row" ; listed_words(Results, 'and the', Found) ).
 sentence(Goal, Module, Truth, Parts) :-
     head_of(Module, Goal, Owner:Head),
     Head =.. [Name|Arguments],
@@ -123,9 +141,59 @@ sentence(Result is Expression, _, Truth, [Text, Verb, value(Result)]) :-
 sentence(Goal, _, Truth, [value(Item), Verb, value(List)]) :-
     memberchk(Goal, [member(Item, List), memberchk(Item, List)]),
     ( Truth == true -> Verb = " is one of " ; Verb = " is none of " ).
+sentence(in_force(Date, Row), Module, Truth, ["on ", value(Date), ", ", Text]) :-
+    goal_words(Module:Row, Truth, Text).
+sentence(Goal, _, Truth, Parts) :-
+    ( Truth == true -> Verb = " is " ; Verb = " is not " ),
+    library_sentence(Goal, Verb, Parts).
 sentence(Goal, _, Truth, [Text, Verb]) :-
     term_text(Goal, Text),
     ( Truth == true -> Verb = " holds" ; Verb = " does not hold" ).
+
+library_sentence(date_plus(Date, Period, Later), Verb, [Length, Side, value(Date), Verb, value(Later)]) :-
+    period_words(Period, Length, Count),
+    ( number(Count), Count < 0 -> Side = " before " ; Side = " after " ).
+library_sentence(date_difference(From, To, Period), Verb, ["from ", value(From), " to ", value(To), Verb, Sign, Length]) :-
+    period_words(Period, Length, Count),
+    ( number(Count), Count < 0 -> Sign = "minus " ; Sign = "" ).
+library_sentence(weekday(Date, Name), Verb, [value(Date), Verb, "a ", value(Name)]).
+library_sentence(today(Date), Verb, ["today", Verb, value(Date)]).
+library_sentence(today(Zone, Date), Verb, ["today in ", value(Zone), Verb, value(Date)]).
+library_sentence(now(Date), Verb, ["the time", Verb, value(Date), " in UTC"]).
+library_sentence(local_time(Utc, Zone, Local), Verb, [value(Utc), " in UTC", Verb, value(Local), " in ", value(Zone)]).
+library_sentence(bracketed(Amount, _, Total), Verb, ["by the scale, the total for ", value(Amount), Verb, value(Total)]).
+library_sentence(rounded(Expression, _, Result), Verb, [value(Value), ", rounded,", Verb, value(Result)]) :-
+    operand(number, Expression, Value).
+
+period_words(Period, Text, Count) :-
+    compound(Period),
+    compound_name_arguments(Period, Name, [Expression|_]),
+    operand(number, Expression, Count),
+    label(Name, Plural),
+    ( number(Count) -> Size is abs(Count) ; Size = Count ),
+    ( Size == 1, atom_concat(Singular, s, Plural) -> Unit = Singular ; Unit = Plural ),
+    parts_text([value(Size), " ", Unit], Text).
+
+%!  tested_words(+Tested, -Text:string) is det.
+%   For a cell of a decision table that an input has passed.
+tested_words(tested(Column, Value, Test), Text) :-
+    label(Column, Label),
+    test_words(Test, Words),
+    ( atomic(Test) -> parts_text([Label, " is ", Words], Text) ; parts_text([Label, " is ", value(Value), ", which is ", Words], Text) ).
+
+test_words([Word|Choices], Text), memberchk(Word-Start, [either-"", not-"not "]) =>
+    maplist(test_words, Choices, Texts),
+    listed_words(Texts, or, Listed),
+    string_concat(Start, Listed, Text).
+test_words([Sign, Bound|Range], Text) =>
+    (   number(Bound)
+    ->  memberchk(Sign-Words, [(<)-"less than ", (=<)-"at most ", (>)-"more than ", (>=)-"at least "])
+    ;   memberchk(Sign-Words, [(<)-"before ", (=<)-"not after ", (>)-"after ", (>=)-"not before "])
+    ),
+    ( Range == [] -> More = [] ; test_words(Range, Other), More = [" and ", Other] ),
+    parts_text([Words, value(Bound)|More], Text).
+test_words(Value, Text) =>
+    parts_text([value(Value)], Text).
 
 relation(<, number, "is less than", "is not less than").
 relation(=<, number, "is at most", "is more than").

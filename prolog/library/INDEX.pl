@@ -10,4 +10,15 @@ index(remove_alarm(+), hornbox_time, time).
 index(rounded(+, +, -), hornbox_money, money).
 index(rounded(+, +, +, -), hornbox_money, money).
 index(shares(+, +, +, -), hornbox_money, money).
-index(missing(+), hornbox_missing, '../tables/missing').
+index(bracketed(+, +, -), hornbox_money, money).
+index(missing(+), hornbox_missing, '../memory/tables/missing').
+index(in_force(+, 0), hornbox_effective, '../memory/declared/effective').
+index(date_plus(+, +, -), hornbox_calendar, calendar).
+index(date_difference(+, +, ?), hornbox_calendar, calendar).
+index(weekday(+, -), hornbox_calendar, calendar).
+index(date_parts(?, ?, ?, ?), hornbox_calendar, calendar).
+index(time_parts(+, -, -, -), hornbox_calendar, calendar).
+index(local_time(?, +, ?), hornbox_calendar, calendar).
+index(today(-), hornbox_calendar, calendar).
+index(today(+, -), hornbox_calendar, calendar).
+index(now(-), hornbox_calendar, calendar).

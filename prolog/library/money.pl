@@ -1,4 +1,4 @@
-/** <module> Rounding, and sharing out an amount
+/** <module> Rounding, sharing out an amount, and scales of brackets
 
 A float among the operands stands for the decimal that spells it, so 2.675 is rounded up in any memory.
 */
@@ -6,7 +6,8 @@ A float among the operands stands for the decimal that spells it, so 2.675 is ro
 :- module(hornbox_money,
           [ rounded/3,                  % +Expression, +Places, -Result
             rounded/4,                  % +Expression, +Places, +Mode, -Result
-            shares/4                    % +Total, +Weights, +Places, -Parts
+            shares/4,                   % +Total, +Weights, +Places, -Parts
+            bracketed/3                 % +Amount, +Brackets, -Total
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
 :- use_module(library(error), [domain_error/2, must_be/2]).
@@ -122,3 +123,36 @@ share(Left, Sign-Scale, Least, Rank, Part) :-
 %   For the model that `decide` has of shares/4.
 times(Factor, Expression, Product) :-
     Product is Factor * Expression.
+
+%!  bracketed(+Amount, +Brackets:pairs, -Total) is det.
+%   Each of Brackets is From-Rate, for the part of Amount between its From and the next.
+bracketed(Amount, Brackets, Total) :-
+    scale_of(Brackets, Scale),
+    exactly(Amount, Value),
+    sliced(Scale, Value, 0, Exact),
+    ( ( integer(Exact) ; is_exact_notation ) -> Total = Exact ; Total is float(Exact) ).
+
+scale_of(Brackets, Scale) :-
+    must_be(list(pair), Brackets),
+    maplist(exact_bracket, Brackets, Exact),
+    sort(Exact, Scale),
+    (   Scale \== [],
+        sort(1, @<, Scale, Scale)
+    ->  true
+    ;   throw(error(domain_error(brackets, Brackets), context(bracketed/3, 'there must be some, and one rate for each start')))
+    ).
+
+exact_bracket(From-Rate, Start-Factor) :-
+    exactly(From, Start),
+    exactly(Rate, Factor).
+
+%   `decide` follows these clauses too.
+sliced([From-Rate|Higher], Amount, Below, Total) :-
+    (   Amount =< From
+    ->  Total = Below
+    ;   Higher = [Next-_|_],
+        Amount > Next
+    ->  More is Below + (Next - From) * Rate,
+        sliced(Higher, Amount, More, Total)
+    ;   Total is Below + (Amount - From) * Rate
+    ).

@@ -15,6 +15,7 @@
 :- use_module(clauses/arithmetic, [compile_again/1]).
 :- use_module('../memory/tables/columns', [note_columns/3]).
 :- use_module(compiling, [begin_source/0, join_predicate/2]).
+:- use_module(decisions, [add_decision_table/5]).
 :- use_module('../memory/declarations', [note_doc/3]).
 :- use_module('../memory/tables/forgetting', [note_table_file/1]).
 :- use_module('../base/host').
@@ -43,7 +44,12 @@ load_table(Request) :-
     field(Request, columns, Given),
     ( memory_decimals(Home, float) -> field(Request, guessed_decimals, [], Floats) ; Floats = [] ),
     findall(Column, ( nth0(Position, Given, Each), column(Each, Position, Floats, Column) ), Columns),
-    forall(Columns \== [], add_table(Request, Home, Columns, Floats)).
+    (   field(Request, deciding, Deciding)
+    ->  maplist(atom_field(Request), [path, chunks], [File, Chunks]),
+        begin_table(Request, Home, Columns, Head),
+        add_decision_table(Head, File, Chunks-Floats, Columns, Deciding)
+    ;   forall(Columns \== [], add_table(Request, Home, Columns, Floats))
+    ).
 
 column(Given, Position, Floats, Name-Type) :-
     atom_field(Given, name, Name),

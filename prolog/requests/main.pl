@@ -36,6 +36,7 @@
 :- use_module('../solve/tabulate', [tabulate/1]).
 :- use_module('../compat/toolsets', []).
 :- use_module('../review/unit_tests', [list_tests/1, run_test/1]).
+:- use_module('../solve/clock', [begin_clock/1]).
 :- use_module('../solve/plans/names', [forget_plans/0]).
 :- use_module('../solve/plans/switching', [watch_large_goals/0]).
 
@@ -52,6 +53,7 @@ serve(GetRequest) :-
             begin_warnings(Request),
             begin_hints(Request),
             forget_plans,
+            begin_clock(Request),
             atom_field(Request, op, Operation),
             handle(Operation, Request)
           ),

@@ -25,6 +25,7 @@ belongs to a module is qualified, so the file needs no other.
 :- use_module('../load/clauses/source_text', [source_clause/5]).
 :- use_module('../analyse/rows', [as_written/2, by_position/2, with_row_goals/3]).
 :- use_module('../memory/tables/served', [served/2, stub_body/3]).
+:- use_module('../load/decisions', [without_input_check/2]).
 :- use_module('../load/sharing', [unusual_flag/2]).
 :- use_module('../load/terms', [verbatim_term/2]).
 :- use_module('../memory/tables/own_clauses', [own_clause/3]).
@@ -107,7 +108,8 @@ in_module(Home, Module, Term, Qualified) :-
     ).
 
 clause_line(Home, Module, Clause, object(Pairs)) :-
-    written_clause(Module, Clause, Named),
+    written_clause(Module, Clause, Checked),
+    without_input_check(Checked, Named),
     without_rows(Module, Named, Written),
     (   Module \== Home,
         Written = (_ --> _)

@@ -27,6 +27,8 @@ note_goal(Goal) :-
     ( predicate_columns(_, _, _) -> get_time(Began), nb_setval(hornbox_goal, Began-Goal) ; true ).
 
 missing_in(missing_value(Value), Value).
+missing_in(no_date(Value), Value) :-
+    is_marker(Value).
 missing_in(type_error(_, Found), Value) :-
     ( subsumes_term(_/0, Found) -> arg(1, Found, Value) ; Value = Found ),
     is_marker(Value).
@@ -82,7 +84,8 @@ used_column(Use, Column) :-
     term_variables(Part, Variables),
     member(Variable, Variables),
     (   functor(Part, Name, _, _),
-        once(( comparison(Name, _, _) ; memberchk(Name, [is, @<, @>, @=<, @>=, compare, parse_time, rounded, shares]) ))
+        once(( comparison(Name, _, _) ; memberchk(Name, [is, @<, @>, @=<, @>=, compare, parse_time, rounded, shares, bracketed,
+                                                             date_plus, date_difference, weekday, date_parts, in_force]) ))
     ->  Use-Bodies = compared-Before
     ;   \+ occurrences_of_var(Variable, Body, 1),
         Use-Bodies = read-[Part]
@@ -95,7 +98,7 @@ missing_text(Formal, Text) :-
     ( Formal = missing_value(_) -> Deed = "compared" ; Deed = "calculated with" ),
     (   cell_words(Value, Words)
     ->  true
-    ;   Formal = missing_value(_),
+    ;   Formal \= type_error(_, _),
         Words = "A value"
     ),
     format(string(Text), "~w is missing (it is ~q), and so cannot be ~w. Fill it in, or leave such rows out with \c

@@ -22,7 +22,10 @@ fn a_lookup_is_left_to_prolog() {
     let mut server = graph(&project);
     // Where the engine's heartbeat falls depends on the inferences before it.
     for before in 0..80 {
-        let goal = format!("forall(between(1, {}, _), true), findall(_B, edge(5, _B), _), flag(hornbox_plans, X, X)", 13 * before);
+        let goal = format!(
+            "forall(between(1, {}, _), true), findall(_B, edge(5, _B), _), flag(hornbox_plans, X, X)",
+            13 * before
+        );
         assert_eq!(server.values(&goal), ["0"]);
     }
 }

@@ -22,6 +22,7 @@ struct Note {
     goal: String,
     program: Option<String>,
     without: Option<String>,
+    now: Option<String>,
     values: Values,
     limit: Option<u64>,
     timeout: Option<Duration>,
@@ -34,7 +35,7 @@ fn name(id: u64) -> String {
 impl Workspace {
     pub(crate) fn hand_over(&self, id: u64, catalogues: &[Catalogue], query: &Query) -> Result<()> {
         let Some(store) = self.project().home.shared() else { return Ok(()) };
-        let Query { goal, program, without, values, limit, timeout, .. } = query.clone();
+        let Query { goal, program, without, now, values, limit, timeout, .. } = query.clone();
         let note = Note {
             owner: self.identity().member().map(str::to_owned),
             memory: self.memory.clone(),
@@ -43,6 +44,7 @@ impl Workspace {
             goal,
             program,
             without,
+            now,
             values,
             limit,
             timeout,
@@ -61,8 +63,8 @@ impl Workspace {
         };
         let mut catalogues = note.moments.iter().map(catalogue).collect::<Result<Vec<_>>>()?;
         catalogues.retain(|catalogue| catalogue.addressed().erasures == note.erasures);
-        let Note { goal, program, without, values, limit, timeout, .. } = note;
-        let query = Query { goal, program, without, values, limit, timeout, ..Query::default() };
+        let Note { goal, program, without, now, values, limit, timeout, .. } = note;
+        let query = Query { goal, program, without, now, values, limit, timeout, ..Query::default() };
         Ok(catalogues.try_into().ok().map(|catalogues| (catalogues, query)))
     }
 }

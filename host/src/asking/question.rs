@@ -32,6 +32,7 @@ impl Workspace {
             program_label: file.map(|file| &*file.label),
             labels_from: file.map(|_| vec![PROGRAM_TREE.to_owned(), project()]).unwrap_or_default(),
             without: query.without.as_deref(),
+            now: query.now.as_deref(),
             values: query.values,
             packs: &self.shared.packs,
             keeps_going: self.shared.keeps_going,

@@ -29,6 +29,8 @@ pub struct Decision {
     pub changes: Vec<Edits>,
     /// What was typed in an interview.
     pub gathered: Option<Edits>,
+    /// What the clock said, if a rule read it.
+    pub now: Option<String>,
 }
 
 /// A question, a reason or a doubt. Each has only some of the fields.

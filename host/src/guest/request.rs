@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Check, Directive, Exact, Hit, Index, Indicator, PartWanted, Purge, SharedTable};
-use crate::model::{Decimals, Error, NamedColumn, Term};
+use crate::model::{Deciding, Decimals, Error, NamedColumn, Term};
 
 #[derive(Serialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
@@ -87,6 +87,7 @@ pub enum Request<'a> {
         /// The digest of its list of chunks.
         chunks: String,
         served: bool,
+        deciding: Option<&'a Deciding>,
     },
     /// Completes these tables, to be kept until the next change.
     Complete {
@@ -314,6 +315,8 @@ pub struct Question<'a> {
     pub program_label: Option<&'a str>,
     pub labels_from: Vec<String>,
     pub without: Option<&'a str>,
+    /// What the clock is to say.
+    pub now: Option<&'a str>,
     pub values: Values,
     /// Rule packs of `prolog/compat` that goals can reach in the default memory.
     pub packs: &'a [&'static str],

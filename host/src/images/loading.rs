@@ -208,7 +208,8 @@ impl Loading<'_> {
             guessed_decimals: (0..table.columns.len()).filter(|at| is_guessed(&table.columns[*at])).collect(),
             rows: table.rows,
             chunks: table.chunks.to_hex(),
-            served: is_served(table, &self.part.sources),
+            served: table.settings.deciding.is_none() && is_served(table, &self.part.sources),
+            deciding: table.settings.deciding.as_ref(),
         })?;
         let is_new = self.recipe.draft.as_ref().is_some_and(|draft| draft.contents.get(&table.chunks).is_some());
         self.report.warnings.extend(reply.warnings.into_iter().filter(|_| is_new));

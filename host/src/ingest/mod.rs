@@ -1,6 +1,7 @@
 //! From a user's text and files to the edits of a revision. Nothing here writes to a store.
 
 mod clauses;
+mod decisions;
 mod exact;
 mod excerpts;
 mod members;

@@ -11,6 +11,7 @@ use crate::model::{Column, Error, Result, Settings, Warning, WarningCode};
 use crate::project::RootsTree;
 use crate::sandbox::Spill;
 use crate::store::{Contents, Source, Sources, Table};
+use crate::tables::decisions::sheet;
 use crate::tables::encode;
 use crate::tables::reading::{
     self, Argument, Conversion, Earlier, Format, Grid, Job, Parts, Request, Standing, Stated, Survey, names,
@@ -47,6 +48,8 @@ pub(super) struct ReadTables {
     pub tables: Vec<(String, Table)>,
     pub contents: Contents,
     pub warnings: Vec<Warning>,
+    /// Of several tables, one that lacks the columns which `decides` names is data, as long as another has them.
+    lacks_outputs: Option<Error>,
 }
 
 /// A table whose cells have been looked at, but whose types may still depend on the other files.
@@ -79,7 +82,11 @@ impl TableLoad<'_> {
         self.options.predicate.map(|name| names::given_name(name, None)).transpose()?;
         for (number, file) in files.iter().enumerate() {
             let (mut job, before) = (self.job(file, &spill, (number, files.len())), surveyed.len());
-            match self.survey_file(&mut job, file, (&stated, files.len() > 1), &mut surveyed) {
+            let outcome = match Format::of(file) {
+                Some((Format::Dmn, _)) => self.read_dmn(&job, file, &mut read),
+                _ => self.survey_file(&mut job, file, (&stated, files.len() > 1), (&mut surveyed, &mut read)),
+            };
+            match outcome {
                 Ok(()) => read.warnings.extend(job.warnings),
                 Err(error) if self.is_among_programs && may_be_no_table(file, &error) => {
                     surveyed.truncate(before);
@@ -89,7 +96,11 @@ impl TableLoad<'_> {
                 Err(error) => return Err(error.clone().reworded(format!("{}: {error}", job.label))),
             }
         }
-        must_use_all(self.label, &stated, &surveyed)?;
+        match (read.tables.is_empty(), read.lacks_outputs.take()) {
+            (true, Some(error)) => return Err(error),
+            (true, None) => must_use_all(self.label, &stated, &surveyed)?,
+            _ => {}
+        }
         let mut by_predicate = BTreeMap::<&str, Vec<_>>::new();
         for Surveyed { predicate, survey, arguments, .. } in &mut surveyed {
             by_predicate.entry(predicate).or_default().push((&*survey, arguments));
@@ -115,10 +126,10 @@ impl TableLoad<'_> {
             read.warnings.extend(job.warnings);
             read.tables.push((path, Table { predicate, doc, part: survey.grid.part, settings, columns, rows, chunks }));
         }
-        Ok(read)
+        self.must_decide_alone(&read).map(|()| read)
     }
 
-    fn stored(&self, is_meant: impl Fn(&Source) -> bool) -> impl Iterator<Item = (&Source, &Table)> {
+    pub(super) fn stored(&self, is_meant: impl Fn(&Source) -> bool) -> impl Iterator<Item = (&Source, &Table)> {
         self.sources
             .list
             .iter()
@@ -160,7 +171,7 @@ impl TableLoad<'_> {
         job: &mut Job<'a>,
         file: &Path,
         (stated, has_other_files): (&[Stated], bool),
-        surveyed: &mut Vec<Surveyed<'a>>,
+        (surveyed, read): (&mut Vec<Surveyed<'a>>, &mut ReadTables),
     ) -> Result<()> {
         let (options, roots, file_path) = (self.options, &self.changing.project.roots, self.tree.path_of(file));
         let stored = Vec::from_iter(self.stored(|source| source.file() == file_path));
@@ -217,7 +228,23 @@ impl TableLoad<'_> {
                 (None, Some(table)) => table.predicate.clone(),
                 (None, None) => names::name_of_table(file, &grid, is_picked, count == 1),
             };
-            let (job, part) = (job.labelled(self.sources.label(&path).to_owned()), grid.part.clone());
+            let (mut job, part) = (job.labelled(self.sources.label(&path).to_owned()), grid.part.clone());
+            if settings.decides.is_some() {
+                let earlier = own.map_or(&[][..], |table| &table.columns);
+                match sheet::read(&mut job, &grid, &settings, (stated, earlier))? {
+                    Ok(rules) => {
+                        read.warnings.extend(job.warnings);
+                        read.add_rules((path, part), predicate, settings, &rules);
+                        continue;
+                    }
+                    Err(error) if own.is_some_and(|table| table.settings.deciding.is_some()) => return Err(error),
+                    Err(error) => (read.lacks_outputs, settings.decides, settings.hit) = (Some(error), None, None),
+                }
+            } else if options.settings.hit.is_some() && count == 1 && !has_other_files {
+                return Err(Error::invalid(
+                    "`hit` is for a decision table, so name its output columns with `decides`.",
+                ));
+            }
             let is_for_several = (count > 1 || has_other_files) && options.predicate.is_none();
             let request = Request { stated, is_for_several, file_column: None };
             let table = self.survey(job, grid, (path, predicate, settings), request, surveyed);
@@ -255,7 +282,8 @@ impl TableLoad<'_> {
     fn earlier(&self, path: &str, predicate: &str, before: &[Surveyed]) -> Vec<Earlier> {
         let earlier =
             |other: &str, columns, standing| Earlier { label: self.sources.label(other).to_owned(), columns, standing };
-        let stored = self.stored(|_| true).filter(|(_, table)| table.predicate == predicate).map(|(source, table)| {
+        let is_meant = |table: &Table| table.predicate == predicate && table.settings.deciding.is_none();
+        let stored = self.stored(|_| true).filter(|(_, table)| is_meant(table)).map(|(source, table)| {
             let standing = match () {
                 () if source.path == path => Standing::Own,
                 () if (self.replaces)(source) => Standing::Replaced,

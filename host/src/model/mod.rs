@@ -3,6 +3,7 @@
 mod answer;
 mod clause;
 mod column;
+mod deciding;
 mod decimals;
 mod error;
 mod hint;
@@ -19,6 +20,7 @@ pub mod words;
 pub use answer::{Answer, Problem, Truth, Violation};
 pub use clause::{Fingerprints, Group, NewClause};
 pub use column::{Column, ColumnType, NamedColumn, Spelling};
+pub use deciding::{Deciding, Hit, UsedTable};
 pub use decimals::Decimals;
 pub use error::{Code, Error, ErrorKind, Partial, Result};
 pub use hint::{Hint, first_hints};

@@ -16,6 +16,7 @@ pub struct Query {
     pub(crate) program_file: Option<ProgramFile>,
     pub(crate) without: Option<String>,
     pub(crate) at: Option<String>,
+    pub(crate) now: Option<String>,
     pub(crate) values: Values,
     pub(crate) limit: Option<u64>,
     pub(crate) timeout: Option<Duration>,
@@ -50,6 +51,12 @@ impl Query {
     /// Asks as of a revision or a snapshot.
     pub fn at(mut self, revision_or_snapshot: impl ToString) -> Self {
         self.at = Some(revision_or_snapshot.to_string());
+        self
+    }
+
+    /// What `today/1` and `now/1` are to say, such as `2026-03-31 09:00:00`, in UTC.
+    pub fn now(mut self, moment: impl Into<String>) -> Self {
+        self.now = Some(moment.into());
         self
     }
 

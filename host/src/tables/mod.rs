@@ -1,5 +1,6 @@
 //! Tables: reading and typing them, serving their rows to the guest, and writing answers as one.
 
+pub mod decisions;
 mod encoding;
 pub mod reading;
 mod saving;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::asking::Workspace;
 use crate::guest::Shape;
 use crate::ingest::{Changing, TableOptions};
-use crate::model::{Column, Result, Settings, Totals, paths};
+use crate::model::{Column, Hit, Result, Settings, Totals, paths};
 use crate::project::Moment;
 use crate::store::Table;
 use crate::writing::too_large;
@@ -25,6 +25,8 @@ pub struct Load {
     pub separator: Option<String>,
     pub encoding: Option<String>,
     pub file_column: Option<String>,
+    pub decides: Option<String>,
+    pub hit: Option<Hit>,
     pub keep_going: bool,
 }
 
@@ -35,9 +37,20 @@ impl Load {
     }
 
     fn table_options<'a>(&'a self, shapes: &'a [Shape]) -> TableOptions<'a> {
-        let Self { header, header_rows, lines, totals, separator, encoding, file_column, .. } = self.clone();
-        let settings =
-            Settings { header, header_rows, lines, totals, separator, encoding, file_column, ..Settings::default() };
+        let Self { header, header_rows, lines, totals, separator, encoding, file_column, decides, hit, .. } =
+            self.clone();
+        let settings = Settings {
+            header,
+            header_rows,
+            lines,
+            totals,
+            separator,
+            encoding,
+            file_column,
+            decides,
+            hit,
+            ..Settings::default()
+        };
         let [predicate, table, columns] = [&self.predicate, &self.table, &self.columns].map(Option::as_deref);
         TableOptions { predicate, table, columns, settings, shapes }
     }

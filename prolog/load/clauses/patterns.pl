@@ -39,6 +39,7 @@ its file, and the store keeps the pattern as a change that is laid over that fil
 :- use_module('../../memory/aliases', [written_name/2]).
 :- use_module('../../base/reader', [read_named_terms/4]).
 :- use_module('../../memory/tables/cells', [equal_number/2]).
+:- use_module('../../memory/tables/decisions', [is_decision_file/1]).
 :- use_module('../../memory/tables/forgetting', [forgotten_rows/4, is_table_file/1]).
 :- use_module('../../analyse/rows', [as_written/2, row_pattern/3]).
 :- use_module(schema, [clause_text/3]).
@@ -242,7 +243,11 @@ is_known(Module, Indicator) :-
     once(( own_predicate(Module, Indicator) ; emptied_predicate(Module, Indicator) )).
 
 must_be_stored(File, Line, Module, Term) :-
-    (   is_stored_file(File)
+    (   is_decision_file(File)
+    ->  place_text(File, Line, Place),
+        refuse(permission, "That is part of the decision table at ~w. Edit the file and load it again, or forget it as a `source`. \c
+                            Nothing was changed.", [Place])
+    ;   is_stored_file(File)
     ->  true
     ;   brief_text(Module, Term, Text),
         place_text(File, Line, Place),

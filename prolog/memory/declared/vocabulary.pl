@@ -1,4 +1,4 @@
-/** <module> The declarations askable/1, askable/2, changeable/1, says/2 and says/3
+/** <module> The declarations askable/1, askable/2, changeable/1, says/2, says/3 and effective/1
 
 The *mode* of an argument is `key` for `+`, answer(Allowed) for `-`, or `other`. Allowed is `any`, a list or between/2.
 */
@@ -24,6 +24,7 @@ The *mode* of an argument is `key` for `+`, answer(Allowed) for `-`, or `other`.
 :- use_module('../../base/messages', [brief_text/3]).
 :- use_module('../../base/notation', [as_literal/2]).
 :- use_module('../predicates', [defining_module/3, memory_predicate/3]).
+:- use_module(effective, [declare_effective/2]).
 :- use_module('../tables/types', [has_type/2]).
 
 :- meta_predicate
@@ -38,7 +39,7 @@ The *mode* of an argument is `key` for `+`, answer(Allowed) for `-`, or `other`.
 is_decision_declaration(Directive) :-
     compound(Directive),
     compound_name_arity(Directive, Name, Arity),
-    memberchk(Name/Arity, [askable/1, askable/2, changeable/1, says/2, says/3]).
+    memberchk(Name/Arity, [askable/1, askable/2, changeable/1, says/2, says/3, effective/1]).
 
 %!  name_placeholders(+Module, ?Term, +Names) is det.
 %   The store keeps no names of variables. So where Term is a `says` directive, its variable P becomes '{P}'.
@@ -89,6 +90,9 @@ declared(changeable(Subject), _, Home, Indicator) =>
     ->  assertz(changeable(Name, Arity, Home))
     ;   refuse(invalid_argument, "Name the predicate and its number of arguments, as in changeable(income/2).", [])
     ).
+declared(effective(Dating), _, Home, _) =>
+    declare_effective(Home, Dating),
+    fail.
 declared(Says, _, Home, _) =>
     Says =.. [says, Named|Texts],
     findall(Part, ( sub_term(Part, Named), is_placeholder(Part) ), Found),

@@ -11,10 +11,11 @@ exact, its own rules get an error for those. Libraries keep the built-ins as the
             disorder_text/2,            % +Disorder, -Text
             date_text/2                 % +Term, -Date
           ]).
-:- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(pcre), [re_match/2]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
 :- use_module('../../engine/interception', [intercept_as/5]).
+:- use_module('../../library/days', [date_moment/2]).
 :- use_module('../memories', [loading/2, module_home/2]).
 :- use_module(missing, [column/1, has_cell/2, is_marker/1, is_missing_cell/1, missing/1]).
 :- use_module('../predicates', [as_system/1]).
@@ -23,7 +24,6 @@ exact, its own rules get an error for those. Libraries keep the built-ins as the
 :- set_prolog_flag(optimise, true).
 
 :- dynamic
-    month_and_day/1,                    % Such as '03-31'
     is_no_text_cell/1.                  % A value that has been looked for
 
 %!  guard_order is det.
@@ -107,13 +107,8 @@ term_kind(Term, Kind) :-
     ).
 
 is_in_calendar(Date) :-
-    sub_atom(Date, 5, 5, _, MonthAndDay),
-    month_and_day(MonthAndDay),
-    forall(( MonthAndDay == '02-29', sub_atom(Date, 0, 4, _, Digits), atom_number(Digits, Year) ),
-           ( Year mod 4 =:= 0, ( Year mod 100 =\= 0 ; Year mod 400 =:= 0 ) )).
-
-:- forall(( nth1(Month, [31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31], Days), between(1, Days, Day) ),
-          ( format(atom(Text), "~|~`0t~d~2+-~|~`0t~d~2+", [Month, Day]), assertz(month_and_day(Text)) )).
+    sub_atom(Date, 0, 10, _, Day),
+    date_moment(Day, _).
 
 is_digit_at(Position, Atom) :-
     string_code(Position, Atom, Code),
@@ -188,6 +183,18 @@ disorder_text(not_a_date(Date, Other), Text) :-
     ;   format(string(Shown), "~W", [Other, [quoted(true), max_depth(8)]])
     ),
     format(string(Text), "The date ~q cannot be ordered against ~w, which is not a date. ~w", [Date, Shown, Advice]).
+disorder_text(no_date(Term), Text) :-
+    (   atom(Term),
+        text_column_with(Term, _)
+    ->  disorder_text(unordered_date(Term), Text)
+    ;   atom(Term),
+        re_match("^\\d{4}-\\d\\d-\\d\\d( \\d\\d:\\d\\d(:\\d\\d)?)?$", Term)
+    ->  format(string(Text), "The calendar has no ~q.", [Term])
+    ;   correction(Term, Advice),
+        format(string(Text), "~W is not a date. ~w", [Term, [quoted(true), max_depth(8)], Advice])
+    ).
+disorder_text(calendar(Format, Arguments), Text) :-
+    format(string(Text), Format, Arguments).
 disorder_text(unordered_time(One, Other), Text) :-
     (   member(Time, [One, Other]),
         \+ re_match("^\\d{3}|^\\d\\d:.*\\d$", Time),

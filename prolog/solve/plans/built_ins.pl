@@ -21,6 +21,7 @@ is_pure_built_in(Goal) :-
     ;   memberchk(Name/Arity,
                   [ (=)/2, dif/2, compare/3, number/1, integer/1, float/1, rational/1, atom/1, string/1, atomic/1, is_list/1,
                     nonvar/1, missing/1, succ/2, plus/3, between/3, rounded/3, rounded/4, parse_time/2, parse_time/3,
+                    date_plus/3, date_difference/3, weekday/2, date_parts/4, time_parts/4, local_time/3, bracketed/3,
                     atom_length/2, atom_concat/3, sub_atom/5, sub_atom_icasechk/3, upcase_atom/2, downcase_atom/2,
                     atom_number/2, atom_string/2, atom_chars/2, atom_codes/2, atomic_list_concat/2, atomic_list_concat/3,
                     string_concat/3, string_length/2, string_lower/2, string_upper/2, sub_string/5, split_string/4,

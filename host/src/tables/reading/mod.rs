@@ -18,6 +18,7 @@ pub(super) mod typing;
 
 pub use conversion::Conversion;
 pub use formats::{Format, Parts, TABLE_FILES};
+pub use frame::Lines;
 pub use grid::Grid;
 pub use job::Job;
 pub use layout::{Argument, Earlier, Request, Standing, agree, arrange};

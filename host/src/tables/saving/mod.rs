@@ -1,5 +1,6 @@
 //! Writing a goal's answers as a table: a row for each answer, and a column for each variable.
 
+mod columns;
 mod parquet;
 mod text;
 mod workbook;
@@ -33,7 +34,7 @@ impl AnswerFormat {
         Ok(match self {
             Self::Csv => Box::new(text::Csv::new(names, out)?),
             Self::JsonLines => Box::new(text::JsonLines::new(names, out)),
-            Self::Workbook => Box::new(workbook::Workbook::new(names, out)?),
+            Self::Workbook => Box::new(workbook::Workbook::new(names, out)),
             Self::Parquet => Box::new(parquet::Parquet::new(names, out)),
         })
     }

@@ -1,154 +1,57 @@
-//! Answers as a Parquet file. A column's type depends on all its values, so the rows wait until the last.
+//! Answers as a Parquet file.
 
 use std::io::Write;
 use std::sync::Arc;
 
-use bytes::Bytes;
-use parquet::basic::{Compression, LogicalType, Repetition, Type as Physical};
-use parquet::data_type::{BoolType, ByteArrayType, DataType, DoubleType, Int64Type};
+use parquet::basic::{Compression, LogicalType, Repetition, TimeUnit, Type as Physical};
+use parquet::data_type::{BoolType, ByteArrayType, DataType, DoubleType, Int32Type, Int64Type};
 use parquet::errors::ParquetError;
 use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::Type;
 
+use super::columns::{Columns, PRECISION, Stored, moment_in};
 use super::{AnswerWriter, Typed, number_text, unwritten};
 use crate::guest::Cell;
-use crate::model::{EXACT_IN_FLOAT, POWERS_OF_TEN, Result, Value};
-use crate::sandbox::Spill;
-use crate::store::{Chunk, Segment, SegmentWriter};
-
-const ROWS_IN_A_GROUP: u32 = 100_000;
-const GROUP_BYTES: usize = 32 << 20;
-const ON_HEAP: usize = 16 << 20;
-/// Of a decimal that is stored in 64 bits.
-const PRECISION: u8 = 18;
-
-/// What a column's values have been.
-#[derive(Clone, Copy, Default)]
-struct Seen {
-    booleans: bool,
-    texts: bool,
-    floats: bool,
-    /// Of the exact numbers: the largest whole part, and the most places.
-    exact: Option<(u64, u8)>,
-    /// One that is no decimal of 64 bits, such as 1r3.
-    fractions: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Stored {
-    Boolean,
-    /// With its places.
-    Exact(u8),
-    Float,
-    Text,
-}
-
-impl Seen {
-    fn note(&mut self, cell: Cell) {
-        let (whole, places) = match Typed::of(cell) {
-            Typed::Empty | Typed::Text("") => return,
-            Typed::Boolean(_) => return self.booleans = true,
-            Typed::Number(Value::Float(_)) => return self.floats = true,
-            Typed::Number(Value::Big(text)) if text.contains('r') => return self.fractions = true,
-            Typed::Number(Value::Integer(number)) => (number, 0),
-            Typed::Number(Value::Decimal { units, scale }) => (units / POWERS_OF_TEN[usize::from(scale)], scale),
-            _ => return self.texts = true,
-        };
-        let (largest, most_places) = self.exact.unwrap_or_default();
-        self.exact = Some((largest.max(whole.unsigned_abs()), most_places.max(places)));
-    }
-
-    /// Text, where no other type holds all the values.
-    fn stored(self) -> Stored {
-        let (largest, places) = self.exact.unwrap_or_default();
-        let has_numbers = self.floats || self.fractions || self.exact.is_some();
-        match () {
-            () if self.texts || self.booleans == has_numbers => Stored::Text,
-            () if self.booleans => Stored::Boolean,
-            () if self.floats || self.fractions => {
-                if largest < EXACT_IN_FLOAT {
-                    Stored::Float
-                } else {
-                    Stored::Text
-                }
-            }
-            () if places == 0 || largest < POWERS_OF_TEN[usize::from(PRECISION - places)] as u64 => {
-                Stored::Exact(places)
-            }
-            () => Stored::Text,
-        }
-    }
-}
+use crate::model::{POWERS_OF_TEN, Result, Value};
+use crate::store::Segment;
 
 pub struct Parquet<'a> {
     names: Vec<String>,
-    seen: Vec<Seen>,
-    segments: Vec<SegmentWriter>,
-    /// The rows and the bytes of text in `segments`.
-    waiting: (u32, usize),
-    groups: Vec<(u32, Bytes)>,
-    spill: Spill,
+    columns: Columns,
     out: &'a mut (dyn Write + Send),
 }
 
 impl<'a> Parquet<'a> {
     pub fn new(names: &[String], out: &'a mut (dyn Write + Send)) -> Self {
-        let (seen, segments) = names.iter().map(|_| <(Seen, SegmentWriter)>::default()).unzip();
-        Self {
-            names: names.to_vec(),
-            seen,
-            segments,
-            waiting: (0, 0),
-            groups: Vec::new(),
-            spill: Spill::after(ON_HEAP),
-            out,
-        }
-    }
-
-    fn end_group(&mut self) -> Result<()> {
-        let segments = self.segments.iter_mut().map(std::mem::take).collect();
-        self.groups.push((std::mem::take(&mut self.waiting).0, self.spill.keep(Chunk::write(segments))?));
-        Ok(())
+        Self { names: names.to_vec(), columns: Columns::new(names.len()), out }
     }
 }
 
 impl AnswerWriter for Parquet<'_> {
     fn write(&mut self, row: &[Cell]) -> Result<()> {
-        for ((seen, segment), &cell) in self.seen.iter_mut().zip(&mut self.segments).zip(row) {
-            seen.note(cell);
-            let value = match cell {
-                Cell::Value(value) => value,
-                Cell::String(text) => Value::Nested(text),
-                _ => Value::Text("null"),
-            };
-            self.waiting.1 += if let Value::Text(text) | Value::Nested(text) = value { text.len() } else { 8 };
-            segment.push(value);
-        }
-        self.waiting.0 += 1;
-        if self.waiting.0 == ROWS_IN_A_GROUP || self.waiting.1 > GROUP_BYTES { self.end_group() } else { Ok(()) }
+        self.columns.add(row)
     }
 
-    fn finish(mut self: Box<Self>) -> Result<()> {
-        self.end_group()?;
-        let kinds = Vec::from_iter(self.seen.iter().map(|seen| seen.stored()));
-        let fields = self.names.iter().zip(&kinds).map(|(name, kind)| field(name, *kind).map(Arc::new));
+    fn finish(self: Box<Self>) -> Result<()> {
+        let Self { names, columns, out } = *self;
+        let kinds = Vec::from_iter(columns.seen.iter().map(|seen| seen.stored()));
+        let fields = names.iter().zip(&kinds).map(|(name, kind)| field(name, *kind).map(Arc::new));
         let schema = fields
             .collect::<Result<_, _>>()
             .and_then(|fields| Type::group_type_builder("answers").with_fields(fields).build());
         let properties = Arc::new(WriterProperties::builder().set_compression(Compression::SNAPPY).build());
-        let (out, groups) = (&mut self.out, &self.groups);
         let mut file = schema
             .and_then(|schema| SerializedFileWriter::new(out, Arc::new(schema), properties))
             .map_err(unwritten)?;
-        for (rows, bytes) in groups.iter().filter(|(rows, _)| *rows > 0).cloned() {
+        columns.each_group(|segments, rows| {
             let mut group = file.next_row_group().map_err(unwritten)?;
-            for (segment, kind) in Chunk(bytes).segments(kinds.len(), rows)?.iter().zip(&kinds) {
+            for (segment, kind) in segments.iter().zip(&kinds) {
                 let column = group.next_column().map_err(unwritten)?.expect("the schema has this column");
                 write_column(column, *kind, segment, rows).map_err(unwritten)?;
             }
-            group.close().map_err(unwritten)?;
-        }
+            group.close().map(drop).map_err(unwritten)
+        })?;
         file.close().map(drop).map_err(unwritten)
     }
 }
@@ -159,6 +62,8 @@ fn field(name: &str, kind: Stored) -> Result<Type, ParquetError> {
         Stored::Boolean => of(Physical::BOOLEAN),
         Stored::Float => of(Physical::DOUBLE),
         Stored::Text => of(Physical::BYTE_ARRAY).with_logical_type(Some(LogicalType::String)),
+        Stored::Date => of(Physical::INT32).with_logical_type(Some(LogicalType::Date)),
+        Stored::Moment => of(Physical::INT64).with_logical_type(Some(LogicalType::timestamp(false, TimeUnit::MICROS))),
         Stored::Exact(0) => of(Physical::INT64),
         Stored::Exact(places) => {
             let decimal = LogicalType::decimal(places.into(), PRECISION.into());
@@ -187,7 +92,13 @@ fn write_column(
     }
     let cells = (0..rows as usize).map(|row| Typed::of(Cell::Value(segment.value(row))));
     let number = |cell| if let Typed::Number(number) = cell { Some(number) } else { None };
+    let moment =
+        |cell| if let Typed::Text(text) = cell { moment_in(text).map(|moment| moment.and_utc()) } else { None };
     match kind {
+        Stored::Date => {
+            write::<Int32Type>(&mut column, cells.map(|cell| Some((moment(cell)?.timestamp() / 86_400) as i32)))
+        }
+        Stored::Moment => write::<Int64Type>(&mut column, cells.map(|cell| Some(moment(cell)?.timestamp_micros()))),
         Stored::Boolean => write::<BoolType>(
             &mut column,
             cells.map(|cell| if let Typed::Boolean(truth) = cell { Some(truth) } else { None }),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::query::bindings;
-use super::{addressed, question, what_if};
+use super::{addressed, now, question, what_if};
 use crate::guest::{Decision, Edits, Outcome, Remark};
 use crate::model::Error;
 use crate::tools::{Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
@@ -15,7 +15,7 @@ pub fn tool() -> Tool {
         every reason in words, and the smallest changes.";
     let answers =
         Parameter::new("answers", Kind::Texts, "For this call only: a question's goal, its answer, and so on");
-    let parameters = [goal].into_iter().chain(what_if()).chain([answers.on_command_line(OnCommandLine::Absent)]);
+    let parameters = [goal].into_iter().chain(what_if()).chain([now(), answers.on_command_line(OnCommandLine::Absent)]);
     Tool::new("decide", Effect::Reads, description, parameters, |call, arguments| {
         let answers = arguments.texts("answers");
         let (pairs, []) = answers.as_chunks() else {
@@ -64,6 +64,12 @@ fn printed(decision: &Decision) -> String {
         lines.extend(scenarios.no.iter().map(|edits| format!("No if {}.", edits.words)));
     }
     lines.extend(decision.changes.iter().map(|edits| format!("It would be yes if {}.", edits.words)));
+    lines.extend(
+        decision
+            .now
+            .iter()
+            .map(|now| format!("It read the clock at {now} UTC. With that as `now`, you get the same again.")),
+    );
     lines.extend(decision.gathered.iter().map(gathered));
     lines.join("\n")
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::query::{ended_line, exit_code};
-use super::{addressed, memory, program, question, what_if};
+use super::{addressed, memory, now, program, question, what_if};
 use crate::tools::{Effect, Kind, Parameter, Reply, Tool};
 use crate::workspace::{Checked, Explain, Format};
 
@@ -14,7 +14,7 @@ pub fn explain() -> Tool {
         Parameter::new("format", Kind::OneOf(&["text", "words", "json", "mermaid"]), "Default: text"),
         Parameter::text("open", "A folded step's reference: shows that step of the same call"),
     ];
-    let parameters = [goal].into_iter().chain(what_if()).chain(layout);
+    let parameters = [goal].into_iter().chain(what_if()).chain([now()]).chain(layout);
     let description = "Say why a goal is true, with a proof down to facts and their sources, or why not, \
         with the goal that failed and the nearest facts.";
     Tool::new("explain", Effect::Reads, description, parameters, |call, arguments| {

@@ -42,7 +42,7 @@ pub fn tools() -> Vec<Tool> {
 }
 
 pub fn memory() -> Parameter {
-    Parameter::text("memory", "A memory other than default")
+    Parameter::text("memory", "If not default")
 }
 
 pub fn addressed(call: &Call, arguments: &Arguments) -> Workspace {
@@ -53,11 +53,11 @@ pub fn addressed(call: &Call, arguments: &Arguments) -> Workspace {
 }
 
 fn program() -> Parameter {
-    Parameter::text("program", "Prolog text added for this call only").on_command_line(OnCommandLine::File)
+    Parameter::text("program", "Prolog text for this call only").on_command_line(OnCommandLine::File)
 }
 
 fn without() -> Parameter {
-    Parameter::text("without", "Clause patterns hidden for this call only")
+    Parameter::text("without", "Patterns to hide for this call")
 }
 
 fn timeout() -> Parameter {
@@ -66,7 +66,7 @@ fn timeout() -> Parameter {
 
 /// What `query` and `explain` both take after the goal.
 fn what_if() -> [Parameter; 5] {
-    [program(), without(), Parameter::text("at", "Ask as of this revision or snapshot"), memory(), timeout()]
+    [program(), without(), Parameter::text("at", "As of a revision or snapshot"), memory(), timeout()]
 }
 
 pub fn question(call: &Call, arguments: &Arguments) -> Query {
@@ -80,11 +80,16 @@ pub fn question(call: &Call, arguments: &Arguments) -> Query {
         }),
         without: arguments.owned("without"),
         at: arguments.owned("at"),
+        now: arguments.owned("now"),
         timeout: arguments.count("timeout_ms").map(Duration::from_millis),
         ..Query::default()
     }
 }
 
+fn now() -> Parameter {
+    Parameter::text("now", "Sets the clock: 2026-03-31 09:00")
+}
+
 fn cursor() -> Parameter {
-    Parameter::text("cursor", "From a reply with more; send it alone to go on")
+    Parameter::text("cursor", "From a reply; send it alone")
 }

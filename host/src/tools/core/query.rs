@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{addressed, cursor, question, what_if};
+use super::{addressed, cursor, now, question, what_if};
 use crate::guest::{Dialect, Values};
 use crate::model::{Answer, Error, Result, Truth};
 use crate::tools::{Arguments, Call, Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
@@ -15,7 +15,7 @@ pub fn tool() -> Tool {
         Parameter::new("values", Kind::OneOf(&["text", "json"]), "Values as Prolog text (default) or JSON"),
         cursor().on_command_line(OnCommandLine::Absent),
     ];
-    let parameters = [goal.positional().optional()].into_iter().chain(what_if()).chain(paging);
+    let parameters = [goal.positional().optional()].into_iter().chain(what_if()).chain([now()]).chain(paging);
     let description = "Run a goal in SWI-Prolog and get its answers. Status false means no proof \
         exists; mistakes and limits are errors. Changes nothing: asserts end with the call.";
     Tool::new("query", Effect::Reads, description, parameters, run)

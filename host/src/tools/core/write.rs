@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::query::ended_line;
 use super::{addressed, memory};
-use crate::model::{Error, Result, Totals};
+use crate::model::{Error, Hit, Result, Totals};
 use crate::tools::{Arguments, Call, Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
 use crate::workspace::{Forget, Load, Remember, Terms, Workspace, Written};
 
@@ -12,7 +12,7 @@ use crate::workspace::{Forget, Load, Remember, Terms, Workspace, Written};
 fn terms() -> [Parameter; 3] {
     [
         Parameter::text("only_if", "Write only if this goal holds"),
-        Parameter::new("dry_run", Kind::Boolean, "Reply, but change nothing").on_command_line(OnCommandLine::Switch),
+        Parameter::new("dry_run", Kind::Boolean, "Change nothing").on_command_line(OnCommandLine::Switch),
         memory(),
     ]
 }
@@ -99,7 +99,7 @@ pub fn forget() -> Tool {
 
 pub fn load() -> Tool {
     let parameters = [
-        Parameter::text("path", "A file, folder or glob: Prolog, CSV, JSON, xlsx, xls, ods, Parquet or SQLite")
+        Parameter::text("path", "A file, folder or glob: Prolog, CSV, JSON, xlsx, xls, ods, Parquet, SQLite or DMN")
             .positional(),
         Parameter::text("predicate", "Name for a table's facts (default: the file's)"),
         Parameter::text("table", "Which sheet, SQLite table or JSON key; * for all"),
@@ -114,6 +114,8 @@ pub fn load() -> Tool {
         Parameter::text("separator", "Such as ; or tab"),
         Parameter::text("encoding", "Such as windows-1252 (default utf-8)"),
         Parameter::text("file_column", "Name for a column with each row's file"),
+        Parameter::text("decides", "Output columns. The rows are then rules, with tests such as >= 18"),
+        Parameter::new("hit", Kind::OneOf(&Hit::WORDS), "Which rules count; default unique"),
         Parameter::new("keep_going", Kind::Boolean, "Even if a directive fails"),
     ];
     let description = "Store Prolog files, or tables as one fact per row. \
@@ -131,6 +133,8 @@ pub fn load() -> Tool {
             separator: arguments.owned("separator"),
             encoding: arguments.owned("encoding"),
             file_column: arguments.owned("file_column"),
+            decides: arguments.owned("decides"),
+            hit: arguments.text("hit").and_then(Hit::named),
             keep_going: arguments.flag("keep_going") == Some(true),
         };
         write(call, arguments, &["added", "removed"], |workspace| workspace.load_with(&load))

@@ -14,6 +14,8 @@ mod workbook;
 use std::io::Read;
 use std::path::Path;
 
+pub use text::{line_breaks, read as read_text};
+
 use super::grid::Grid;
 use super::job::Job;
 use super::names::snake_case;
@@ -22,6 +24,7 @@ use crate::model::{Error, ErrorKind, Result, Settings};
 /// The extensions. Those of text may have `.gz` after them.
 pub const TABLE_FILES: &[&str] = &[
     "csv", "tsv", "json", "jsonl", "ndjson", "xlsx", "xlsm", "xls", "ods", "parquet", "db", "sqlite", "sqlite3", "gz",
+    "dmn",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +36,7 @@ pub enum Format {
     Workbook,
     Parquet,
     Sqlite,
+    Dmn,
 }
 
 impl Format {
@@ -47,6 +51,7 @@ impl Format {
             "jsonl" | "ndjson" => Self::JsonLines,
             _ if plain.is_some() => return None,
             "xlsx" | "xlsm" | "xls" | "ods" => Self::Workbook,
+            "dmn" => Self::Dmn,
             "parquet" => Self::Parquet,
             "db" | "sqlite" | "sqlite3" => Self::Sqlite,
             _ => return None,

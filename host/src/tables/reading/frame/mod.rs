@@ -10,8 +10,7 @@ mod totals;
 use std::collections::HashMap;
 
 use header::MOST_HEADER_ROWS;
-use lines::Lines;
-pub use lines::sentence_about;
+pub use lines::{Lines, sentence_about};
 use shape::Shape;
 pub use strays::Strays;
 pub use titles::is_prose;
