@@ -26,6 +26,7 @@ mod memories;
 mod model;
 mod plans;
 mod plunit;
+mod policies;
 mod protocol;
 mod remembering;
 mod rewrites;

@@ -1,10 +1,13 @@
-% A travel expenses policy. Load it with claim.xlsx and employee.csv, and ask: hornbox decide 'payable(c2)'.
+% A travel expenses policy. docs/decide.md shows how to load it with its tables, and ask: hornbox decide 'payable(c2)'.
 
 :- key(claim(id)).
 :- askable(claim{id: +, amount: -between(0.0, 100000.0), units: -between(1, 1000)}).
 :- askable((has_receipt(+), on_sick_leave(+), approved(+), conference_hotel(+), with_client(+), had_public_transport(+))).
 :- askable((heavy_luggage(+), flight_class(+, -[economy, premium, business]), flight_hours(+, -between(1, 24)))).
 :- changeable((approved/1, has_receipt/1, flight_class/2)).
+:- columns(mileage_rate(since:date, rate:decimal)).
+:- key(mileage_rate(since)).
+:- effective(mileage_rate(since)).
 
 :- says(payable(C), "claim {C} is paid", "claim {C} is not paid").
 :- says(by_staff(C), "claim {C} is from a member of staff", "claim {C} is not from a member of staff").
@@ -19,93 +22,58 @@
 :- says(with_client(C), "a client was at the meal of claim {C}", "no client was at the meal of claim {C}").
 :- says(had_public_transport(C), "public transport ran for the trip of claim {C}", "no public transport ran for the trip of claim {C}").
 :- says(heavy_luggage(C), "the trip of claim {C} was with heavy luggage", "the trip of claim {C} was without heavy luggage").
-:- says(delay(C, Days), "claim {C} came after {Days} days").
-:- says(amount(C, Amount), "claim {C} is for £{Amount}").
-:- says(units(C, Units), "claim {C} covers {Units} nights, heads or miles").
-:- says(night_cap(C, Cap), "a night of claim {C} may cost £{Cap}").
+:- says(cost(C, Amount, Units), "claim {C} is for £{Amount}, over {Units} nights, heads, trips or miles").
+:- says(cap(_, Cap), "the limit for each is £{Cap}").
 
-% 1. A claim is paid if it meets all of sections 2 to 9.
+% 1. A claim is paid if it meets all of sections 2 to 8.
 payable(C) :- by_staff(C), in_time(C), documented(C), within_policy(C), \+ excluded(C), authorised(C).
 
 % 1.1 Only those who were employed on the day of the expense may claim.
 by_staff(C) :- claim{id: C, employee: E, day: Day}, employee{name: E, joined: Joined}, Joined @=< Day.
 
-% 2.1 Submit within 60 days.
-in_time(C) :- delay(C, Days), Days =< 60.
-% 2.2 After sick leave, submit within 120 days.
-in_time(C) :- claim{id: C, employee: E}, on_sick_leave(E), delay(C, Days), Days =< 120.
+% 2.1 Submit within two months.
+in_time(C) :- submitted_within(C, months(2)).
+% 2.2 After sick leave, submit within four months.
+in_time(C) :- claim{id: C, employee: E}, on_sick_leave(E), submitted_within(C, months(4)).
 
 % 3.1 Keep the receipt.
 documented(C) :- has_receipt(C).
-% 3.2 No receipt is needed up to £10.
-documented(C) :- amount(C, Amount), Amount =< 10.
-% 3.3 Mileage needs no receipt.
-documented(C) :- kind(C, mileage).
+% 3.2 No receipt is needed up to £10, or for mileage.
+documented(C) :- claim{id: C, kind: Kind, amount: Amount}, ( Kind == mileage ; Amount =< 10 ).
 
-% 4.1 A hotel may cost up to the cap of its city for each night.
-within_policy(C) :- kind(C, hotel), amount(C, Amount), units(C, Nights), night_cap(C, Cap), Amount =< Cap * Nights.
-% 4.2 A conference's own hotel may cost up to £250 a night.
-within_policy(C) :- kind(C, hotel), conference_hotel(C), amount(C, Amount), units(C, Nights), Amount =< 250 * Nights.
-% 5.1 A meal may cost £35 a head.
-within_policy(C) :- kind(C, meal), amount(C, Amount), units(C, Heads), Amount =< 35 * Heads.
-% 5.2 With a client, a meal may cost £70 a head.
-within_policy(C) :- kind(C, meal), with_client(C), amount(C, Amount), units(C, Heads), Amount =< 70 * Heads.
-% 6.1 A taxi may cost up to £60, where it is needed.
-within_policy(C) :- kind(C, taxi), needs_taxi(C), amount(C, Amount), Amount =< 60.
-% 7.1 A flight is in the class that its length allows.
-within_policy(C) :- kind(C, flight), flight_class(C, Class), allowed_class(C, Class).
-% 7.5 A train may cost up to £300.
-within_policy(C) :- kind(C, train), amount(C, Amount), Amount =< 300.
-% 7.6 A car of your own is paid at 45p a mile.
-within_policy(C) :- kind(C, mileage), amount(C, Amount), units(C, Miles), Amount =< 0.45 * Miles.
+% 4. An expense may cost up to its limit for each night, head, trip or mile.
+within_policy(C) :- cost(C, Amount, Units), cap(C, Cap), Amount =< Cap * Units.
+% 4.1 A conference's own hotel may cost up to £250 a night.
+within_policy(C) :- claim{id: C, kind: hotel}, conference_hotel(C), cost(C, Amount, Nights), Amount =< 250 * Nights.
+% 4.2 With a client, a meal may cost £70 a head.
+within_policy(C) :- claim{id: C, kind: meal}, with_client(C), cost(C, Amount, Heads), Amount =< 70 * Heads.
+% 5. A flight is in a class that its length and the traveller's grade allow.
+within_policy(C) :-
+    claim{id: C, kind: flight, employee: E}, employee{name: E, grade: Grade},
+    flight_class(C, Class), flight_hours(C, Hours), class(Grade, Hours, Class).
 
-night_cap(C, Cap) :- claim{id: C, city: City}, city_cap(City, Cap).
+cap(C, Cap) :- claim{id: C, kind: Kind, city: City}, \+ memberchk(Kind, [flight, mileage]), limit(Kind, City, Cap).
+% A car of your own is paid at the rate of the day.
+cap(C, Rate) :- claim{id: C, kind: mileage, day: Day}, in_force(Day, mileage_rate{rate: Rate}).
 
-city_cap(City, 200) :- expensive(City).
-city_cap(City, 130) :- \+ expensive(City).
+mileage_rate('2011-04-06', 0.45).
+mileage_rate('2026-04-06', 0.55).
 
-expensive(london).
-expensive(paris).
-expensive(zurich).
+% 6. No taxi is paid where public transport runs, unless you have heavy luggage.
+excluded(C) :- claim{id: C, kind: taxi}, had_public_transport(C), \+ heavy_luggage(C).
+% 7.1 Fines are never paid.
+excluded(C) :- claim{id: C, kind: fine}.
+% 7.2 No hotel is paid in your home city.
+excluded(C) :- claim{id: C, kind: hotel, employee: E, city: City}, employee{name: E, home: City}.
+% 7.3 Nothing is paid before it has been spent.
+excluded(C) :- claim{id: C, day: Day, submitted: Submitted}, Submitted @< Day.
 
-% 6.2 A taxi is needed where no public transport runs.
-needs_taxi(C) :- \+ had_public_transport(C).
-% 6.3 A taxi is needed with heavy luggage.
-needs_taxi(C) :- heavy_luggage(C).
+% 8. Above £1,000, a director must approve a claim.
+authorised(C) :- claim{id: C, amount: Amount}, ( Amount =< 1000 ; approved(C) ).
 
-allowed_class(_, economy).
-% 7.2 Premium class is allowed from 6 hours.
-allowed_class(C, premium) :- flight_hours(C, Hours), Hours >= 6.
-% 7.3 Business class is allowed from 10 hours.
-allowed_class(C, business) :- flight_hours(C, Hours), Hours >= 10.
-% 7.4 A director may fly business class from 6 hours.
-allowed_class(C, business) :- by_director(C), flight_hours(C, Hours), Hours >= 6.
+cost(C, Amount, Units) :- claim{id: C, amount: Amount, units: Units}.
 
-% 8.1 Fines are never paid.
-excluded(C) :- kind(C, fine).
-% 8.2 No hotel is paid in your home city.
-excluded(C) :- kind(C, hotel), claim{id: C, employee: E, city: City}, employee{name: E, home: City}.
-% 8.3 Nothing is paid before it has been spent.
-excluded(C) :- delay(C, Days), Days < 0.
-
-% 9.1 Up to £1,000, a claim needs no approval.
-authorised(C) :- amount(C, Amount), Amount =< 1000.
-% 9.2 Above that, a director must approve it.
-authorised(C) :- approved(C).
-
-by_director(C) :- claim{id: C, employee: E}, employee{name: E, grade: director}.
-
-kind(C, Kind) :- claim{id: C, kind: Kind}.
-
-units(C, Units) :- claim{id: C, units: Units}.
-
-amount(C, Amount) :- claim{id: C, amount: Amount}.
-
-delay(C, Days) :-
-    claim{id: C, day: Day, submitted: Submitted},
-    parse_time(Day, Start),
-    parse_time(Submitted, End),
-    Days is round((End - Start) / 86400).
+submitted_within(C, Period) :- claim{id: C, day: Day, submitted: Submitted}, date_plus(Day, Period, Last), Submitted @=< Last.
 
 % What the office has noted so far.
 has_receipt(c1).

@@ -122,8 +122,19 @@ counted(Unit, Start, End, Expression), memberchk(Unit-Length, [days-1, weeks-7])
 counted(Unit, []+From, []+To, Count) =>
     whole_units(Unit, From, To, Count).
 counted(Unit, Start, End, Count) =>
-    function(counting(Unit, Start, End), Sum),
+    (   Start = []+From
+    ->  Definition = rising(whole_units(Unit, From), End)
+    ;   End = []+To
+    ->  multiple_of(-1, Start, Opposite),
+        Definition = rising(units_before(Unit, To), Opposite)
+    ;   Definition = counting(Unit, Start, End)
+    ),
+    function(Definition, Sum),
     number_term(Sum, Count).
+
+units_before(Unit, To, Opposite, Count) :-
+    From is -Opposite,
+    whole_units(Unit, From, To, Count).
 
 %   Definition is rising(Function, Argument) for one that never falls, or counting(Unit, Start, End).
 function(Definition, [Variable-1]+0) :-

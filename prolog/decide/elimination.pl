@@ -156,6 +156,9 @@ less_term(Values, Variable-Factor, Left0, Left) :-
 value_between(Variable, Lower, Upper, Value) :-
     (   noted(preferred(Variable), Wish)
     ->  true
+    ;   noted(usual(Variable), Usual)
+    ->  % The calendar's own ends would make a silly case.
+        ( member(Wish-_, [Lower, Upper]), abs(Wish - Usual) < 100_000 -> true ; Wish = Usual )
     ;   Lower = Wish-_,
         \+ ( Upper \== none, noted(least(Variable), Wish) )
     ->  true

@@ -112,7 +112,8 @@ note_values(Values, Type, Id) :-
         exact_number(Highest, High),
         note(range(Id), Exact-High),
         forall(( Type == integer, integer(Least), integer(Most), Most - Least < 1000, numlist(Least, Most, All) ), note(values(Id), All))
-    ;   forall(( Values == any, date_sum('1000-01-01', []+First) ), note(least(Id), First))
+    ;   forall(( Values == any, date_sum('1000-01-01', []+First) ), note(least(Id), First)),
+        forall(( Values == any, date_sum('2026-01-01', []+Day) ), note(usual(Id), Day))
     ).
 
 days_formula(Unknown, Formula) :-

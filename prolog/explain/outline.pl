@@ -22,6 +22,7 @@ the reference and the step of a fold, and the words of the proof view.
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module('../load/clauses/source_text', [clause_comment/3, source_clause/5]).
 :- use_module('../memory/tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
+:- use_module('../memory/declared/effective', [row_in_force/4]).
 :- use_module('../memory/tables/decisions', [applied_rows/2, decision_table/2]).
 :- use_module('../analyse/rows', [as_written/2]).
 :- use_module(citations, [cite/3]).
@@ -162,6 +163,9 @@ node(held(Module, Goal), _, Layout, Node) =>
         ->  Kind = folded
         ;   Kind = fact
         )
+    ;   Goal = in_force(Date, Row),
+        findall(Own, once(( row_in_force(Date, Module:Row, Owner:Head, Head), Owner:Head, fact_citation(Owner, Head, Own) )), [Citation])
+    ->  Kind = fact
     ;   Kind-Citation = built_in-none
     ),
     plain_node(Kind, true, Module:Goal, Citation, "", Layout, Node).

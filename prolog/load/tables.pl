@@ -31,7 +31,7 @@
 :- use_module('../memory/tables/served', [read_table/4, serve_table/5, served/2]).
 :- use_module('../memory/tables/own_clauses', [own_clause/3]).
 :- use_module('../engine/attributes', [has_rules/1]).
-:- use_module('../engine/compiler', [record_clause/3]).
+:- use_module('../engine/compiler', [keeping_modules/1, record_clause/3, work_in_module/1]).
 
 %!  load_table(+Request) is det.
 %   A file with nothing in it has no columns, and defines no predicate.
@@ -47,7 +47,8 @@ load_table(Request) :-
     (   field(Request, deciding, Deciding)
     ->  maplist(atom_field(Request), [path, chunks], [File, Chunks]),
         begin_table(Request, Home, Columns, Head),
-        add_decision_table(Head, File, Chunks-Floats, Columns, Deciding)
+        Head = Module:_,
+        keeping_modules(( work_in_module(Module), add_decision_table(Head, File, Chunks-Floats, Columns, Deciding) ))
     ;   forall(Columns \== [], add_table(Request, Home, Columns, Floats))
     ).
 

@@ -96,16 +96,23 @@ fn an_interview_asks_until_it_is_settled_and_prints_the_facts() {
 #[test]
 fn the_travel_example_gives_every_reason_and_none_about_another_kind_of_claim() {
     let project = Project::new();
-    for name in ["policy.pl", "claim.xlsx", "employee.csv"] {
-        project.write(name, fs::read(repository("examples/travel").join(name)).unwrap());
-        assert_eq!(project.run(&["load", name]).code, 0);
+    for load in [
+        "policy.pl",
+        "claim.xlsx",
+        "employee.csv",
+        "limit.csv --decides limit",
+        "class.csv --decides class --hit collect",
+    ] {
+        let words = Vec::from_iter(["load"].into_iter().chain(load.split(' ')));
+        project.write(words[1], fs::read(repository("examples/travel").join(words[1])).unwrap());
+        project.output(&words);
     }
     let mut server = project.serve();
     let mut decided = |claim: &str| server.call("decide", json!({"goal": format!("payable({claim})")}));
     let outcomes = ["c1", "c2", "c3", "c4", "c5", "c6", "c7", "c8"].map(|claim| decided(claim)["outcome"].take());
     assert_eq!(outcomes, ["yes", "no", "open", "yes", "no", "no", "open", "no"]);
     let refusal = decided("c2");
-    assert_has(&refusal["reasons"], &["2.1 Submit within 60 days", "4.1 A hotel"]);
+    assert_has(&refusal["reasons"], &["2.1 Submit within two months", "4.1 A conference"]);
     assert!(["meal", "taxi", "flight"].iter().all(|kind| !refusal["reasons"].to_string().contains(kind)), "{refusal}");
     assert_eq!(project.run(&["check"]).stdout, "No violations and no problems.\n");
 }

@@ -4,12 +4,11 @@ use std::fs;
 
 use crate::support::{Project, repository};
 
-/// Words, of which those in single quotes may have spaces.
+/// Words, of which those in quotes may have spaces.
 fn words(command: &str) -> Vec<&str> {
-    let pieces = command.split('\'').enumerate();
-    pieces
-        .flat_map(|(index, piece)| if index % 2 == 1 { vec![piece] } else { piece.split_whitespace().collect() })
-        .collect()
+    let Some(start) = command.find(['\'', '"']) else { return command.split_whitespace().collect() };
+    let (quoted, rest) = command[start + 1..].split_once(&command[start..=start]).expect("a closing quote");
+    command[..start].split_whitespace().chain([quoted]).chain(words(rest)).collect()
 }
 
 #[test]
@@ -24,6 +23,8 @@ fn the_manuals_outputs_are_real() {
         "tables",
         "spreadsheets",
         "values",
+        "calendar",
+        "decision-tables",
         "saving",
         "constraints",
         "reviewing",

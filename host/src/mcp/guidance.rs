@@ -23,6 +23,7 @@ const HOW_TO: [(&str, &str); 5] = [
         "- Queries change nothing. `remember` and `load` store clauses for good; call `schema` first, and reuse its names.
 - `load` takes spreadsheets and databases too. Ask a table by column name: staff{id: Id, city: 'York'}.
 - With a table or `:- decimals(exact).`, decimals are exact: use rounded(Expr, 2, R) for money. Compare dates as D @< '2026-03-31', and skip empty cells with \\+ missing(D).
+- Use date_plus(D, months(3), Last), date_difference(Born, Day, years(Age)) and today(D). `load` with `decides` reads a sheet of rules.
 - `explain` says why a goal holds, or why not. `check` finds broken rules.
 - Where facts may be missing, declare them, as in `:- askable(income(+, -)).`, and call `decide`: `query` takes a missing fact as false.
 - While its outcome is open, put the first of `ask` to the user, add the answer as a fact or as known_false(Goal), and decide again.

@@ -21,6 +21,8 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "tables",
     "spreadsheets",
     "values",
+    "calendar",
+    "decision-tables",
     "large-tables",
     "plans",
     "saving",

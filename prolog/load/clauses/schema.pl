@@ -14,6 +14,7 @@
 :- use_module(canonical).
 :- use_module(literals, [stored_text/3]).
 :- use_module('../../memory/tables/columns', [predicate_columns/3]).
+:- use_module('../../memory/tables/decisions', [decision_table/2]).
 :- use_module('../../memory/declarations', [is_declared/2, predicate_doc/3, stored_declaration/3]).
 :- use_module('../../base/host').
 :- use_module('../../memory/memories', [address_memory/2, module_home/2]).
@@ -143,11 +144,15 @@ describe(Examples, Name/Arity-Module) :-
     ;   Type = both
     ),
     findall(Text, predicate_doc(Module, Name/Arity, Text), Docs),
-    (   last(Docs, Doc)
-    ->  true
-    ;   Doc = @(null)
+    functor(Head, Name, Arity),
+    (   decision_table(Module:Head, table(_, Inputs, _, _))
+    ->  length(Inputs, Tested),
+        ( last(Docs, Own) -> true ; Own = Name ),
+        format(string(Doc), "~w is a decision table. Give a value for its first ~d columns.", [Own, Tested]),
+        Clauses = []
+    ;   ( last(Docs, Doc) -> true ; Doc = @(null) ),
+        findall(Clause, limit(Examples, clause_of(Name/Arity-Module, Clause)), Clauses)
     ),
-    findall(Clause, limit(Examples, clause_of(Name/Arity-Module, Clause)), Clauses),
     maplist(clause_json(Module), Clauses, Shown),
     findall(module-Named, ( \+ module_home(Module, Module), written_name(Module, Named) ), Place),
     findall(object([name-Column, type-Kind]), ( predicate_columns(Module, Name/Arity, All), member(Column-Kind, All) ), Columns),

@@ -1,0 +1,6 @@
+//! The calendar, dated values and decision tables.
+
+mod calendar;
+mod dated;
+mod dmn;
+mod sheets;
