@@ -37,3 +37,8 @@ export function placeName(source) {
 
 /** For a box that may scroll sideways, which a keyboard must be able to reach. */
 export const SCROLLING = { className: "scrolling", tabIndex: 0 };
+
+/** @param {import("./types.js").Remark} remark */
+export function citation({ comment, source }) {
+  return (comment || source) && element("span", { className: "comment" }, comment, remarks([source && placeName(source)]));
+}

@@ -13,15 +13,17 @@ function stepLine(step) {
     step.kind in PREFIXES
       ? element("small", {}, PREFIXES[step.kind])
       : element("span", { className: step.status, role: "img", ariaLabel: step.status }, MARKS[step.status]);
+  // A sentence says what is so, whether its goal holds or fails. A cross would seem to deny it.
+  if (step.words && step.kind !== "nearest") mark.classList.add("prolog");
   const said = [
     ...(step.sources ?? []).map(placeName),
     ...(step.authors ?? []).map((name) => `by ${name}`),
     ...(step.children ? [] : (step.assumptions ?? [])).map((name) => `assuming ${name}`),
-    step.note,
     step.kind === "repeat" && "see above",
   ];
   const comment = step.comment && element("span", { className: "words comment" }, step.comment);
-  return [mark, " ", ...wordsOrProlog(step.goal, step.words), remarks(said), comment];
+  const note = element("span", { className: step.words && step.status === "false" ? "prolog" : "" }, remarks([step.note]));
+  return [mark, " ", ...wordsOrProlog(step.goal, step.words), remarks(said), note, comment];
 }
 
 /**

@@ -21,6 +21,8 @@ export interface Remark {
   values?: string[];
   type?: string;
   allowed?: string;
+  choices?: string[];
+  examples?: string[];
   why?: string;
   source?: string;
   comment?: string;
@@ -36,7 +38,7 @@ export type Answer = Record<string, string | string[]>;
 
 export interface Reply {
   status: string;
-  error?: { kind: string; message: string };
+  error?: { kind: string; message: string; question?: string };
   output?: string;
   warnings?: string[];
   hints?: { place: string; cause: string; fix: string }[];

@@ -1,6 +1,7 @@
 // The proof view: a reply of `explain` or `decide`, for the chat and for the playground.
 import { decisionView } from "./decision.js";
 import { element, wordsOrProlog } from "./dom.js";
+import { QuestionForm } from "./form.js";
 import { notes, outputNote } from "./notes.js";
 import { proofView } from "./proof.js";
 
@@ -33,6 +34,23 @@ export function replyView({ goal, reply: first, again, notation, answers: atFirs
   const view = element("div", { className: "view" });
   view.dataset.notation = notation;
   const refusal = element("div", {});
+  /** What the decision that is shown was given, and what it asks. */
+  let last = { answers: atFirst, open: first.ask ?? [] };
+  const form = new QuestionForm(() => {
+    const { typed } = form;
+    const given = new Map(last.answers.flatMap((goal, index) => (index % 2 || index < atFirst.length ? [] : [[goal, last.answers[index + 1]]])));
+    const added = [...typed].filter(([asked]) => !given.has(asked));
+    const isCorrected =
+      [...given].some(([asked, text]) => !["+", "-"].includes(asked) && typed.get(asked) !== text) ||
+      added.some(([asked]) => !last.open.some((question) => question.goal === asked));
+    // What was tried may rest on the answer that is now corrected, so it goes.
+    decide(isCorrected ? [...atFirst, ...[...typed].flat()] : [...last.answers, ...added.flat()]);
+  });
+
+  function startOver() {
+    form.clear();
+    decide(atFirst);
+  }
 
   /** @param {string[]} answers */
   async function decide(answers) {
@@ -41,7 +59,10 @@ export function replyView({ goal, reply: first, again, notation, answers: atFirs
     const reply = await again({ answers });
     view.ariaBusy = null;
     // The form stays as it was filled in.
-    if (!reply.outcome) return refusal.replaceChildren(...notes(reply));
+    if (!reply.outcome) {
+      refusal.replaceChildren(...(form.refuse(reply.error) ? [] : notes(reply)));
+      return refusal.firstElementChild?.scrollIntoView({ block: "nearest" });
+    }
     show(reply, answers).focus();
     onDecided?.(reply);
   }
@@ -58,15 +79,16 @@ export function replyView({ goal, reply: first, again, notation, answers: atFirs
       "Supposing ",
       ...wordsOrProlog(without ? `${program} in place of ${without}` : program, `that ${words}.`),
       " Nothing is stored. ",
-      answers !== atFirst && element("button", { type: "button", onclick: () => decide(atFirst) }, "Start over"),
+      answers !== atFirst && element("button", { type: "button", onclick: startOver }, "Start over"),
     );
     refusal.replaceChildren();
+    last = { answers, open: reply.ask ?? [] };
     const parts = [
       element("div", { className: "heading" }, verdict, !reply.error && notationSwitch(view)),
       outputNote(reply.output),
       reply.gathered && supposed,
       ...(reply.tree ? proofView(reply.tree, again) : []),
-      ...(reply.outcome ? decisionView(reply, (further) => decide([...answers, ...further])) : []),
+      ...(reply.outcome ? decisionView(reply, form.shown(last.open), (further) => decide([...answers, ...further])) : []),
       refusal,
       ...notes(reply),
     ];

@@ -51,8 +51,8 @@ mod model;
 
 #[doc(hidden)]
 pub use cli::run_command_line;
-pub use guest::{Decision, Edits, Outcome, Remark, Scenarios, TestOutcome, Verdict};
-pub use model::{Error, ErrorKind, Hint, Hit, Problem, Totals, Truth, Violation, Warning, WarningCode};
+pub use guest::{Cases, Decision, Edits, Outcome, Remark, Scenarios, TestOutcome, Verdict};
+pub use model::{Error, ErrorKind, Example, Hint, Hit, Problem, Totals, Truth, Violation, Warning, WarningCode};
 pub use project::{Memory, Options};
 pub use store::{Mode, Revision, Scope, Snapshot};
 pub use workspace::{

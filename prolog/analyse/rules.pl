@@ -3,12 +3,15 @@
 :- module(hornbox_rules,
           [ goal_owner/3,               % +Module, +Goal, -Owner
             rule_owner/3,               % +Module, +Goal, -Owner
+            called_head/3,              % +Module, +Goal, -Owner:Head
             traced_owner/3,             % +Module, +Goal, -Owner
             rule_of/3,                  % +Owner, ?Head, -Body
             rule_of/5,                  % +Owner, +Most, ?Head, -Body, -Clause
             rule_parts/4                % +Module, +Clause, -Head, -Body
           ]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../memory/tables/columns', [row_goal/3, row_head/4]).
+:- use_module(forms, [planned_goal/4]).
 :- use_module('../memory/aliases', [alias_home/2]).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../memory/predicates', [defining_module/3, private_predicate/3, shadowed_definition/3]).
@@ -41,6 +44,19 @@ traced_owner(Module, Goal, Owner) :-
     attribute(Owner:Goal, defined, 1),
     \+ attribute(Owner:Goal, transparent, 1),
     \+ is_chr_constraint(Owner:Goal).
+
+%!  called_head(+Module, +Goal, -Head) is semidet.
+%   Owner:Head, for a Goal that calls one predicate of a memory in whatever notation.
+called_head(Module, Goal, Head), planned_goal(Module:Goal, Original, Inner, _) =>
+    called_head(Inner, Original, Head).
+called_head(Module, Goal, Head), row_goal(Module:Goal, Inner, Row) =>
+    once(row_head(Inner, Row, Head, _)).
+called_head(_, Qualifier:Goal, Head) =>
+    atom(Qualifier),
+    called_head(Qualifier, Goal, Head).
+called_head(Module, Goal, Head) =>
+    traced_owner(Module, Goal, Owner),
+    Head = Owner:Goal.
 
 is_chr_constraint(Module:Goal) :-
     is_chr_module(Module),

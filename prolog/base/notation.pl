@@ -13,6 +13,7 @@ abbreviation, and a capital one marks a literal that stays a float.
           [ use_notation/1,             % +Notation
             is_exact_notation/0,
             in_notation/2,              % +Notation, :Goal
+            meanwhile/3,                % :Set, :Goal, :Reset
             as_stored/1,                % :Goal
             has_read_odd_literal/0,
             read_usual_stored/3,        % +Stream, +Module, -Term
@@ -30,6 +31,7 @@ abbreviation, and a capital one marks a literal that stays a float.
 
 :- meta_predicate
     in_notation(+, 0),
+    meanwhile(0, 0, 0),
     as_stored(0).
 
 notation_bit(plain, 0).
@@ -66,8 +68,13 @@ as_stored(Goal) :-
 with_bits(Old, New, Goal) :-
     (   Old == New
     ->  once(Goal)
-    ;   setup_call_cleanup(hornbox_shim:notation(_, New), once(Goal), hornbox_shim:notation(_, Old))
+    ;   meanwhile(hornbox_shim:notation(_, New), Goal, hornbox_shim:notation(_, Old))
     ).
+
+%!  meanwhile(:Set, :Goal, :Reset) is semidet.
+%   The heartbeat can throw at any call, and would cut the cleanup of setup_call_cleanup/3 short.
+meanwhile(Set, Goal, Reset) :-
+    catch(( Set, ( Goal -> Reset ; Reset, fail ) ), Ball, ( Reset, throw(Ball) )).
 
 %!  has_read_odd_literal is semidet.
 %   Since the last call, a literal was read whose value does not tell how it was spelt, such as 1.0e-9.
@@ -100,7 +107,8 @@ keeps_its_floats(Term) :-
     compound(Term),
     Term = (:- Directive),
     compound(Directive),
-    compound_name_arity(Directive, askable, _).
+    compound_name_arity(Directive, Name, _),
+    memberchk(Name, [askable, decision]).
 
 %!  needs_plain_reading(@Exact) is semidet.
 %   Exact was read in an exact memory, and may have a place where 1.0 does not mean what 1 does.

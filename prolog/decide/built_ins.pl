@@ -18,6 +18,7 @@ One that is not modelled here is tried with each allowed value, if there are few
 :- use_module('../memory/tables/decisions', [fitted/4]).
 :- use_module(evaluation).
 :- use_module(formulas).
+:- use_module(list_models).
 :- use_module(money, [money_model/2]).
 :- use_module('../base/notation', [is_exact_notation/0]).
 :- use_module(notes).
@@ -60,10 +61,10 @@ library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
     ->  holding(Formula, Condition0, Condition)
     ;   library_model(Owner, Module, Goal, Plain)
     ->  run(Plain, Module, Scope, Condition0, Condition)
-    ;   memberchk(Owner, [lists, apply, pairs, hornbox_money]),
+    ;   memberchk(Owner, [lists, apply, pairs, hornbox_money, hornbox_list_models]),
         \+ memberchk(Goal, [rounded(_, _, _), rounded(_, _, _, _), shares(_, _, _, _), bracketed(_, _, _)]),
         \+ predicate_property(Owner:Goal, foreign)
-    ->  interpret(Owner, Module:Goal, Scope, Condition0, Condition)
+    ->  by_library_rules(Owner, Goal, Module, Scope, Condition0, Condition)
     ;   Goal = catch(_, _, _)
     ->  caught(Goal, Module, Scope, Condition0, Condition)
     ;   on_unknowns(Goal, Module, Scope, Condition0, Condition)
@@ -72,7 +73,13 @@ library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
 library_model(hornbox_money, _, Goal, Same) => money_model(Goal, Same).
 library_model(hornbox_calendar, _, Goal, Same) => calendar_model(Goal, Same).
 library_model(hornbox_effective, Module, Goal, Same) => in_force_model(Module, Goal, Same).
-library_model(_, _, Goal, Same) => modelled(Goal, Same).
+library_model(_, _, Goal, Same) => ( modelled(Goal, Same) -> true ; list_model(Goal, Same) ).
+
+%   Rules that take an unknown list apart would have a case for each length, and for each choice on the way.
+by_library_rules(Owner, Goal, Module, Scope, Condition0, Condition) :-
+    catch(interpret(Owner, Module:Goal, Scope, Condition0, Condition),
+          hornbox_unknown_list,
+          in_doubt(Goal, "it needs a list that is not known", Module, Scope, Condition0, Condition)).
 
 is_test(Goal) :-
     functor(Goal, Name, 2, _),

@@ -7,6 +7,7 @@ each with a further variable that an axiom defines. Anything else is in doubt.
 :- module(hornbox_calculation,
           [ calculated/2,               % +Expression, -Value
             comparison/4,               % +Operator, +Left, +Right, -Formula
+            simple_comparison/2,        % +Goal, -Formula
             sign_formula/3,             % +Operator, +Sum, -Formula
             whole_sum/2,                % +Value, -Sum
             order/4                     % +Left, +Right, -Before, -Same
@@ -45,7 +46,22 @@ comparison(Operator, Left, Right, Formula) :-
     term_questions(Left-Right, Questions),
     examine(Questions),
     difference_of(First, Second, Difference),
+    note_fractions(Difference),
     sign_formula(Operator, Difference, Formula).
+
+%!  simple_comparison(+Goal, -Formula) is semidet.
+%   A short cut for the commonest goal of all: an answer against a whole number.
+simple_comparison(Goal, Formula) :-
+    compound(Goal),
+    compound_name_arguments(Goal, Operator, [Unknown, Number]),
+    integer(Number),
+    nonvar(Unknown),
+    Unknown = '$unknown'(Id, Questions, _, _, [Id-1]+0, _),
+    memberchk(Operator, [<, =<, >, >=]),
+    note(is_calculated(Id), true),
+    examine(Questions),
+    Negative is -Number,
+    sign_formula(Operator, [Id-1]+Negative, Formula).
 
 %!  sign_formula(+Operator, +Sum, -Formula) is det.
 %   Compares Sum with 0.
@@ -84,6 +100,8 @@ amount(Expression, Amount) =>
             new_variable(real, Questions, _, Variable),
             Amount = unsure-([Variable-1]+0)
         ),
+        Amount = _-Sum,
+        note_fractions(Sum),
         note(amount(Name, Amounts), Amount)
     ).
 
@@ -240,8 +258,9 @@ order(Left, Right, Before, Same), term_questions(Left-Right, 0) =>
     compare(Order, Left, Right),
     memberchk(Order-Before-Same, [(<)-1-(-1), (=)-(-1)-1, (>)-(-1)-(-1)]).
 order(Left, Right, Before, Same), ( is_unknown(Left) ; is_unknown(Right) ) =>
-    (   maplist(exact_sum, [Left, Right], [First, Second])
-    ->  true
+    (   maplist(exact_sum, [Left, Right], [First, Second]),
+        once(( member(Side, [Left, Right]), is_number(Side) ))
+    ->  forall(member('$unknown'(Id, _, _, _, _, _), [Left, Right]), note(is_calculated(Id), true))
     ;   once(( member(Side, [Left, Right]), is_date(Side) )),
         forall(( member(Text-Other, [Left-Right, Right-Left]), string(Text) ),
                ( arg(1, Other, Id), noted(type(Id), any), note(is_string(Id), true) )),
@@ -266,7 +285,10 @@ next_in_order(Left, Right, Before0-Same0, Before-Same) :-
     both(Same0, Equal, Same).
 
 exact_sum(Term, Sum) :-
-    ( is_unknown(Term) -> Term = '$unknown'(_, _, 1, exact, Sum, _) ; rational(Term), Sum = []+Term ).
+    ( is_unknown(Term) -> Term = '$unknown'(_, _, _, exact, Sum, _) ; rational(Term), Sum = []+Term ).
+
+is_number(Term) :-
+    ( Term = '$unknown'(Id, _, Numeric, _, _, _) -> once(( Numeric =:= 1 ; noted(is_calculated(Id), _) )) ; true ).
 
 is_date(Term) :-
     ( is_unknown(Term) -> arg(1, Term, Id), noted(type(Id), date) ; date_sum(Term, _) ).

@@ -177,7 +177,7 @@ is_near(Sum, Other, Least-Most, Formula) :-
     both(Above, Below, Formula).
 
 %   Fails if Model has the right value.
-lemma(Definition, Variable, Model, Lemma) :-
+lemma(Definition, Variable, Model, Lemma, Same) :-
     model_number(Model, Variable, Taken),
     true_value(Definition, Model, Value),
     Value =\= Taken,
@@ -190,7 +190,11 @@ lemma(Definition, Variable, Model, Lemma) :-
             ;   steady_stretch(Definition, Model, Result, Formula)
             ),
             Formulas),
-    all_of(Formulas, Lemma).
+    all_of(Formulas, Lemma),
+    findall(Formula,
+            ( arg(_, Definition, Argument), Argument = _+_, sum_value(Model, Argument, Given), compared(=:=, Argument, []+Given, Formula) ),
+            Sames),
+    all_of(Sames, Same).
 
 true_value(rising(Function, Argument), Model, Value) :-
     sum_value(Model, Argument, Given),

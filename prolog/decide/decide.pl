@@ -7,12 +7,13 @@ that make it true, and false. Where only one of the two has any, the outcome is 
 :- module(hornbox_decide,
           [ decide/1                    % +Request
           ]).
-:- use_module(library(apply), [exclude/3]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2]).
+:- use_module(library(apply), [exclude/3, foldl/4, partition/4]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../solve/answers', [answer_json/4]).
 :- use_module('../solve/clock', [clock_was_read/1, hold_clock/0]).
 :- use_module(asking).
+:- use_module(budget).
 :- use_module(remedies).
 :- use_module(edits).
 :- use_module(evaluation, [evaluate/5]).
@@ -23,6 +24,7 @@ that make it true, and false. Where only one of the two has any, the outcome is 
 :- use_module('../base/host', [quietly/1]).
 :- use_module(interview).
 :- use_module(notes).
+:- use_module(open_hints).
 :- use_module(verdicts).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module('../constraints/bad_facts', [must_not_contradict/1]).
@@ -37,6 +39,7 @@ that make it true, and false. Where only one of the two has any, the outcome is 
 %!  decide(+Request) is det.
 decide(Request) :-
     nb_setval(hornbox_explaining, true),
+    begin_deadline(Request),
     lay_over_memory(Request, Module),
     forall(( field(Request, program, _), module_home(Module, Home) ), must_not_contradict(Home)),
     drop_kept_tables,
@@ -55,57 +58,76 @@ emit_decision(Pairs) :-
     emit(decision, Json),
     memberchk(outcome-Outcome, Pairs),
     ( Outcome == no -> Status = false ; Status = true ),
-    give_last_hints(hint_about(outcome(Status))).
+    nb_setval(hornbox_decided, true),
+    give_last_hints(decision_hint(Status)).
+
+decision_hint(Status, Hint) :-
+    ( hint_about(outcome(Status), Hint) ; closed_fact_hint(Hint) ).
 
 decision(Goal, Bindings, Parts, Holds, Errors) :-
     search_models(Holds, Errors, Found),
     found_outcome(Found, Outcome),
     ( Outcome == open -> open_decision(Goal, Bindings, Holds-Errors, Found, Parts) ; settled(Outcome, Goal, Bindings, Parts) ).
 
-settled(Outcome, Goal, Bindings, [outcome-Outcome, answers-Answers, reasons-Parts, changes-Changes]) :-
-    ( Outcome == yes -> Truth = true, certain_answers(Goal, Bindings, Answers) ; Truth-Answers = false-[] ),
-    findall(Found, reasons(Goal, Truth, Found), [Reasons]),
-    bounded(reasons, reason_part, Reasons, 9000, Parts),
+settled(Outcome, Goal, Bindings, Parts) :-
+    ( Outcome == yes -> goal_values(Goal, Bindings, Certain, Others) ; Certain-Others = []-[] ),
+    value_questions(Others, Questions, Doubts),
+    (   Certain == [],
+        Questions-Doubts \== []-[]
+    ->  open_parts(Questions, Doubts, Parts)
+    ;   forall(Questions \== [], warn_of_open_values(Questions)),
+        settled_parts(Outcome, Goal, Certain, Parts)
+    ).
+
+settled_parts(Outcome, Module:Goal, Certain, [outcome-Outcome, answers-Answers, reasons-Parts, changes-Changes]) :-
+    findall(as_it_is(object(Values)), limit(20, ( member(Answer-_, Certain), answer_json(Module, text, Answer, Values) )), Answers),
+    forall(nth1(21, Certain, _), warn("Only the first 20 answers are listed.", [])),
+    ( Outcome == yes -> Truth = true ; Truth = false ),
+    findall(Found, reasons(Module:Goal, Truth, Found), [Reasons]),
+    note_closed_facts(Reasons),
+    reason_parts(Reasons, All),
+    bounded(reasons, =, All, 9000, Parts),
     tool_advice("`explain`", "Asking why", Explain),
     forall(noted(is_cut(reasons), _), warn("Not every reason was followed to its end. ~w opens any one goal.", [Explain])),
     forall(noted(is_by_cases, _), warn("The grounds depend on how open questions are answered, and those shown are one case.", [])),
-    findall(as_it_is(Json), ( Outcome == no, smallest_changes(Goal, All), member(Edits, All), edits_json(Edits, Json) ), Changes).
+    findall(as_it_is(Json), ( Outcome == no, smallest_changes(Module:Goal, Sets), member(Edits, Sets), edits_json(Edits, Json) ), Changes).
 
-%   The values of the goal's variables that hold under all answers.
-certain_answers(Module:Goal, Bindings, Answers) :-
+%   The values of the goal's variables that hold under all answers, and those that hold under some.
+goal_values(Goal, Bindings, Certain, Others) :-
     exclude(is_hidden, Bindings, Shown),
     allow_inferences(2_000_000),
     (   Shown \== [],
-        catch(evaluate(Shown, Module:Goal, set, All, _), hornbox_gave_up(_, _), fail)
-    ->  findall(as_it_is(object(Values)),
-                limit(20, ( member(Answer-Formula, All), is_certain(Answer, Formula), answer_json(Module, text, Answer, Values) )),
-                Answers),
-        forall(( member(Answer-Formula, All), \+ is_certain(Answer, Formula), \+ is_impossible(Formula) -> true ),
-               warn_of_open_values(All)),
-        forall(( length(Answers, 20), \+ length(All, 20) ), warn("Only the first 20 answers are listed.", []))
-    ;   Answers = []
+        catch(evaluate(Shown, Goal, set, All, _), hornbox_gave_up(_, _), fail)
+    ->  partition(is_certain, All, Certain, Uncertain),
+        findall(Answer, limit(200, ( member(Answer, Uncertain), Answer = _-Formula, \+ is_impossible(Formula) )), Others)
+    ;   Certain-Others = []-[]
     ).
 
 is_hidden(Name=_) :-
     sub_atom(Name, 0, _, _, '_').
 
-is_certain(Answer, Formula) :-
+is_certain(Answer-Formula) :-
     term_questions(Answer, 0),
     Otherwise is -Formula,
     is_impossible(Otherwise).
 
-warn_of_open_values(Answers) :-
-    findall(Text,
-            ( member(Answer-Formula, Answers),
-              ( term_questions(Answer, Bits) ; formula_questions(Formula, Bits) ),
-              bit_record(Bits, Question),
-              Question = question(_, _, _, _),
-              question_part(Question, object([goal-Text|_]))
-            ),
-            Texts),
+value_questions(Answers, Questions, Doubts) :-
+    foldl(add_answer_bits, Answers, 0, Bits),
+    findall(Question, ( Question = question(_, _, _, _), bit_record(Bits, Question) ), Questions),
+    last_number(doubts, All),
+    Own is Bits /\ All,
+    findall(Doubt, first_doubt(Own, Doubt), Doubts).
+
+add_answer_bits(Answer-Formula, Bits0, Bits) :-
+    term_questions(Answer, InValues),
+    formula_questions(Formula, InFormula),
+    Bits is Bits0 \/ InValues \/ InFormula.
+
+warn_of_open_values(Questions) :-
+    findall(Text, ( limit(20, member(Question, Questions)), question_part(Question, object([goal-Text|_])) ), Texts),
     list_to_set(Texts, Distinct),
     atomic_list_concat(Distinct, ', ', Listed),
-    warn("The goal holds in any case, but the values of its variables depend on open questions: ~w.", [Listed]).
+    warn("These answers hold in any case. Further ones depend on open questions: ~w.", [Listed]).
 
 open_decision(Goal, Bindings, Holds-Errors, found(Yes, No, Throws), Parts) :-
     ( Throws = clash(_) -> Failing = -1 ; Failing = Errors ),

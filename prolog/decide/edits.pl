@@ -66,14 +66,12 @@ closed_subject(Owner, Row, Subject) :-
 
 %   Without this, the question would be open.
 denied(Model, Owner, Row, Subject) :-
-    functor(Row, Name, Arity),
-    askable_modes(Owner, Name/Arity, Modes),
     (   each_noted(bit(_), question(Owner, Asked, _, _)),
         subsumes_term(Asked, Row)
-    ->  model_term(Model, Asked, Subject)
-    ;   subject(Row, Modes, Keys),
-        model_term(Model, Keys, Subject)
-    ).
+    ->  true
+    ;   closed_subject(Owner, Row, Asked)
+    ),
+    model_term(Model, Asked, Subject).
 
 %!  answers_twice(+Edits) is semidet.
 %   Two questions about unknown subjects can turn out to be one.

@@ -15,6 +15,7 @@ A *scope* is scope(Mode, Barrier, Voids, Frame, Choice, Call):
 
 :- module(hornbox_evaluation,
           [ evaluate/5,                 % ?Template, +Module:Goal, +Mode, -Answers, -Errors
+            clause_cases/3,             % +Owner:Goal, -Answers, -Errors
             run/5,                      % +Goal, +Module, +Scope, +Condition0, -Condition
             solutions/6,                % ?Template, +Module:Goal, +Mode, +Scope, +Condition, -Answers
             solutions_and_errors/5,     % ?Template, +Module:Goal, +Scope, -Answers, -Errors
@@ -34,15 +35,16 @@ A *scope* is scope(Mode, Barrier, Voids, Frame, Choice, Call):
 :- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- use_module(alterations, [altered/5]).
-:- use_module('../explain/words', [is_unknown/1]).
+:- use_module(budget, [is_spent/0]).
 :- use_module(built_ins, [library_call/6]).
+:- use_module(calculation, [simple_comparison/2]).
 :- use_module(callees).
 :- use_module('../memory/tables/columns', [row_head/4]).
 :- use_module('../memory/errors/errors', [describe_error/4]).
 :- use_module(formulas).
 :- use_module('../memory/memories', [module_home/2]).
 :- use_module(notes).
-:- use_module(questions, [answered/6, note_tested/1]).
+:- use_module(questions, [answered/6, is_one_question/2, note_tested/1]).
 :- use_module(loops, [first_call/1, remembered_answers/7]).
 :- use_module('../memory/tables/served', [stub_body/3]).
 :- use_module(unknowns).
@@ -61,6 +63,12 @@ A *scope* is scope(Mode, Barrier, Voids, Frame, Choice, Call):
 evaluate(Template, Module:Goal, Mode, Answers, Errors) :-
     first_call(Call),
     collected(Template, body(Goal, Module, []), Mode, 0, Call, Answers, Errors).
+
+%!  clause_cases(+Goal, -Answers, -Errors) is det.
+%   Answers are (Clause-Goal)-Formula, for the clause that gives each.
+clause_cases(Owner:Goal, Answers, Errors) :-
+    first_call(Call),
+    collected(Clause-Goal, by_clause(Owner, Goal, Clause), set, 0, Call, Answers, Errors).
 
 %!  solutions(?Template, +Goal, +Mode, +Scope, +Condition, -Answers) is det.
 %   A cut in Goal is its own, and the formulas of Answers leave out Condition.
@@ -113,9 +121,10 @@ body(Goal, Module, Voids, scope(Mode0, Barrier, _, Frame, Choice, Call), Conditi
 %!  has_cut(@Body) is semidet.
 has_cut(!) => true.
 has_cut(_:Body) => has_cut(Body).
+has_cut((First, Rest)) => ( has_cut(First) -> true ; has_cut(Rest) ).
 has_cut(Body) =>
     standard_form(Body, Form),
-    memberchk(Form, [and(Left, Right), or(Left, Right), if(_, _, Left, Right)]),
+    ( Form = or(Left, Right) -> true ; Form = if(_, _, Left, Right) ),
     ( has_cut(Left) -> true ; has_cut(Right) ).
 
 %!  holding(+Formula, +Condition0, -Condition) is semidet.
@@ -162,8 +171,17 @@ as_test(Goal, Scope0, scope(ordered, Barrier, Voids, Frame, Choice, Call)) :-
     ( ( var(Goal) ; memberchk(Goal, [(_, _), (_ ; _), (_ -> _), \+ _]) ) -> Voids = Own ; term_variables(Goal-Own, Voids) ).
 
 %!  run(+Goal, +Module, +Scope, +Condition0, -Condition) is nondet.
-run(Goal, Module, Scope, Condition0, Condition) :-
-    ( is_unknown(Goal) -> give_up(Goal, "the goal itself is unknown") ; goal_form(Module, Goal, Form) ),
+run((First, Rest), Module, Scope, Condition0, Condition), arg(1, Scope, set) =>
+    run(First, Module, Scope, Condition0, Condition1),
+    run(Rest, Module, Scope, Condition1, Condition).
+run('$unknown'(_, _, _, _, _, _), _, _, _, _) =>
+    give_up(_, "the goal itself is unknown").
+run(Goal, Module, Scope, Condition0, Condition), noted(looked_up(Module, Goal), Answers) =>
+    member(Goal-Formula, Answers),
+    holding(Formula, Condition0, Condition),
+    note_voids(Scope).
+run(Goal, Module, Scope, Condition0, Condition) =>
+    goal_form(Module, Goal, Form),
     run(Form, Goal, Module, Scope, Condition0, Condition).
 
 run(unknown, Goal, Module, Scope, Condition0, Condition) =>
@@ -202,6 +220,10 @@ run(if(*->, If, Then, Else), _, Module, Scope, Condition0, Condition) =>
     run(Same, Module, Scope, Condition0, Condition).
 run(or(Left, Right), _, Module, Scope, Condition0, Condition) =>
     ( run(Left, Module, Scope, Condition0, Condition) ; run(Right, Module, Scope, Condition0, Condition) ).
+run(not(Goal), _, Module, _, Condition0, Condition), ground(Goal), noted(looked_up(Module, Goal), Answers) =>
+    any_answer(Answers, Any),
+    None is -Any,
+    holding(None, Condition0, Condition).
 run(not(Goal), _, Module, Scope, Condition0, Condition) =>
     as_test(Goal, Scope, Testing),
     solutions([], Module:Goal, set, Testing, Condition0, Answers),
@@ -232,6 +254,8 @@ run(apply(What), _, Module, Scope, Condition0, Condition), applied_goal(What, Go
     member(Variables-Formula, Answers),
     holding(Formula, Condition0, Condition),
     note_voids(Scope).
+run(call, Goal, _, _, Condition0, Condition), simple_comparison(Goal, Formula) =>
+    holding(Formula, Condition0, Condition).
 run(_, Goal, Module, Scope, Condition0, Condition) =>
     callee(Module, Goal, Kind),
     called(Kind, Goal, Module, Scope, Condition0, Condition),
@@ -252,10 +276,13 @@ branch(Variables, Answers, Then-Else, Module, Scope, Condition0, Condition) :-
     holding(Formula, Condition0, Condition1),
     run(Branch, Module, Scope, Condition1, Condition).
 
-called(askable(Owner, Modes), Goal, _, Scope, Condition0, Condition) :-
-    answered(Owner, Goal, Modes, Scope, Condition0, Condition).
-called(changeable(Owner), Goal, _, Scope, Condition0, Condition) :-
-    altered(Owner, Goal, Scope, Condition0, Condition).
+called(askable(Owner, Modes), Goal, Module, Scope, Condition0, Condition) :-
+    (   is_one_question(Goal, Modes)
+    ->  looked_up(Owner, Module:Goal, answered(Owner, Goal, Modes, Scope), Condition0, Condition)
+    ;   answered(Owner, Goal, Modes, Scope, Condition0, Condition)
+    ).
+called(changeable(Owner), Goal, Module, Scope, Condition0, Condition) :-
+    looked_up(Owner, Module:Goal, altered(Owner, Goal, Scope), Condition0, Condition).
 called(library(Owner), Goal, Module, Scope, Condition0, Condition) :-
     library_call(Goal, Owner, Module, Scope, Condition0, Condition).
 called(undefined, Goal, Module, Scope, Condition, Condition) :-
@@ -267,6 +294,16 @@ called(own(Owner), Goal, Module, Scope, Condition0, Condition) :-
     ->  natively(Module, General, Scope, Condition0),
         equate(Pairs, Condition0, Condition)
     ;   interpret(Owner, Module:Goal, Scope, Condition0, Condition)
+    ).
+
+%   Facts give the same solutions wherever they are asked for, and many rules ask for the same.
+looked_up(Owner, Module:Goal, Run, Condition0, Condition) :-
+    (   has_only_facts(Owner:Goal)
+    ->  findall(Goal-Own, call(Run, 1, Own), Answers),
+        note(looked_up(Module, Goal), Answers),
+        member(Goal-Formula, Answers),
+        holding(Formula, Condition0, Condition)
+    ;   call(Run, Condition0, Condition)
     ).
 
 has_only_facts(Head) :-
@@ -302,9 +339,9 @@ clause_answers(Owner, Goal, Scope, Condition, Answers) :-
     raise(Errors, Scope, Condition).
 
 fresh_answers(Owner:Goal, Mode, Barrier, Call, Answers, Errors) :-
-    collected(Goal, by_clause(Owner, Goal), Mode, Barrier, Call, Answers, Errors).
+    collected(Goal, by_clause(Owner, Goal, _), Mode, Barrier, Call, Answers, Errors).
 
-by_clause(Owner, Goal, Scope, Condition) :-
+by_clause(Owner, Goal, Clause, Scope, Condition) :-
     abstracted(Goal, General, Pairs),
     (   attribute(Owner:Goal, ssu, 1)
     ->  (   subsuming_clause(Owner, Goal, General-Pairs, Clause, Body, Matched)
@@ -312,6 +349,7 @@ by_clause(Owner, Goal, Scope, Condition) :-
         )
     ;   own_clause(Owner:General, Body, Clause),
         ( stub_body(Body, _, _) -> call(Body), must_be_in_budget(Goal) ; true ),
+        forall(( member(Value-_, Pairs), subsumes_term([_|_], Value), \+ module_home(Owner, _) ), throw(hornbox_unknown_list)),
         equate(Pairs, 1, Matched)
     ),
     (   ( Body == true ; stub_body(Body, _, _) )
@@ -352,7 +390,13 @@ note_error(Ball, Goal, Scope, Condition) :-
     ;   abstracted(Ball, Plain, _),
         describe_error(Plain, _, Message, _),
         format(string(Why), "it can end in an error: ~w", [Message]),
-        doubt(Goal, Why, 0, Errors),
+        (   noted(is_exhaustive, _)
+        ->  % A proof about all cases must know that the error does come.
+            Errors = 1,
+            current_clause(Clause),
+            note(last_error, doubt(Goal, Why, Clause))
+        ;   doubt(Goal, Why, 0, Errors)
+        ),
         raise(Errors, Scope, Condition)
     ).
 
@@ -367,13 +411,12 @@ raise(Errors, scope(_, _, _, Frame, _, _), Condition) :-
     ).
 
 must_be_in_budget(Goal) :-
-    statistics(inferences, Now),
-    ( noted(last_inference, Last), Now > Last -> give_up(Goal, "the search was cut short here") ; true ).
+    ( is_spent -> give_up(Goal, "the search was cut short here") ; true ).
 
 %!  give_up(+Goal, +Why) is erroneous.
 %   Throws hornbox_gave_up(Doubt, Questions), with the questions that were met so far.
 give_up(Goal, Why) :-
-    ( nb_current(hornbox_clause, Clause) -> true ; Clause = none ),
+    current_clause(Clause),
     copy_term_nat(Goal, Plain),
     abstracted(Plain, General, _),
     findall(Number-Question, ( Question = question(_, _, _, _), each_noted(bit(Number), Question) ), Numbered),

@@ -5,6 +5,7 @@ have equal numbers, so a condition that many rules share is kept and searched on
 
   - all(Formulas)
   - flag(Variable), which is true or false
+  - change(Question), which is too, and which a search can count
   - at_most(Terms, Bound), for a linear sum of variables
 
 A set of questions is an integer, with a bit for each. A variable has an *owner*, the first variable of the
@@ -21,6 +22,7 @@ same answer, and the owner's *axiom* is what holds of them all in any case.
             is_zero/2,                  % +Sum, -Formula
             new_variable/4,             % +Kind, +Questions, ?Owner, -Variable
             flag_formula/2,             % +Variable, -Formula
+            change_formula/2,           % +Question, -Formula
             add_axiom/2,                % +Owner, +Formula
             are_integers/1,             % +Terms
             formula_questions/2,        % +Formula, -Questions
@@ -92,6 +94,9 @@ at_most_zero([]+Constant, Formula) =>
     ( Constant =< 0 -> Formula = 1 ; Formula = -1 ).
 at_most_zero(Terms+Constant, Formula), foldl(add_range, Terms, Constant-Constant, Least-Most), ( Most =< 0 ; Least > 0 ) =>
     ( Most =< 0 -> Formula = 1 ; Formula = -1 ).
+at_most_zero([Variable-Factor]+Constant, Formula), abs(Factor) =:= 1, \+ noted(variable(Variable), variable(integer, _, _)) =>
+    Bound is -Constant,
+    formula(at_most([Variable-Factor], Bound), Formula).
 at_most_zero(Terms+Constant, Formula) =>
     whole_factor(Terms, Factor),
     scaled_terms(Factor, Terms, Whole),
@@ -131,6 +136,10 @@ new_variable(Kind, Questions, Owner, Variable) :-
 flag_formula(Variable, Formula) :-
     formula(flag(Variable), Formula).
 
+%!  change_formula(+Question, -Formula) is det.
+change_formula(Question, Formula) :-
+    formula(change(Question), Formula).
+
 %!  add_axiom(+Owner, +Formula) is det.
 add_axiom(Owner, Formula) :-
     ( noted(axiom(Owner), Earlier) -> both(Earlier, Formula, Axiom) ; Axiom = Formula ),
@@ -155,6 +164,7 @@ formula(Definition, Formula) :-
 
 questions_of(all(Parts), All, ForTrue, ForFalse) :-
     parts_questions(Parts, 0, All, 0, ForTrue, none, ForFalse).
+questions_of(change(All), All, All, All).
 questions_of(flag(Variable), All, All, All) :-
     terms_questions([Variable-1], All).
 questions_of(at_most(Terms, _), All, All, All) :-

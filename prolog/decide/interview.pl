@@ -10,11 +10,12 @@
 :- use_module('../memory/memories', [addressed_module/1, module_home/2]).
 :- use_module('../load/clauses/patterns', [hide_in_file/4]).
 :- use_module(questions,
-              [ column_type/4, has_whole_key/2, is_empty_cell/3, stated_false/2, subject/3, unbound_positions/2,
+              [ has_whole_key/2, is_empty_cell/3, stated_false/2, subject/3, unbound_positions/2,
                 with_arguments/4
               ]).
 :- use_module('../base/reader', [read_goal/4, read_terms/4]).
 :- use_module(typed_values).
+:- use_module(uses, [all_uses/2, known_use/4]).
 :- use_module(verdicts, [outcome/3]).
 :- use_module('../memory/declared/vocabulary', [askable_modes/3]).
 :- use_module('../memory/tables/own_clauses', [own_clause/3]).
@@ -24,8 +25,10 @@
 %   Each is the `goal` of a question, and the text that was typed; or + or -, and facts to add or take away.
 %   They hold from now on in this view.
 take_typed_answers(Request, Module:Goal, Edits) :-
-    b_setval(hornbox_decided_goal, Goal),
+    b_setval(hornbox_decided_goal, Module:Goal),
     field(Request, typed, [], Answers),
+    take_readings(Request),
+    nb_setval(hornbox_uses, unknown),
     foldl(take_answer(Module), Answers, []-[], All-Answered),
     include(yields_to_rule, Answered, Overruled),
     subtract(All, Overruled, Edits).
@@ -36,8 +39,14 @@ take_answer(Module, [Sign, Text], Edits0-Answered, Edits-Answered) :-
     read_terms(program, Text, Module, Facts),
     maplist(signed_edit(Sign, Module), Facts, New),
     apply_edits(New),
+    nb_setval(hornbox_uses, unknown),
     foldl(joined, New, Edits0, Edits).
-take_answer(Module, [Text, Typed], Edits0-Answered0, Edits-Answered) :-
+take_answer(Module, [Text, Typed], State0, State) :-
+    catch(take_answer(Module, Text, Typed, State0, State),
+          hornbox_error(invalid_argument, Why, _),
+          ( format(string(Message), "~w: ~w", [Text, Why]), throw(hornbox_error(invalid_argument, Message, [question-Text])) )).
+
+take_answer(Module, Text, Typed, Edits0-Answered0, Edits-Answered) :-
     read_goal(Text, Module, Written, _),
     strip_module(Module:Written, Named, Row),
     (   traced_owner(Named, Row, Owner),
@@ -53,7 +62,7 @@ take_answer(Module, [Text, Typed], Edits0-Answered0, Edits-Answered) :-
             joined(Edit, Edits0, Edits),
             Answered = [Edit|Answered0]
         )
-    ;   refuse(invalid_argument, "~w is not askable.", [Text])
+    ;   refuse(invalid_argument, "That is not askable.", [])
     ).
 
 modes(Owner:Row, Modes) :-
@@ -160,7 +169,8 @@ answer_edit(Owner:Row, Modes, Answer, Edit) :-
         \+ has_whole_key(Row, Modes)
     ->  refuse(invalid_argument, "Then give it, or answer no.", [])
     ;   (   Word == none,
-            \+ ( member(Position, Positions), nth1(Position, Modes, answer(Allowed)), \+ says_none(Word, Allowed) )
+            \+ ( member(Position, Positions), nth1(Position, Modes, answer(Allowed)), use(Owner:Row, Modes, Position, Use),
+                 \+ says_none(Word, Use, Allowed) )
         ;   memberchk(Word, [n, no]),
             \+ has_whole_key(Row, Modes)
         )
@@ -175,8 +185,20 @@ answer_edit(Owner:Row, Modes, Answer, Edit) :-
     ).
 
 fill(Owner:Row, Modes, Position, Text) :-
-    column_type(Owner, Row, Position, Type),
+    use(Owner:Row, Modes, Position, Use),
     nth1(Position, Modes, Mode),
     ( Mode = answer(Allowed) -> true ; Allowed = any ),
-    ( Mode \== key, says_none(Text, Allowed) -> Value = '' ; typed_value(Text, Type, Allowed, Value) ),
+    ( Mode \== key, says_none(Text, Use, Allowed) -> Value = '' ; typed_value(Text, Use, Allowed, Value) ),
     arg(Position, Row, Value).
+
+%   The goal is followed before the first answer, while all of its questions are open.
+use(Owner:Row, Modes, Position, Use) :-
+    (   nb_getval(hornbox_uses, unknown)
+    ->  b_getval(hornbox_decided_goal, Goal),
+        all_uses(Goal, Found),
+        nb_setval(hornbox_uses, Found)
+    ;   true
+    ),
+    nb_getval(hornbox_uses, Cells),
+    known_use(Cells, Owner:Row, Position, Own),
+    ( has_whole_key(Row, Modes) -> Use = Own ; Own = use(Type, Named, _), Use = use(Type, Named, optional) ).

@@ -77,7 +77,7 @@ answers(Key, Barrier, Caller, Work, Answers, Errors) :-
     ;   Key = call(_, Goal, _),
         inner_call(Goal, Caller, Call),
         (   Call = call(_, _, Stalls, Unknowns, _),
-            ( Stalls > 400 ; Unknowns > 60 )
+            ( Stalls > 400 ; Unknowns > 60 ; Unknowns > 0, is_far_in_list(Goal) )
         ->  Errors = -1,
             findall(Goal-Unsure, unsure_solution(Goal, "the recursion was cut short here", 0, Unsure), Answers)
         ;   catch(worked_out(Key, Barrier, Caller-Call, Work, Answers, Errors), Ball, ( note(Key, new), throw(Ball) ))

@@ -38,7 +38,7 @@ model_value(Given, Unknown, Value) :-
         ->  Value = Exact
         ;   Value is float(Exact)
         )
-    ;   ( Code \== none, model_number(Model, Code, Number) -> true ; Number = 10_000_001 ),
+    ;   ( Code \== none, model_number(Model, Code, Number) -> true ; noted(is_subject(Id), _) -> Number = 10_000_002 ; Number = 10_000_001 ),
         coded(Model, Id, Number, Value)
     ).
 
@@ -60,8 +60,9 @@ coded(Model, Id, Number, Value) :-
         ( is_string(Model, Id) -> atom_string(Date, Value) ; Value = Date )
     ;   noted(unnamed(Number), Known)
     ->  Value = Known
-    ;   next_number(unnamed, Count),
-        ( Count =:= 1 -> Value = other ; atom_concat(other_, Count, Value) ),
+    ;   ( noted(is_subject(Id), _) -> Name = anyone ; Name = other ),
+        next_number(unnamed(Name), Count),
+        ( Count =:= 1 -> Value = Name ; atomic_list_concat([Name, Count], '_', Value) ),
         note(unnamed(Number), Value)
     ).
 

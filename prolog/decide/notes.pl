@@ -8,10 +8,13 @@ Notes outlast backtracking and snapshot/1, and an evaluation inside another one 
             note/2,                     % +Key, +Value
             noted/2,                    % +Key, -Value
             each_noted/2,               % ?Key, -Value
+            all_notes/1,                % -Pairs
             next_number/2,              % +Counter, -Number
             last_number/2               % +Counter, -Number
           ]).
 :- use_module(library(lists), [member/2]).
+
+:- set_prolog_flag(optimise, true).
 
 :- meta_predicate
     with_new_notes(0).
@@ -40,6 +43,11 @@ each_noted(Key, Value) :-
     findall(Key-Value, trie_gen(Notes, Key, Value), Pairs),
     member(Key-Value, Pairs).
 
+%!  all_notes(-Pairs) is det.
+all_notes(Pairs) :-
+    nb_getval(hornbox_notes, Notes),
+    findall(Key-Value, trie_gen(Notes, Key, Value), Pairs).
+
 %!  next_number(+Counter, -Number) is det.
 %   Counts from 1.
 next_number(Counter, Number) :-
@@ -49,4 +57,5 @@ next_number(Counter, Number) :-
 
 %!  last_number(+Counter, -Number) is det.
 last_number(Counter, Number) :-
-    ( noted(count(Counter), Last) -> Number = Last ; Number = 0 ).
+    nb_getval(hornbox_notes, Notes),
+    ( trie_lookup(Notes, count(Counter), Last) -> Number = Last ; Number = 0 ).

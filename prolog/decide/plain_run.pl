@@ -4,7 +4,8 @@ If it meets none, its result holds under all answers. That settles a goal that e
 */
 
 :- module(hornbox_plain_run,
-          [ plain_outcome/2             % +Module:Goal, -Outcome
+          [ plain_outcome/2,            % +Module:Goal, -Outcome
+            first_question/2            % +Module:Goal, -Question
           ]).
 :- use_module(library(lists), [nth1/3]).
 :- use_module(library(prolog_wrap), [wrap_predicate/4]).
@@ -40,6 +41,12 @@ plain_outcome(Goal, Outcome) :-
     ;   memberchk(Found-Outcome, [true-yes, false-no, undefined-undefined])
     ).
 
+%!  first_question(+Goal, -Question) is semidet.
+%   The first about a known subject that any of its answers meets.
+first_question(Goal, Question) :-
+    b_setval(hornbox_known_subjects, true),
+    plain_outcome(\+ ( Goal, fail ), open(Question)).
+
 %   Another engine does not share the watch, and a limit would count the watching too.
 escapes_watching(step(create_engine)).
 escapes_watching(call_with_depth_limit(_, _, _)).
@@ -67,6 +74,7 @@ note_call(Module, Goal) :-
 
 open_question(Owner, Goal, Modes, question(Owner, Row, Positions, none)) :-
     subject(Goal, Modes, Subject),
+    \+ ( nb_current(hornbox_known_subjects, true), \+ has_whole_key(Subject, Modes) ),
     \+ is_closed(Owner, Subject),
     (   copy_term(Subject, Stored),
         clause(Owner:Stored, true),

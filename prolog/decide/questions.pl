@@ -11,8 +11,10 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
 :- module(hornbox_questions,
           [ stays_missing/2,            % +Value, -Formula
             answered/6,                 % +Owner, +Goal, +Modes, +Scope, +Condition0, -Condition
+            is_one_question/2,          % +Goal, +Modes
             stored_answers/5,           % +Owner, +Subject, +Scope, +Condition, -Answers
             with_arguments/4,           % +Row, +Positions, ?Values, -Changed
+            answer_type/4,              % +Owner, +Row, +Position, -Type
             column_type/4,              % +Owner, +Row, +Position, -Type
             has_whole_key/2,            % +Subject, +Modes
             subject/3,                  % +Goal, +Modes, -Subject
@@ -20,6 +22,7 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
             stated_false/2,             % +Owner, ?Goal
             is_empty_cell/3,            % +Row, +Modes, -Position
             unbound_positions/2,        % +Row, -Positions
+            is_optional/1,              % +Questions
             note_tested/1,              % +Values
             newly_optional/1            % -Questions
           ]).
@@ -53,6 +56,12 @@ answered(Owner, Goal, Modes, Scope, Condition0, Condition) :-
     ),
     holding(Formula, Condition1, Condition2),
     unify(Goal, Row, Condition2, Condition).
+
+%!  is_one_question(+Goal, +Modes) is semidet.
+is_one_question(Goal, Modes) :-
+    subject(Goal, Modes, Subject),
+    has_whole_key(Subject, Modes),
+    term_questions(Subject, 0).
 
 %!  stored_answers(+Owner, +Subject, +Scope, +Condition, -Answers) is det.
 stored_answers(Owner, Subject, Scope, Condition, Answers) :-
@@ -136,8 +145,14 @@ stays_missing('$unknown'(Id, Questions, _, _, _, _), Formula) :-
 cell(Owner, Row, Modes, Questions, Position, Cell) :-
     ( nth1(Position, Modes, answer(Given)) -> Allowed = Given ; Allowed = any ),
     answer_type(Owner, Row, Position, Type),
-    new_unknown(Type, Allowed, Questions, Cell).
+    new_unknown(Type, Allowed, Questions, Cell),
+    arg(1, Cell, Id),
+    functor(Row, Name, Arity),
+    subject(Row, Modes, Subject),
+    note(cell(Owner:Name/Arity, Position, Id), Subject),
+    forall(nth1(Position, Modes, key), note(is_key(Id), true)).
 
+%!  answer_type(+Owner, +Row, +Position, -Type) is det.
 %   That a file's amounts have been whole so far does not say that the next one is.
 answer_type(Owner, Row, Position, Type) :-
     column_type(Owner, Row, Position, Given),
@@ -152,9 +167,6 @@ answer_type(Owner, Row, Position, Type) :-
 column_type(Owner, Row, Position, Type) :-
     functor(Row, Name, Arity),
     ( predicate_columns(Owner, Name/Arity, Columns) -> nth1(Position, Columns, _-Type) ; Type = any ).
-
-current_clause(Clause) :-
-    ( nb_current(hornbox_clause, Known) -> Clause = Known ; Clause = none ).
 
 note_instance(Instance) :-
     next_number(instance, Number),
@@ -177,7 +189,10 @@ open_answer(Owner, Subject, Modes, Known-Scope, Row, Formula) :-
         ;   Formula = Holds
         )
     ;   new_answer(Owner, Subject, Modes, Row-Formula),
-        next_number(witness, _)
+        next_number(witness, Number),
+        noted(bit_of(Owner, Subject), Bit),
+        note(witness(Bit, Number), Row-Formula),
+        forall(\+ ( arg(1, Scope, set) ; arg(1, Scope, cuts) ), note(has_ordered_witness, true))
     ).
 
 %!  has_whole_key(+Subject, +Modes) is semidet.
@@ -187,8 +202,10 @@ has_whole_key(Subject, Modes) :-
 new_answer(Owner, Subject, Modes, Row-Holds) :-
     \+ is_closed(Owner, Subject),
     question_bit(Owner, Subject, Modes, Bit),
-    term_questions(Subject, Earlier),
-    examine(Earlier),
+    term_questions(Subject, Given),
+    examine(Given),
+    last_number(subjects, Subjects),
+    Earlier is Given /\ \Subjects,
     (   Earlier =:= 0
     ->  Questions = Bit
     ;   doubt(Subject, "which question this is depends on another answer", Bit, Doubt),
@@ -286,9 +303,14 @@ note_tested(Values) :-
     All is Earlier \/ Questions,
     note(count(tested), All).
 
+%!  is_optional(+Questions) is semidet.
+%   The rules can do without a value for them.
+is_optional(Questions) :-
+    last_number(examined, Examined),
+    last_number(tested, Tested),
+    Questions /\ Examined /\ \Tested =:= 0.
+
 %!  newly_optional(-Questions:list) is det.
 %   Those that this evaluation has wrongly taken to have an answer.
 newly_optional(Questions) :-
-    last_number(examined, Examined),
-    last_number(tested, Tested),
-    findall(Question, ( each_noted(required(Bit), Question), Bit /\ Examined /\ \Tested =:= 0 ), Questions).
+    findall(Question, ( each_noted(required(Bit), Question), is_optional(Bit) ), Questions).

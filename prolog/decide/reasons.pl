@@ -1,8 +1,8 @@
 /** <module> Why an outcome is `yes` or `no`
 
 A body is walked goal by goal, and the walk goes on past a goal that fails, so that it finds the other
-reasons too. A *step* is step(Truth, Goal, Shape): Truth is `true`, `false` or `skipped`, and Shape is
-the goal as it was before the walk, which shows what one goal passes to another.
+reasons too. A *step* is step(Truth, Goal, Givers): Truth is `true`, `false` or `skipped`, and Givers are
+the positions of the earlier goals that first have one of its variables.
 
 A *reason* is reason(Module:Goal, Truth, Values, Trail, Actual). Values are the goals that gave its values. Trail has
 within(Module:Goal, Truth, Clause) for each rule around it, innermost first. Where it only tells one
@@ -12,7 +12,7 @@ kind of thing from another, such as a hotel from a meal, Actual has the kinds. O
 :- module(hornbox_reasons,
           [ reasons/3                   % +Module:Goal, +Truth, -Reasons
           ]).
-:- use_module(library(apply), [exclude/3, include/3, maplist/3, partition/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, foldl/5, include/3, maplist/2, maplist/3, partition/4]).
 :- use_module(library(lists), [append/2, append/3, last/2, member/2, min_list/2, nth1/3, reverse/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
@@ -22,7 +22,7 @@ kind of thing from another, such as a hotel from a meal, Actual has the kinds. O
 :- use_module('../memory/tables/decisions', [decision_table/2]).
 :- use_module(evaluation, [evaluate/5, holding/3]).
 :- use_module(notes).
-:- use_module(verdicts, [allow_inferences/1]).
+:- use_module(budget, [allow_inferences/1, is_late/0]).
 :- use_module(questions, [with_arguments/4]).
 :- use_module('../memory/tables/served', [stub_body/3]).
 :- use_module(solver, [is_impossible/1]).
@@ -38,6 +38,8 @@ reasons(Module:Goal, Truth, Reasons) :-
     statistics(inferences, Now),
     Last is Now + 20_000_000,
     note(last_for_reasons, Last),
+    % A question that only the walk past a failure meets may have no answer, and is then no reason.
+    note(optional(all), true),
     (   Truth == true
     ->  ( body_grounds(Goal, Module, [], Found) -> Reasons = Found ; Reasons = [] )
     ;   alternatives([attempt(Goal, Module, [], 1)], Reasons)
@@ -47,6 +49,7 @@ is_in_budget(Trail) :-
     statistics(inferences, Now),
     (   noted(last_for_reasons, Last),
         Now < Last,
+        \+ is_late,
         \+ length(Trail, 40)
     ->  true
     ;   note(is_cut(reasons), true),
@@ -71,7 +74,7 @@ is_passing(Ball) :-
 
 %   Blocked are the variables that a failed goal would have bound, or `none` before any has failed.
 walk([], [], _, Condition, Condition, _, []).
-walk([Goal|Goals], [Shape|Shapes], Module, Condition0, Condition, Blocked, [step(Truth, Goal, Shape)|Steps]) :-
+walk([Goal|Goals], [Givers|Further], Module, Condition0, Condition, Blocked, [step(Truth, Goal, Givers)|Steps]) :-
     (   ( Goal == ! ; Goal == $ )
     ->  Truth-Condition1 = true-Condition0
     ;   ( shares_variable(Goal, Blocked) -> Found = skipped ; possible(Module:Goal, Condition0, Found) ),
@@ -83,30 +86,35 @@ walk([Goal|Goals], [Shape|Shapes], Module, Condition0, Condition, Blocked, [step
         )
     ),
     ( Truth == true -> Later = Blocked ; Later = Goal-Blocked ),
-    walk(Goals, Shapes, Module, Condition1, Condition, Later, Steps).
+    walk(Goals, Further, Module, Condition1, Condition, Later, Steps).
 
 shares_variable(Term, Other) :-
-    term_variables(Term, Variables),
-    term_variables(Other, Others),
-    member(Variable, Variables),
-    member(Same, Others),
-    Same == Variable,
-    !.
+    maplist(term_variables, [Term, Other, Term-Other], Lists),
+    maplist(length, Lists, [Own, Others, All]),
+    All < Own + Others.
 
 %   The goals before a cut give only their first solution.
 path(Body, Module, Condition0, Condition, Steps) :-
     conjuncts(Body, All),
     exclude(==(true), All, Goals),
-    copy_term(Goals, Shapes),
+    maplist(term_variables, Goals, Variables),
+    copy_term_nat(Variables, Marks),
+    foldl(first_places, Marks, Givers, 1, _),
     (   append(Before, [Cut|After], Goals),
         Cut == !,
-        same_length_prefix(Before, Shapes, Early, [_|Late]),
+        same_length_prefix(Before, Givers, Early, [_|Late]),
         limit(200, walk(Before, Early, Module, Condition0, Condition1, none, Firsts)),
         \+ ( member(step(Truth, _, _), Firsts), Truth \== true )
     ->  walk(After, Late, Module, Condition1, Condition, none, Lasts),
-        append(Firsts, [step(cut(Condition1), !, !)|Lasts], Steps)
-    ;   walk(Goals, Shapes, Module, Condition0, Condition, none, Steps)
+        append(Firsts, [step(cut(Condition1), !, [])|Lasts], Steps)
+    ;   walk(Goals, Givers, Module, Condition0, Condition, none, Steps)
     ).
+
+first_places(Marks, Givers, Position, Next) :-
+    partition(var, Marks, New, Earlier),
+    maplist(=(Position), New),
+    sort(Earlier, Givers),
+    Next is Position + 1.
 
 same_length_prefix(Like, List, Prefix, Rest) :-
     length(Like, Length),
@@ -171,29 +179,25 @@ grounds_of(Attempts, Reasons) :-
     held_reasons(Steps, Module, Trail, Reasons),
     !.
 
+%   A goal that gives values is shown with the later test that uses them.
 held_reasons(Steps, Module, Trail, Reasons) :-
-    findall(Position, nth1(Position, Steps, step(true, _, _)), Positions),
-    maplist(held_step(Steps, Module, Trail), Positions, Lists),
+    findall(Position, ( nth1(Position, Steps, step(true, Goal, _)), shape(Goal, Module, leaf(_, _)) ), Leaves),
+    Row =.. [steps|Steps],
+    givers(Leaves, Row, Giving),
+    findall(Position,
+            ( arg(Position, Row, step(true, Goal, _)),
+              Goal \== !,
+              \+ ( memberchk(Position, Giving), shape(Goal, Module, What), memberchk(What, [leaf(_, _), rules(_, _)]) )
+            ),
+            Positions),
+    maplist(held_step(Row, Module, Trail), Positions, Lists),
     append(Lists, Reasons).
 
-held_step(Steps, Module, Trail, Position, Reasons) :-
-    nth1(Position, Steps, step(_, Goal, Shape)),
+held_step(Row, Module, Trail, Position, Reasons) :-
+    arg(Position, Row, step(_, Goal, _)),
     shape(Goal, Module, What),
-    (   ( Goal == ! ; memberchk(What, [leaf(_, _), rules(_, _)]), gives_values(Position, Shape, Steps, Module) )
-    ->  Reasons = []
-    ;   values(Position, Steps, Module, Values),
-        held(What, Values, Trail, Reasons)
-    ).
-
-%   It is shown with the later test that uses them.
-gives_values(Position, Shape, Steps, Module) :-
-    nth1(Later, Steps, step(true, Goal, Other)),
-    Later > Position,
-    shares_variable(Shape, Other),
-    shape(Goal, Module, leaf(_, _)),
-    givers(Later, Steps, Givers),
-    memberchk(Position, Givers),
-    !.
+    values(Position, Row, Module, Values),
+    held(What, Values, Trail, Reasons).
 
 held(leaf(Module, Goal), Values, Trail, [reason(Module:Goal, true, Values, Trail, [])]).
 held(all(Module, Case, Claim), Values, Trail, Reasons) :-
@@ -217,23 +221,27 @@ clause_attempts(Owner, Goal, Truth, Trail, Attempts) :-
             limit(500, matching_clause(Owner, Goal, Clause, Body, Condition)),
             Attempts).
 
-%   The earlier goals that first have one of its variables, and theirs in turn.
-values(Position, Steps, Module, Values) :-
-    givers(Position, Steps, Givers),
-    findall(Module:Goal, ( member(Giver, Givers), nth1(Giver, Steps, step(true, Goal, _)) ), Values).
+%   Of a long calculation, the last steps say the most.
+values(Position, Row, Module, Values) :-
+    givers([Position], Row, Givers),
+    reverse(Givers, Latest),
+    findall(Module:Goal, limit(12, ( member(Giver, Latest), arg(Giver, Row, step(true, Goal, _)) )), Reversed),
+    reverse(Reversed, Values).
 
-givers(Position, Steps, Givers) :-
-    findall(Giver, giver(Position, Steps, Giver), Found),
+%   Those of the steps at Positions, and theirs in turn.
+givers(Positions, Row, Givers) :-
+    functor(Row, _, Count),
+    functor(Marks, marks, Count),
+    foldl(add_givers(Row, Marks), Positions, [], Found),
     sort(Found, Givers).
 
-giver(Position, Steps, Giver) :-
-    nth1(Position, Steps, step(_, _, Shape)),
-    term_variables(Shape, Variables),
-    findall(First, ( member(Variable, Variables), once(( nth1(First, Steps, step(_, _, Own)), shares_variable(Own, Variable) )) ), Firsts),
-    sort(Firsts, Distinct),
-    member(Earlier, Distinct),
-    Earlier < Position,
-    ( Giver = Earlier ; giver(Earlier, Steps, Giver) ).
+add_givers(Row, Marks, Position, Found0, Found) :-
+    arg(Position, Row, step(_, _, Givers)),
+    foldl(add_giver(Row, Marks), Givers, Found0, Found).
+
+add_giver(Row, Marks, Giver, Found0, Found) :-
+    arg(Giver, Marks, Mark),
+    ( var(Mark) -> Mark = true, add_givers(Row, Marks, Giver, [Giver|Found0], Found) ; Found = Found0 ).
 
 %   Each attempt fails. Those that are for another kind of thing are left out.
 alternatives(Attempts, Reasons) :-
@@ -307,7 +315,8 @@ failed_step(Steps, Module, Trail, Position, Reasons) :-
         Grounds \== []
     ->  ( memberchk(step(cut(_), _, _), Before) -> Reasons = Grounds ; Reasons = [] )
     ;   shape(Goal, Module, What),
-        values(Position, Steps, Module, Values),
+        Row =.. [steps|Steps],
+        values(Position, Row, Module, Values),
         once(failed(What, Values, Before, Trail, Reasons))
     ).
 

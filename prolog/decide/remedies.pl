@@ -1,15 +1,17 @@
 /** <module> The smallest changes that turn a `no` into a `yes`
 
-The search asks for a `yes` while all facts but a few stay as they are. Where there is none, the clash
-names the facts that are in the way, and one of those must change too.
+The search asks for a `yes` with one change, then with two, and so on. What it has found is ruled out, and so is
+all that has it inside.
 */
 
 :- module(hornbox_remedies,
           [ smallest_changes/2          % +Module:Goal, -Changes
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
-:- use_module(library(lists), [append/2, append/3, member/2, nth1/3, reverse/2]).
-:- use_module(library(ordsets), [ord_add_element/3, ord_subset/2]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
+:- use_module(library(lists), [append/2, append/3, member/2, subset/2]).
+:- use_module(library(pairs), [pairs_values/2]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module(budget).
 :- use_module(edits).
 :- use_module(formulas).
 :- use_module('../base/host', [warn/2]).
@@ -18,7 +20,8 @@ names the facts that are in the way, and one of those must change too.
 :- use_module(solver).
 :- use_module('../memory/declared/vocabulary', [is_changeable/2]).
 
-most_changes(3).
+most_shown(3).
+most_in_vain(20).
 
 %!  smallest_changes(+Goal, -Changes:list) is det.
 %   Each is a list of edits, and has no smaller one inside it.
@@ -30,87 +33,92 @@ smallest_changes(Goal, Changes) :-
     ;   Changes = []
     ).
 
+%   Changes that need no open question come first, since nothing else has to be shown of them.
 changes_from(Goal, Changes, Holds, Errors) :-
     Safe is -Errors,
     both(Holds, Safe, Yes),
     formula_questions(Yes, Reached),
-    last_number(alteration, Count),
-    findall(Alteration,
-            ( between(1, Count, Number), noted(alteration(Number), Alteration), Alteration = instance(Bit, _, _, _, _)-_-_,
-              Bit /\ Reached =\= 0 ),
-            Alterations),
+    last_number(alterations, Alterable),
+    Open is Reached /\ \Alterable,
     allow_inferences(10_000_000),
-    ( satisfy([Yes], [], clash(_)) -> Found = [] ; levels([[]], job(Goal, Yes, Alterations), [], Found) ),
-    findall(Edits, member(_-Edits, Found), Reversed),
-    reverse(Reversed, Changes),
+    sets_from(1, job(Goal, Yes, Open), []-[], Ruled-Sure),
+    ( Open =:= 0 -> Found = Sure ; sets_from(1, job(Goal, Yes, 0), Ruled-Sure, _-Found) ),
+    findall(Size-Edits, ( member(Set-Edits, Found), \+ ( member(Other-_, Found), Other \== Set, subset(Other, Set) ), length(Set, Size) ), Sized),
+    keysort(Sized, Sorted),
+    pairs_values(Sorted, Smallest),
+    most_shown(Most),
+    findall(Edits, limit(Most, member(Edits, Smallest)), Changes),
     forall(( Changes == [], noted(leaves_open, Edits), edits_json(Edits, object([words-Words|_])) ),
            warn("No change is enough by itself. If ~w, the outcome is open.", [Words])),
     forall(noted(is_cut(changes), _), warn("The search for changes was cut short, so there may be others.", [])).
 
-%   Each level has the sets of one size. A set has positions among the alterations.
-levels(Sets, Job, Found0, Found) :-
-    (   ( Sets == [] ; has_enough(Found0) ; noted(is_cut(changes), _) )
-    ->  Found = Found0
-    ;   foldl(try_set(Job), Sets, Found0-[], Found1-Larger),
-        sort(Larger, Distinct),
-        exclude(has_found(Found1), Distinct, Next),
-        levels(Next, Job, Found1, Found)
+%   A set has the formulas of its changes. Ruled has a formula against each set that was tried.
+sets_from(Size, Job, Ruled0-Found0, State) :-
+    Job = job(_, Yes, Avoided),
+    Options = [most_changes(Size), without(Avoided)],
+    length(Ruled0, Tried),
+    (   has_enough(Size, Found0)
+    ->  Result = clash(0)
+    ;   ( is_spent ; most_in_vain(Most), Tried > Most )
+    ->  Result = unknown
+    ;   satisfy([Yes|Ruled0], Options, Result)
+    ),
+    (   Result = model(Model)
+    ->  findall(Alteration, made_alteration(Model, Alteration), Chosen),
+        findall(Change, member(_-Change-_, Chosen), Set),
+        all_of(Set, All),
+        Other is -All,
+        ( working_edits(Job, Chosen, search([Yes|Set], Options)-Model, 3, Edits) -> append(Found0, [Set-Edits], Found) ; Found = Found0 ),
+        sets_from(Size, Job, [Other|Ruled0]-Found, State)
+    ;   Result = clash(Causes),
+        getbit(Causes, Tried + 1) =:= 1
+    ->  Larger is Size + 1,
+        sets_from(Larger, Job, Ruled0-Found0, State)
+    ;   forall(Result == unknown, note(is_cut(changes), true)),
+        State = Ruled0-Found0
     ).
 
-has_enough(Found) :-
-    most_changes(Most),
-    length(Found, Count),
+has_enough(Size, Found) :-
+    findall(Set, ( member(Set-_, Found), length(Set, Own), Own =< Size ), Small),
+    length(Small, Count),
+    most_shown(Most),
     Count >= Most.
 
-has_found(Found, Set) :-
-    member(Known-_, Found),
-    ord_subset(Known, Set),
-    !.
-
-try_set(Job, Set, Found0-Larger0, Found-Larger) :-
-    Job = job(_, Yes, Alterations),
-    statistics(inferences, Now),
-    (   has_enough(Found0)
-    ->  Result = clash(0)
-    ;   noted(last_inference, Last),
-        Now > Last
-    ->  Result = unknown
-    ;   findall(Formula, ( nth1(Position, Alterations, _-Unchanged-_),
-                           ( memberchk(Position, Set) -> Formula = 1 ; Formula = Unchanged ) ), Kept),
-        satisfy([Yes|Kept], [], Result)
-    ),
-    (   Result = model(Model),
-        working_edits(Job, Set, [Yes|Kept]-Model, 3, Edits)
-    ->  Found-Larger = [Set-Edits|Found0]-Larger0
-    ;   forall(Result == unknown, note(is_cut(changes), true)),
-        Found = Found0,
-        findall(Next, ( in_the_way(Result, Set, Alterations, Position), ord_add_element(Set, Position, Next) ), Larger, Larger0)
-    ).
-
-in_the_way(Result, Set, Alterations, Position) :-
-    nth1(Position, Alterations, _),
-    \+ memberchk(Position, Set),
-    ( Result = clash(Causes) -> getbit(Causes, Position) =:= 1 ; Result = model(_), \+ Set = [_, _, _|_] ).
+made_alteration(Model, Alteration) :-
+    last_number(alteration, Count),
+    between(1, Count, Number),
+    noted(alteration(Number), Alteration),
+    Alteration = _-Change-_,
+    model_truth(Model, Change, true).
 
 %   A float may round a value on the boundary to its wrong side, so the next ones get a try too.
-working_edits(Job, Set, Formulas0-Model0, Tries, Edits) :-
-    Job = job(Goal, _, Alterations),
-    findall(Alteration, ( member(Position, Set), nth1(Position, Alterations, Alteration) ), Chosen),
-    foldl(least_altered, Chosen, Formulas0-Model0, _-Model),
+working_edits(Job, Chosen, State0, Tries, Edits) :-
+    Job = job(Goal, _, _),
+    foldl(least_altered, Chosen, State0, _-Model),
     findall(Own, ( member(Instance-_-_, Chosen), instance_edits(Model, Instance, Own) ), All),
     append(All, Proposed),
     (   Proposed \== [],
-        completed(Goal, Proposed, Complete)
+        ( is_enough(Model) -> Complete = Proposed ; completed(Goal, Proposed, Complete) ),
+        under_edits(Complete, \+ \+ Goal)
     ->  Edits = Complete
     ;   Tries > 1,
         findall(Other, ( member(Alteration, Chosen), moved_number(Model, Alteration, Variable, _, Value),
                          is_value(Variable, Value, Same), Other is -Same ), Others),
         Others \== [],
-        append(Formulas0, Others, Formulas),
-        satisfy(Formulas, [], model(Next)),
+        narrowed(Others, State0, State),
         Fewer is Tries - 1,
-        working_edits(Job, Set, Formulas-Next, Fewer, Edits)
+        working_edits(Job, Chosen, State, Fewer, Edits)
     ).
+
+is_enough(Model) :-
+    model_questions(Model, Needed),
+    last_number(alterations, Alterable),
+    Needed /\ \Alterable =:= 0,
+    \+ noted(has_unknown_subject, _).
+
+narrowed(More, search(Formulas0, Options)-_, search(Formulas, Options)-Model) :-
+    append(Formulas0, More, Formulas),
+    satisfy(Formulas, Options, model(Model)).
 
 is_value(Variable, Value, Formula) :-
     Negative is -Value,
@@ -119,15 +127,20 @@ is_value(Variable, Value, Formula) :-
 %   It keeps the fact and its values where it can, and moves a number no further than it must.
 least_altered(Alteration, State0, State) :-
     Alteration = instance(_, _, _, Holds, Old)-_-Sames,
-    ( Old == none -> Wishes = [] ; Wishes = [Holds|Sames] ),
+    ( Old == none -> Wishes = [] ; Sames = [_, _|_] -> Wishes = [Holds|Sames] ; Sames = [_] -> Wishes = [Holds] ; Wishes = [] ),
     foldl(if_possible, Wishes, State0, State1),
     State1 = _-Model,
     findall(Variable-Wish, moved_number(Model, Alteration, Variable, Wish, _), Moved),
     foldl(nearest, Moved, State1, State).
 
-if_possible(Wish, Formulas0-Model0, State) :-
-    append(Formulas0, [Wish], Formulas),
-    ( satisfy(Formulas, [], model(Model)) -> State = Formulas-Model ; State = Formulas0-Model0 ).
+if_possible(Wish, State0, State) :-
+    (   State0 = search(Formulas, Options)-Model,
+        model_truth(Model, Wish, true)
+    ->  State = search([Wish|Formulas], Options)-Model
+    ;   narrowed([Wish], State0, Narrower)
+    ->  State = Narrower
+    ;   State = State0
+    ).
 
 %   The first model is often the nearest. Where a rule rounds it is not, and the distance is halved until it is.
 nearest(Number, State0, State) :-
@@ -148,12 +161,11 @@ bisected(Number, TooNear, State0, State) :-
 distance(Variable-Wish, _-Model, Distance) :-
     ( model_number(Model, Variable, Value) -> Distance is abs(Value - Wish) ; Distance = 0 ).
 
-within(Variable-Wish, Room, Formulas0-_, Formulas-Model) :-
+within(Variable-Wish, Room, State0, State) :-
     Below is -Wish - Room,
     Above is Wish - Room,
     maplist(at_most_zero, [[Variable-1]+Below, [Variable- -1]+Above], Ends),
-    append(Formulas0, Ends, Formulas),
-    satisfy(Formulas, [], model(Model)).
+    narrowed(Ends, State0, State).
 
 moved_number(Model, instance(_, _, Row, Holds, _)-_-_, Variable, Wish, Value) :-
     \+ model_truth(Model, Holds, false),
@@ -174,8 +186,7 @@ completed(Goal, Proposed, Edits) :-
     ;   forall(( Outcome == open, ForYes \== none, \+ noted(leaves_open, _) ), note(leaves_open, Proposed)),
         Outcome == yes,
         Edits = Proposed
-    ),
-    under_edits(Edits, \+ \+ Goal).
+    ).
 
 changes_changeable(Edit) :-
     arg(1, Edit, Owner:Fact),

@@ -1,121 +1,143 @@
-/** <module> The value that a person means by what they typed */
+/** <module> The value that a person means by what they typed
+
+The host's reader of tables says which numbers and dates a text can be. The question's use picks among them.
+*/
 
 :- module(hornbox_typed_values,
-          [ typed_value/4,              % +Text, +Type, +Allowed, -Value
-            says_none/2                 % +Text, +Allowed
+          [ typed_value/4,              % +Text, +Use, +Allowed, -Value
+            says_none/3,                % +Text, +Use, +Allowed
+            take_readings/1             % +Request
           ]).
-:- use_module(library(lists), [append/3, member/2, subtract/3]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
-:- use_module('../base/host', [refuse/3]).
-:- use_module('../base/notation', [exact_value/2, is_exact_notation/0]).
+:- use_module('../base/host', [field/3, field/4, refuse/3]).
+:- use_module('../base/notation', [exact_value/2]).
+:- use_module('../explain/spellings', [spelling_key/2]).
+:- use_module('../explain/words', [listed_words/3]).
 :- use_module('../memory/predicates', [own_predicate/2]).
 :- use_module('../memory/declared/vocabulary', [is_allowed/2]).
 :- use_module('../memory/tables/own_clauses', [own_clause/3]).
 :- use_module('../memory/tables/types', [has_type/2]).
 
-%!  says_none(+Text, +Allowed) is semidet.
-says_none(Text, Allowed) :-
-    downcase_atom(Text, none),
-    \+ ( is_list(Allowed), memberchk(none, Allowed) ).
+:- dynamic
+    readings/3.                         % A text, `number` or `date`, what it can be
 
-%!  typed_value(+Text, +Type, +Allowed, -Value) is det.
-%   Refuses a text that has no possible reading, or two.
-typed_value(Text, Type, Allowed, Value) :-
-    atom_string(Atom, Text),
-    (   reading(Atom, Type, Allowed, Value),
-        Value \== '',
-        has_type(Type, Value),
-        is_allowed(Allowed, Value)
-    ->  true
-    ;   possible_answers(Allowed, Possible),
-        refuse(invalid_argument, "~w is not a possible answer. ~wWrite a number as 1200.50, and a date as 2026-01-31.",
-               [Text, Possible])
+%!  take_readings(+Request) is det.
+take_readings(Request) :-
+    field(Request, readings, [], All),
+    forall(( member(Reading, All), member(Kind-Key, [number-numbers, date-dates]), field(Reading, text, Typed), field(Reading, Key, Texts) ),
+           ( normalize_space(atom(Text), Typed), assertz(readings(Text, Kind, Texts)) )).
+
+%!  says_none(+Text, +Use, +Allowed) is semidet.
+%   Refuses it where the rules cannot do without a value.
+says_none(Text, use(Type, Named, Need), Allowed) :-
+    downcase_atom(Text, none),
+    \+ ( member(Values, [Allowed, Named]), is_list(Values), spelt_like(none, Values, _) ),
+    (   Need == required
+    ->  ( Type == date -> Wanted = "a date" ; Wanted = "a number, such as 0" ),
+        refuse(invalid_argument, "The rules need a value here, so give ~w.", [Wanted])
+    ;   true
     ).
 
-possible_answers(any, Words) =>
-    Words = "".
-possible_answers(between(Least, Most), Words) =>
-    ( integer(Least), \+ float(Most) -> Kind = "a whole number " ; Kind = "" ),
-    format(string(Words), "It must be ~wfrom ~w to ~w. ", [Kind, Least, Most]).
-possible_answers(Values, Words) =>
-    format(string(Words), "It must be one of ~W. ", [Values, [quoted(true), max_depth(20), spacing(next_argument)]]).
+%!  typed_value(+Text, +Use, +Allowed, -Value) is det.
+%   Refuses a text that has no possible reading, or two.
+typed_value(Text, use(Type, Named, _), Allowed, Value) :-
+    atom_string(Atom, Text),
+    ( is_list(Allowed) -> Known = Allowed ; Known = Named ),
+    (   Type \== date,
+        spelt_like(Atom, Known, Same),
+        \+ number(Same)
+    ->  Value = Same
+    ;   reading(Type, Atom, Known, Value),
+        Value \== '',
+        fits(Type, Value),
+        is_allowed(Allowed, Value)
+    ->  true
+    ;   possible_answers(Allowed, Type, Possible),
+        refuse(invalid_argument, "~w is not a possible answer. ~w", [Text, Possible])
+    ).
 
-reading(Atom, _, _, Value) :-
+fits(date, Value), string(Value) => atom_string(Date, Value), has_type(date, Date).
+fits(text, Value) => \+ number(Value).
+fits(Type, Value) => has_type(Type, Value).
+
+%   Digits are a code, whose zeros count.
+spelt_like(Atom, Values, Value) :-
+    (   findall(Same, ( member(Same, Values), atomic(Same), atom_string(Same, Text), atom_string(Atom, Text) ), Found),
+        Found \== []
+    ->  true
+    ;   spelling_key(Atom, Key),
+        \+ number(Key),
+        findall(Same, ( member(Same, Values), spelling_key(Same, Key) ), Found)
+    ),
+    ( Found = [_, _|_] -> maplist(term_to_atom, Found, Texts), two_ways(Atom, Texts) ; Found = [Value] ).
+
+two_ways(Atom, Texts) :-
+    listed_words(Texts, 'or as', Listed),
+    refuse(invalid_argument, "~w can be read in two ways. Write it as ~w.", [Atom, Listed]).
+
+possible_answers(any, Type, Words) =>
+    memberchk(Type-Words, [ date-"Write a date, such as 2026-01-31.", integer-"Write a whole number, such as 12.",
+                            boolean-"Answer yes or no.", text-"Write a text.", _-"Write a number, such as 1200.50." ]).
+possible_answers(between(Least, Most), _, Words) =>
+    ( integer(Least), \+ float(Most) -> Kind = "a whole number " ; Kind = "" ),
+    format(string(Words), "It must be ~wfrom ~w to ~w.", [Kind, Least, Most]).
+possible_answers(Values, _, Words) =>
+    format(string(Words), "It must be one of ~W.", [Values, [quoted(true), max_depth(20), spacing(next_argument)]]).
+
+reading(_, Atom, _, Value), quoted(Atom, Quoted) =>
+    ( Value = Quoted, ( atom(Quoted) ; is_in_program(Quoted) ) ; atom_string(Value, Quoted) ).
+reading(date, Atom, Known, Value) =>
+    only_reading(Atom, date, Text),
+    ( member(Other, Known), string(Other) -> Value = Text ; atom_string(Value, Text) ).
+reading(boolean, Atom, _, Value) =>
+    downcase_atom(Atom, Word),
+    memberchk(Word-Value, [yes-true, y-true, true-true, no-false, n-false, false-false]).
+reading(text, Atom, Known, Value) =>
+    text_reading(Atom, Known, Value).
+reading(any, Atom, Known, Value) =>
+    (   reading(number, Atom, Known, Number)
+    ->  Value = Number
+    ;   reading(date, Atom, Known, Date)
+    ->  Value = Date
+    ;   % Arithmetic would take a word such as `e` for a number.
+        ( downcase_atom(Atom, no) ; current_arithmetic_function(Atom) ; atom_number(Atom, _) )
+    ->  refuse(invalid_argument, "~w can be read in two ways. Write a number as 1200.50, a text in single quotes, and none \c
+                                  where there is no value.", [Atom])
+    ;   text_reading(Atom, Known, Value)
+    ).
+reading(Type, Atom, _, Value) =>
+    only_reading(Atom, number, Text),
+    number_string(Number, Text),
+    ( Type == decimal -> exact_value(Number, Value) ; Value = Number ).
+
+quoted(Atom, Quoted) :-
     sub_atom(Atom, 0, 1, _, Quote),
     memberchk(Quote, ['\'', '"']),
     catch(term_to_atom(Quoted, Atom), error(syntax_error(_), _), fail),
-    atomic(Quoted),
-    ( Value = Quoted, ( atom(Quoted) ; is_in_program(Quoted) ) ; atom_string(Value, Quoted) ).
-reading(Atom, Type, Allowed, _) :-
-    Type \== text,
-    \+ is_list(Allowed),
-    plain_number(Atom, [First|Whole], [_, _, _]),
-    First \== '0',
-    Whole \= [_, _, _|_],
-    atomic_list_concat(Parts, '.', Atom),
-    atomic_list_concat(Parts, Thousands),
-    refuse(invalid_argument, "~w can be read in two ways. Write it as ~w, or as ~w0.", [Atom, Thousands, Atom]).
-reading(Atom, any, any, _) :-
-    is_ambiguous(Atom),
-    refuse(invalid_argument, "~w can be read in two ways. Write a number as 1200.50, a text in single quotes, and none \c
-                              where there is no value.", [Atom]).
-reading(Atom, Type, _, Value) :-
-    plain_number(Atom, _, _),
-    atom_number(Atom, Number),
-    ( Type == decimal -> exact_value(Number, Value) ; Value = Number ).
-reading(Atom, _, Allowed, Value) :-
-    is_list(Allowed),
-    member(Value, Allowed),
-    atomic(Value),
-    downcase_atom(Atom, Same),
-    downcase_atom(Value, Same).
-reading(Atom, boolean, _, Value) :-
-    downcase_atom(Atom, Word),
-    memberchk(Word-Value, [yes-true, y-true, no-false, n-false]).
-reading(Atom, any, any, String) :-
+    atomic(Quoted).
+
+only_reading(Atom, Kind, Text) :-
+    once(readings(Atom, Kind, Texts)),
+    ( Texts = [_, _|_] -> two_ways(Atom, Texts) ; Texts = [Text] ).
+
+text_reading(Atom, Known, Value) :-
     atom_string(Atom, String),
-    is_in_program(String),
-    (   is_in_program(Atom)
-    ->  refuse(invalid_argument, "~w can be read in two ways, since the program has it as an atom and as a string. \c
-                                  Write '~w' or ~q.", [Atom, Atom, String])
-    ;   true
+    (   atom_length(Atom, Length),
+        Length >= 5,
+        downcase_atom(Atom, Lower),
+        member(Near, Known),
+        atomic(Near),
+        downcase_atom(Near, Other),
+        \+ ( sub_atom(Other, _, 1, _, Digit), char_type(Digit, digit) ),
+        dwim_match(Lower, Other)
+    ->  refuse(invalid_argument, "~w is nearly ~w, which the rules know. Write that, or '~w' in quotes.", [Atom, Near, Atom])
+    ;   is_in_program(String)
+    ->  ( is_in_program(Atom) -> format(string(Quoted), "'~w'", [Atom]), term_to_atom(String, Double), two_ways(Atom, [Quoted, Double])
+        ; Value = String )
+    ;   Value = Atom
     ).
-reading(Atom, _, _, Atom).
-
-%   Prolog's own syntax would take 31'500 in base 31. A float keeps 15 digits.
-plain_number(Atom, Whole, Fraction) :-
-    atom_chars(Atom, Signed),
-    ( Signed = [Sign|Characters], memberchk(Sign, [+, -]) -> true ; Characters = Signed ),
-    (   append(Whole0, ['.'|Fraction0], Characters)
-    ->  are_digits(Fraction0),
-        length(Characters, Length),
-        ( is_exact_notation -> Length =< 300 ; Length =< 16 )
-    ;   Whole0-Fraction0 = Characters-[]
-    ),
-    are_digits(Whole0),
-    Whole-Fraction = Whole0-Fraction0.
-
-are_digits([First|Rest]) :-
-    forall(member(Digit, [First|Rest]), char_type(Digit, digit(_))).
-
-%   Where no type says what is meant: `no`, a word such as `e` that arithmetic would take for a number, a number
-%   with a zero in front, or one in another notation.
-is_ambiguous(Atom) :-
-    downcase_atom(Atom, no).
-is_ambiguous(Atom) :-
-    current_arithmetic_function(Atom).
-is_ambiguous(Atom) :-
-    plain_number(Atom, ['0', _|_], _).
-is_ambiguous(Atom) :-
-    \+ plain_number(Atom, _, _),
-    atom_number(Atom, _).
-is_ambiguous(Atom) :-
-    atom_chars(Atom, Characters),
-    Marks = [',', '\'', '’', '$', '£', '€'],
-    subtract(Characters, ['.', ' '|Marks], Others),
-    are_digits(Others),
-    member(Mark, Marks),
-    memberchk(Mark, Characters).
 
 %   An atom never equals a string, so a text is taken as the kind that the program has. Of facts, only the columns
 %   that start with that kind are searched.

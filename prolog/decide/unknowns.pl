@@ -15,9 +15,12 @@ false, so no `yes` or `no` rests on it. It has a bit among the questions, and so
           [ new_unknown/4,              % +Type, +Allowed, +Questions, -Unknown
             term_questions/2,           % @Term, -Questions
             new_bit/2,                  % +Record, -Bit
+            current_clause/1,           % -Clause
             doubt/4,                    % +Goal, +Why, +Questions, -Formula
             unsure_solution/4,          % ?Goal, +Why, +Questions, -Formula
             examine/1,                  % +Questions
+            note_fractions/1,           % +Sum
+            is_far_in_list/1,           % @Term
             unify/4,                    % ?Left, ?Right, +Condition0, -Condition
             abstracted/3,               % +Term, -General, -Pairs
             equate/3,                   % +Pairs, +Condition0, -Condition
@@ -49,8 +52,17 @@ add_questions(Term, Questions0, Questions) :-
     ->  Questions = Questions0
     ;   Term = '$unknown'(_, Own, _, _, _, _)
     ->  Questions is Questions0 \/ Own
-    ;   compound_name_arguments(Term, _, Arguments),
-        foldl(add_questions, Arguments, Questions0, Questions)
+    ;   compound_name_arity(Term, _, Arity),
+        add_arguments(Arity, Term, Questions0, Questions)
+    ).
+
+add_arguments(Position, Term, Questions0, Questions) :-
+    (   Position =:= 0
+    ->  Questions = Questions0
+    ;   arg(Position, Term, Argument),
+        ( compound(Argument) -> add_questions(Argument, Questions0, Questions1) ; Questions1 = Questions0 ),
+        Earlier is Position - 1,
+        add_arguments(Earlier, Term, Questions1, Questions)
     ).
 
 %!  new_bit(+Record, -Bit) is det.
@@ -58,6 +70,11 @@ new_bit(Record, Bit) :-
     next_number(bit, Number),
     Bit is 1 << (Number - 1),
     note(bit(Number), Record).
+
+%!  current_clause(-Clause) is det.
+%   The memory's rule that is being followed, or `none`.
+current_clause(Clause) :-
+    ( nb_current(hornbox_clause, Known) -> Clause = Known ; Clause = none ).
 
 %!  new_unknown(+Type, +Allowed, +Questions, -Unknown) is det.
 new_unknown(Declared, Allowed, Questions, Unknown) :-
@@ -158,7 +175,7 @@ exact_number(Number, Exact) :-
 doubt(Goal, Why, Questions, Formula) :-
     (   noted(doubt(Goal, Why, Questions), Known)
     ->  Formula = Known
-    ;   ( nb_current(hornbox_clause, Clause) -> true ; Clause = none ),
+    ;   current_clause(Clause),
         new_bit(doubt(Goal, Why, Clause), Bit),
         last_number(doubts, Earlier),
         Doubts is Earlier \/ Bit,
@@ -186,7 +203,27 @@ unsure_solution(Goal, Why, Questions, Formula) :-
 examine(Questions) :-
     last_number(examined, Earlier),
     All is Earlier \/ Questions,
-    note(count(examined), All).
+    ( All =:= Earlier -> true ; note(count(examined), All) ).
+
+%!  note_fractions(+Sum) is det.
+%   A stored 40 may be a count or an amount. It is an amount if a rule calculates with it in fractions.
+note_fractions(Terms+Constant) :-
+    (   ( member(_-Number, Terms) ; Number = Constant ),
+        \+ integer(Number)
+    ->  forall(( member(Variable-_, Terms), noted(seems_whole(Variable), Key) ), note(next_key(Key), true))
+    ;   true
+    ).
+
+%!  is_far_in_list(@Term) is semidet.
+%   An argument is what is left of an unknown list after its first few items.
+is_far_in_list(Term) :-
+    compound(Term),
+    arg(_, Term, Argument),
+    is_unknown(Argument),
+    arg(1, Argument, Id),
+    noted(items_before(Id), Count),
+    Count >= 3,
+    !.
 
 %!  unify(?Left, ?Right, +Condition0, -Condition) is semidet.
 %   Fails if they are equal under no answers.
@@ -246,6 +283,7 @@ equality(Term, '$unknown'(Id, Questions, Numeric, _, _, Code), Formula), Code \=
     constant_code(Term, Number),
     ( abs(Number) < 10_000_000 -> true ; note(is_named(Id), true) ),
     note(is_text(Id), true),
+    forall(atomic(Term), note(named(Id, Term), true)),
     forall(( string(Term), abs(Number) < 10_000_000 ), note(is_string(Id), true)),
     Negative is -Number,
     is_zero([Code-1]+Negative, SameCode),
@@ -281,6 +319,7 @@ same_number('$unknown'(Id, _, Numeric, _, Sum, _), Number, Formula) :-
     (   Sum \== none,
         Number =:= Number
     ->  note(is_calculated(Id), true),
+        note(named(Id, Number), true),
         exact_number(Number, Exact),
         difference_of(Sum, []+Exact, Difference),
         is_zero(Difference, Equal),
@@ -305,7 +344,9 @@ parts(Id, Questions, Code, Term, Parts) :-
     ;   compound_name_arity(Term, _, Arity),
         length(Parts, Arity),
         maplist(new_unknown(any, any, Questions), Parts),
-        note(parts(Id, Code), Parts)
+        note(parts(Id, Code), Parts),
+        ( noted(items_before(Id), Earlier) -> Count is Earlier + 1 ; Count = 1 ),
+        forall(Term-Parts = [_|_]-[_, '$unknown'(Tail, _, _, _, _, _)], note(items_before(Tail), Count))
     ).
 
 %   Codes lie apart, so that a value next to one stands for a constant that no rule names.
@@ -367,7 +408,7 @@ settle(Id, Unknown) :-
 %!  abstracted(+Term, -General, -Pairs) is det.
 %   General has a variable for each unknown, so that the engine can match it.
 abstracted(Term, General, Pairs) :-
-    abstracted(Term, General, Pairs, []).
+    ( term_questions(Term, 0) -> General-Pairs = Term-[] ; abstracted(Term, General, Pairs, []) ).
 
 abstracted(Term, General, Pairs, Tail) :-
     (   \+ compound(Term)

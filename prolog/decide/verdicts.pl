@@ -2,14 +2,17 @@
 
 :- module(hornbox_verdicts,
           [ with_formulas/3,            % +Module:Goal, +Keys, :Use
+            in_passes/3,                % +Keys, :Evaluate, :Use
+            begin_pass/1,               % +Keys
+            next_keys/2,                % +Keys0, -Keys
             search_models/3,            % +Holds, +Errors, -Found
             found_outcome/2,            % +Found, -Outcome
             scenario_edits/2,           % +Model, -Edits
             required_edits/2,           % +Model, -Edits
-            outcome/3,                  % +Module:Goal, -Outcome, -ForYes
-            allow_inferences/1          % +Count
+            outcome/3                   % +Module:Goal, -Outcome, -ForYes
           ]).
-:- use_module(library(lists), [append/2, append/3, list_to_set/2, member/2]).
+:- use_module(library(lists), [append/2, list_to_set/2, member/2]).
+:- use_module(budget, [allow_inferences/1]).
 :- use_module(edits, [instance_edits/3]).
 :- use_module(evaluation, [any_answer/2, evaluate/5]).
 :- use_module(notes).
@@ -19,41 +22,43 @@
 :- use_module(unknowns, [settle_unknowns/0]).
 
 :- meta_predicate
-    with_formulas(+, +, 2).
+    with_formulas(+, +, 2),
+    in_passes(+, 0, 0).
 
 %!  with_formulas(+Goal, +Keys, :Use) is semidet.
 %   Calls Use(Holds, Errors), with notes of their own that start with Keys. Throws as give_up/2 does.
 with_formulas(Goal, Keys, Use) :-
-    with_formulas(Goal, Keys, 1, Use).
+    in_passes(Keys, evaluate([], Goal, set, Answers, Errors), ( any_answer(Answers, Holds), call(Use, Holds, Errors) )).
 
-with_formulas(Goal, Keys, Pass, Use) :-
-    with_new_notes(one_pass(Goal, Keys, Use, Optional)),
-    (   Optional == []
+%!  in_passes(+Keys, :Evaluate, :Use) is semidet.
+%   An evaluation may show that it took a question the wrong way. It then runs again, with further keys.
+in_passes(Keys, Evaluate, Use) :-
+    duplicate_term(again(none), Again),
+    (   with_new_notes(( begin_pass(Keys),
+                         once(Evaluate),
+                         ( next_keys(Keys, Next) -> nb_setarg(1, Again, Next), fail ; settle_unknowns, Use )
+                       ))
     ->  true
-    ;   findall(optional(Question), ( member(Question, Optional) ; Pass >= 4, Question = all ), New),
-        append(New, Keys, More),
-        Next is Pass + 1,
-        with_formulas(Goal, More, Next, Use)
+    ;   arg(1, Again, More),
+        More \== none,
+        in_passes(More, Evaluate, Use)
     ).
 
-one_pass(Goal, Keys, Use, Optional) :-
+%!  begin_pass(+Keys) is det.
+begin_pass(Keys) :-
     forall(member(Key, Keys), note(Key, true)),
     allow_inferences(15_000_000),
-    b_setval(hornbox_clause, none),
-    evaluate([], Goal, set, Answers, Errors),
-    newly_optional(Optional),
-    (   Optional == []
-    ->  settle_unknowns,
-        any_answer(Answers, Holds),
-        call(Use, Holds, Errors)
-    ;   true
-    ).
+    b_setval(hornbox_clause, none).
 
-%!  allow_inferences(+Count) is det.
-allow_inferences(Count) :-
-    statistics(inferences, Now),
-    Last is Now + Count,
-    note(last_inference, Last).
+%!  next_keys(+Keys0, -Keys) is semidet.
+%   Fails if this pass was the last.
+next_keys(Keys0, Keys) :-
+    newly_optional(Optional),
+    findall(Key, ( member(Question, Optional), Key = optional(Question) ; each_noted(next_key(Key), _) ), New),
+    New \== [],
+    findall(Key, ( memberchk(pass(3), Keys0), Key = optional(all) ), Last),
+    ( memberchk(pass(Pass), Keys0) -> Next is Pass + 1 ; Next = 1 ),
+    append([[pass(Next)|New], Last, Keys0], Keys).
 
 %!  search_models(+Holds, +Errors, -Found) is det.
 %   Found is found(Yes, No, Throws), each as satisfy/3 gives it.

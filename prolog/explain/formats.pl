@@ -25,7 +25,7 @@ outline_text(Format, Node, Text) =>
     split_string(Lines, "", "\n", [Text]).
 
 write_node(Node, Format, Prefix, Indent) :-
-    node_line(Node, Line),
+    node_line(Format, Node, Line),
     format("~w~w~n", [Prefix, Line]),
     arg(6, Node, Children),
     forall(append(_, [Child|Later], Children),
@@ -50,10 +50,10 @@ node_text(node(Kind, _, Plain, Citation, _, _, _), Text) :-
     ;   Text = Plain
     ).
 
-node_line(Node, Line) :-
+node_line(Format, Node, Line) :-
     Node = node(Kind, Holds, _, Citation, Note, _, Hidden),
     node_text(Node, Text),
-    mark(Kind, Holds, Mark),
+    ( Format == words -> word_mark(Kind, Mark) ; mark(Kind, Holds, Mark) ),
     own_assumptions(Citation, Assumed),
     citation_supports(Citation, Assumed, Supports),
     (   Supports == ''
@@ -79,6 +79,10 @@ mark(more, _, "") :- !.
 mark(_, true, "✓ ").
 mark(_, false, "✗ ").
 mark(_, undefined, "? ").
+
+%   A sentence says what is so, whether its goal holds or fails. A cross would seem to deny it.
+word_mark(Kind, Mark) :-
+    memberchk(Kind-Mark, [nearest-"- what is known: ", more-"", _-"- "]).
 
 kind_note(folded, "folded").
 kind_note(repeat, "see above").
@@ -142,7 +146,7 @@ is_empty(_-Value) :-
     !.
 
 mermaid_node(Node, Number, Next) :-
-    node_line(Node, Line),
+    node_line(mermaid, Node, Line),
     mermaid_label(Line, Label),
     (   arg(2, Node, false)
     ->  Class = ":::fails"

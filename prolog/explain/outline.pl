@@ -178,7 +178,7 @@ node(failed(Module, Goal, Note, Steps), Depth, Layout, Node) =>
     ;   Inner is Depth - 1,
         step_text(Module:Goal, false, Layout, Text),
         nodes(Steps, Inner, Layout, Children),
-        ( is_in_words(Layout), sub_string(Note, 0, _, _, "in fact ") -> Said = "" ; Said = Note ),
+        ( is_in_words(Layout), Note \== "see above" -> Said = "" ; Said = Note ),
         Node = node(failure, false, Text, none, Said, Children, [])
     ).
 node(attempt(Module, Clause, _, Steps), Depth, Layout, Node), is_in_words(Layout) =>

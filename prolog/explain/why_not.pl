@@ -229,11 +229,11 @@ actual_values(_ is Expression, _, Value is Expression) :-
     Value is Expression.
 actual_values(Comparison, _, Evaluated) :-
     Comparison =.. [Name, Left, Right],
-    memberchk(Name, [<, >, =<, >=, =:=, =\=]),
+    memberchk(Name-Opposite, [(<)-(>=), (>)-(=<), (=<)-(>), (>=)-(<), (=:=)-(=\=), (=\=)-(=:=)]),
     \+ ( number(Left), number(Right) ),
     LeftValue is Left,
     RightValue is Right,
-    Evaluated =.. [Name, LeftValue, RightValue].
+    Evaluated =.. [Opposite, LeftValue, RightValue].
 actual_values(Goal, Module, Actual) :-
     functor(Goal, Name, Arity, _),
     memberchk(Name/Arity, [ findall/3, bagof/3, setof/3, aggregate_all/3, length/2, sum_list/2, max_list/2,

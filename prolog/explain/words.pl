@@ -7,6 +7,7 @@ The words are those of a `says`, or else are made from the names of the predicat
           [ goal_words/3,               % +Module:Goal, +Truth, -Text
             said_words/3,               % +Module:Goal, +Truth, -Text
             question_words/3,           % +Owner:Row, +Positions, -Text
+            answer_phrase/3,            % +Owner:Row, +Positions, -Text
             answer_name/3,              % +Owner:Row, +Position, -Name
             tested_words/2,             % +Tested, -Text
             value_text/2,               % +Value, -Text
@@ -18,14 +19,13 @@ The words are those of a `says`, or else are made from the names of the predicat
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../load/clauses/canonical', [readable_text/3]).
-:- use_module('../memory/tables/columns', [predicate_columns/3, row_goal/3, row_head/4]).
+:- use_module('../memory/tables/columns', [predicate_columns/3]).
 :- use_module('../memory/tables/decisions', [decision_table/2]).
 :- use_module('../base/messages', [shortened/3]).
 :- use_module('../base/notation', [in_notation/2]).
 :- use_module('../analyse/rows', [as_written/2]).
 :- use_module('../memory/declared/vocabulary', [askable_modes/3, wording/4]).
-:- use_module('../analyse/forms', [planned_goal/4]).
-:- use_module('../analyse/rules', [traced_owner/3]).
+:- use_module('../analyse/rules', [called_head/3]).
 
 %!  goal_words(+Goal, +Truth, -Text:string) is det.
 goal_words(Module:Goal, Truth, Text) :-
@@ -37,20 +37,9 @@ goal_words(Module:Goal, Truth, Text) :-
 
 %!  said_words(+Goal, +Truth, -Text:string) is semidet.
 said_words(Module:Goal, Truth, Text) :-
-    head_of(Module, Goal, Owner:Head),
+    called_head(Module, Goal, Owner:Head),
     wording(Owner, Head, Truth, Parts),
     parts_text(Parts, Text).
-
-head_of(Module, Goal, Head), planned_goal(Module:Goal, Original, Inner, _) =>
-    head_of(Inner, Original, Head).
-head_of(Module, Goal, Head), row_goal(Module:Goal, Inner, Row) =>
-    once(row_head(Inner, Row, Head, _)).
-head_of(_, Qualifier:Goal, Head) =>
-    atom(Qualifier),
-    head_of(Qualifier, Goal, Head).
-head_of(Module, Goal, Head) =>
-    traced_owner(Module, Goal, Owner),
-    Head = Owner:Goal.
 
 parts_text(Parts, Text) :-
     maplist(part_text, Parts, Texts),
@@ -109,7 +98,7 @@ sentence(Goal, Module, Truth, [Text]) :-
     ( Truth == true -> Opposite = false ; Opposite = true ),
     goal_words(Module:Inner, Opposite, Text).
 sentence(Goal, Module, Truth, ["for ", Given, ", the ", Found]) :-
-    head_of(Module, Goal, Head),
+    called_head(Module, Goal, Head),
     decision_table(Head, table(_, _, Count, _)),
     Head = _:Plain,
     Plain =.. [_|Arguments],
@@ -125,7 +114,7 @@ sentence(Goal, Module, Truth, ["for ", Given, ", the ", Found]) :-
             Results),
     ( Results == [] -> Found = "table has no row" ; listed_words(Results, 'and the', Found) ).
 sentence(Goal, Module, Truth, Parts) :-
-    head_of(Module, Goal, Owner:Head),
+    called_head(Module, Goal, Owner:Head),
     Head =.. [Name|Arguments],
     label(Name, Label),
     fact_sentence(Arguments, Label, Owner:Head, Truth, Parts).
@@ -245,8 +234,14 @@ fact_sentence(Arguments, Label, Head, Truth, Parts) :-
         listed_words(Texts, and, Listed),
         Parts = [Start, Label, With, Listed]
     ).
-fact_sentence(Arguments, Label, _, Truth, [Start, Label, ": ", value(Arguments)]) :-
-    ( Truth == true -> Start = "" ; Start = "not " ).
+fact_sentence(Arguments, Label, _, Truth, Parts) :-
+    findall(Text, ( member(Argument, Arguments), nonvar(Argument), value_text(Argument, Text) ), Texts),
+    listed_words(Texts, and, Given),
+    ( Texts == [] -> For = "" ; For = " for " ),
+    (   \+ ( member(Argument, Arguments), var(Argument) )
+    ->  ( Truth == true -> Parts = [Label, " holds", For, Given] ; Parts = [Label, " does not hold", For, Given] )
+    ;   ( Truth == true -> Parts = ["there is some ", Label, For, Given] ; Parts = ["there is no ", Label, For, Given] )
+    ).
 
 is_attribute(Owner:Head, Value) :-
     functor(Head, Name, _),
@@ -317,6 +312,13 @@ asked_for(Owner:Row, Positions, Parts) :-
     ;   Parts = ["What is the ", Label, Of, "?"]
     ),
     ( Givens == [] -> Of = "" ; string_concat(" of ", Subject, Of) ).
+
+%!  answer_phrase(+Row, +Positions, -Text:string) is semidet.
+%   What a question asks for, such as "the income of ann".
+answer_phrase(Row, Positions, Text) :-
+    asked_for(Row, Positions, ["What is the "|Rest]),
+    once(append(Middle, ["?"], Rest)),
+    parts_text(["the "|Middle], Text).
 
 %!  is_unknown(@Term) is semidet.
 is_unknown(Term) :-

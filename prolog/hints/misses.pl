@@ -17,7 +17,7 @@
 :- use_module(mistakes, [mistake_hint/3]).
 :- use_module(near_misses).
 :- use_module(retrace, [retrace/4]).
-:- use_module(spellings, [spelling_difference/3]).
+:- use_module('../explain/spellings', [spelling_difference/3]).
 :- use_module(wording, [finding_hint/3]).
 :- use_module('../load/clauses/written').
 

@@ -12,7 +12,7 @@
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module('../analyse/steps').
 :- use_module(near_misses, [stored_name/5]).
-:- use_module(spellings, [curly_quoted/2]).
+:- use_module('../explain/spellings', [curly_quoted/2]).
 :- use_module(wording, [replaced/4, variable_for/3]).
 :- use_module('../load/clauses/written').
 :- use_module('../memory/tables/ordering', [date_text/2]).

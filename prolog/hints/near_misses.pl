@@ -9,16 +9,19 @@ usual spelling is looked up in an index that is there already.
             swapped_arguments/3,        % +Module, +Goal, -Miss
             miss_finding/4,             % +Written, +Part, +Miss, -Finding
             stored_name/5,              % +Module, +Goal, +Variable, +Name, -Value
+            with_argument/4,            % +Goal, +Position, +Value, -Changed
+            exchanged/4,                % +Goal, +First, +Second, -Exchanged
+            relates_equals/1,           % +Name
             is_respelt/2                % +Asked, +Stored
           ]).
 :- use_module(library(apply), [foldl/5]).
 :- use_module(library(lists), [member/2, nth1/3, nth1/4]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3, same_functor/2]).
-:- use_module('../memory/tables/columns', [predicate_columns/3]).
+:- use_module('../memory/tables/columns', [is_row/1, predicate_columns/3, row_head/4]).
 :- use_module('../memory/indexes', [lookup_cost/2]).
 :- use_module('../memory/predicates', [defining_module/3]).
-:- use_module(spellings).
+:- use_module('../explain/spellings').
 
 compared_facts(40).
 
@@ -71,12 +74,14 @@ looked_up(Owner, Goal, Fact) :-
     arg(Position, Fact, Spelling),
     limit(10, clause(Owner:Fact, _)).
 
+%!  with_argument(+Goal, +Position, +Value, -Changed) is det.
 with_argument(Goal, Position, Value, Changed) :-
     Goal =.. [Name|Arguments],
     nth1(Position, Arguments, _, Others),
     nth1(Position, New, Value, Others),
     Changed =.. [Name|New].
 
+%!  exchanged(+Goal, +First, +Second, -Exchanged) is det.
 exchanged(Goal, First, Second, Exchanged) :-
     arg(First, Goal, One),
     arg(Second, Goal, Other),
@@ -138,6 +143,7 @@ swapped_arguments(Module, Goal, swapped(Fact, First, Second)) :-
     ),
     !.
 
+%!  relates_equals(+Name) is semidet.
 %   With few facts, only its name shows that a predicate has the same kind of thing on both sides.
 relates_equals(Name) :-
     member(Stem, [ parent, child, father, mother, sibling, spouse, married, friend, like, love, know, follow, manage, report,
@@ -185,9 +191,10 @@ respelt_as(Pairs, Term, Stored) :-
 
 %!  stored_name(+Module, +Goal, +Variable, +Name, -Value) is semidet.
 %   Where Goal has Variable, a fact has a Value that is spelt like the variable's Name.
-stored_name(Module, Goal, Variable, Name, Value) :-
+stored_name(Module, Written, Variable, Name, Value) :-
     atom_length(Name, Length),
     Length >= 3,
+    ( is_row(Written) -> catch(once(row_head(Module, Written, _:Goal, _)), hornbox_error(_, _, _), fail) ; Goal = Written ),
     owner(Module, Goal, Owner),
     arg(Position, Goal, Argument),
     Argument == Variable,
@@ -198,7 +205,10 @@ stored_name(Module, Goal, Variable, Name, Value) :-
     ( Value = Text ; atom_string(Text, Value) ),
     arg(Position, Fact, Value),
     lookup_cost(Owner:Fact, small),
-    once(clause(Owner:Fact, true, Clause)),
-    clause(Owner:Stored, _, Clause),
-    ground(Stored),
+    (   is_row(Written)
+    ->  once(Owner:Fact)
+    ;   once(clause(Owner:Fact, true, Clause)),
+        clause(Owner:Stored, _, Clause),
+        ground(Stored)
+    ),
     !.

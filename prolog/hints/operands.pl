@@ -11,7 +11,7 @@
 :- use_module('../memory/predicates', [defining_module/3]).
 :- use_module('../analyse/steps', [comparison/3]).
 :- use_module(functions, [foreign_function/2]).
-:- use_module(spellings, [spelling_key/2]).
+:- use_module('../explain/spellings', [spelling_key/2]).
 :- use_module(wording, [new_variable/3, replaced/4]).
 :- use_module('../load/clauses/written', [written_module/2]).
 :- use_module('../memory/tables/ordering', [date_text/2]).

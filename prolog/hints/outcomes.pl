@@ -4,12 +4,14 @@
 :- use_module(library(apply), [include/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../memory/errors/position', []).
-:- use_module('../analyse/steps', [body_step/2]).
+:- use_module('../analyse/steps', [body_step/2, occurs_in/2]).
+:- use_module('../analyse/forms', [standard_form/2]).
 :- use_module('../base/hint_events', [found_hints/2, hint_about/2, hint_json/2, wants_hints/0]).
 :- use_module(misses, [false_hint/1, true_hint/1]).
 :- use_module(missing_cells, [missing_cells_hint/1]).
 :- use_module(mistakes, [typed_hint/2]).
 :- use_module(near_misses, [stored_name/5]).
+:- use_module(new_clauses, [new_clause_hint/3, new_clauses/3]).
 :- use_module(recursion, [recursion_hint/2]).
 :- use_module(wording, [finding_hint/3, likely_domain/2, with_body/3]).
 :- use_module('../load/clauses/written').
@@ -19,6 +21,9 @@
 
 hornbox_hint_events:hint_about(outcome(Status), Hint) :-
     outcome_hint(Status, Hint).
+
+hornbox_hint_events:hint_about(typed, Hint) :-
+    written_hint(Hint).
 
 hornbox_hint_events:noticing(answer(Bindings, Text)) :-
     (   wants_hints,
@@ -68,7 +73,7 @@ unknowns(Term, Unknowns) :-
 %!  outcome_hint(+Status, -Hint) is nondet.
 %   Status is `paused` while the goal may have more answers. Nothing is then run again.
 outcome_hint(Status, Hint) :-
-    (   typed_hint(none, Hint)
+    (   written_hint(Hint)
     ;   missing_cells_hint(Hint)
     ;   Status == false
     ->  false_hint(Hint)
@@ -76,7 +81,15 @@ outcome_hint(Status, Hint) :-
         member(Sign, Signs),
         sign_hint(Sign, Signs, Hint)
     ;   Status == true,
-        true_hint(Hint)
+        ( true_hint(Hint) ; inner_name_hint(Hint) )
+    ).
+
+written_hint(Hint) :-
+    (   typed_hint(none, Hint)
+    ;   question(Question),
+        written_module(Question, Module),
+        new_clauses(Module, program, Clauses),
+        new_clause_hint(Clauses, tried, Hint)
     ).
 
 sign_hint(repeats, _, Hint) :-
@@ -105,6 +118,16 @@ sign_hint(other_name(Name), Signs, Hint) :-
          )),
     Format = "~w starts with a capital, so it is a variable and matches anything. To ask about ~w, write the name.",
     finding_hint(Question, found(capitalised_name, Goal, Format, [Variable, Value], with(Variable, Value)), Hint).
+
+%   Inside an aggregate, no answer shows what the variable has matched.
+inner_name_hint(Hint) :-
+    question(Question),
+    Question = written((?- Goal), Names, _, _, _),
+    term_singletons(Goal, Once),
+    member(Name=Variable, Names),
+    occurs_in(Variable, Once),
+    once(( body_step(Goal, step(Part, _, _)), standard_form(Part, collect(_, _, Inner, _)), occurs_in(Variable, Inner) )),
+    sign_hint(other_name(Name), [], Hint).
 
 appended((First, Then), Last, Body) =>
     Body = (First, More),

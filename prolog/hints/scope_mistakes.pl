@@ -4,7 +4,7 @@
           [ precedence_mistake/3,       % +Body, +Written, -Finding
             scope_mistake/3             % +Step, +Written, -Finding
           ]).
-:- use_module(library(apply), [foldl/4, include/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, include/3, partition/4]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../analyse/steps').
@@ -15,6 +15,22 @@
 
 %!  precedence_mistake(+Body, +Written, -Finding) is semidet.
 %   For a `;` that is not in parentheses, and whose neighbours look like the two alternatives.
+precedence_mistake(Body, Written, found(precedence, If, Format, [Search], whole(Term))) :-
+    subsumes_term((_, _ -> _ ; _), Body),
+    Body = (If -> Then ; Else),
+    part_layout(Written, Body, term_position(_, _, _, _, _)),
+    part_layout(Written, If, term_position(_, _, _, _, _)),
+    conjuncts(If, [Search|Later]),
+    written_module(Written, Module),
+    has_only_facts(Module, Search),
+    once(append(Earlier, [Test], [Search|Later])),
+    functor(Test, Name, 2),
+    once(( comparison(Name, _, _) ; comparison(_, _, Name) )),
+    append(Earlier, [(Test -> Then ; Else)], Goals),
+    conjunction(Goals, Mended),
+    with_body(Written, Mended, Term),
+    Format = "With no parentheses, all before `->` is the condition. So `~w` is tried only until one answer passes, and the \c
+              `;` branch is taken also where it has no answer at all.".
 precedence_mistake(Body, Written, Finding) :-
     subsumes_term((_ ; _), Body),
     Body = (Left ; Right),
@@ -100,13 +116,15 @@ is_on_one_line(Written, Body) :-
 scope_mistake(step(Goal, Before, After), Written, Finding) :-
     compound(Goal),
     (   memberchk(Goal, [setof(Template, Inner, _), bagof(Template, Inner, _), aggregate(Template, Inner, _)])
-    ->  free_variables(Goal, Template, Inner, Written, Finding)
+    ->  ( summed_set(Goal, After, Found) -> Finding = Found ; free_variables(Goal, Before, Template, Inner, Written, Finding) )
+    ;   Goal = aggregate_all(_, _, _)
+    ->  ( summed_set(Goal, After, Found) -> Finding = Found ; ungrouped(step(Goal, Before, After), Written, Finding) )
     ;   arg(1, Goal, Lambda),
         subsumes_term(_>>_, Lambda)
     ->  copied_variables(step(Goal, Before, After), Lambda, Written, Finding)
     ).
 
-free_variables(Goal, Template, Inner, Written, Finding) :-
+free_variables(Goal, Before, Template, Inner, Written, Finding) :-
     Written = written(Term, _, _, _, _),
     quantified(Inner, Quantified, Search),
     replaced(Term, Inner, [], Outside),
@@ -114,7 +132,14 @@ free_variables(Goal, Template, Inner, Written, Finding) :-
     include(is_forgotten(Written, Search, Template-Quantified-Outside), Variables, Free),
     Free = [First|_],
     Goal =.. [Name, _, _, Result],
-    (   Name == aggregate
+    (   member(Kept, Variables),
+        \+ occurs_in(Kept, Template-Quantified-Free),
+        \+ binder(Before, Kept, _),
+        written_parts(Written, Head, _),
+        ( Head == [] ; Name == aggregate )
+    ->  with_quantifiers(Free, Inner, Written, Whole),
+        Mended =.. [Name, Template, Whole, Result]
+    ;   Name == aggregate
     ->  Mended = aggregate_all(Template, Search, Result)
     ;   Name == bagof
     ->  Mended = findall(Template, Search, Result)
@@ -122,9 +147,53 @@ free_variables(Goal, Template, Inner, Written, Finding) :-
         Mended = (findall(Template, Search, Found), sort(Found, Result))
     ),
     Finding = found(free_variable, Goal,
-                    "~w/3 gives a separate result for each value of ~w, so each has only a part. Collect them all as \c
-                     in the fix, or name that variable and put `Name^` before the goal.",
+                    "~w/3 gives a separate result for each value of ~w, so each has only a part. A variable that is not \c
+                     to part the results needs a name, and `Name^` before the goal.",
                     [Name, First], with(Goal, Mended)).
+
+with_quantifiers(Variables, Goal, Written, Whole) :-
+    foldl(with_quantifier(Written), Variables, Goal-1, Whole-_).
+
+with_quantifier(Written, Variable, Goal0-Count, (Named^Goal)-Next) :-
+    Next is Count + 1,
+    (   variable_name(Written, Variable, _)
+    ->  Named-Goal = Variable-Goal0
+    ;   atom_concat('_Any', Count, Stem),
+        new_variable(Written, Stem, Named),
+        replaced(Goal0, Variable, Named, Goal)
+    ).
+
+summed_set(Goal, After, found(summed_set, Goal, Format, [], with(Goal, findall(Template, Search, List)))) :-
+    ( Goal = setof(Template, Inner, List) ; Goal = aggregate_all(Set, Inner, List), subsumes_term(set(_), Set), Set = set(Template) ),
+    plain_goal(After, Summing),
+    memberchk(Summing, [sum_list(Summed, _), sumlist(Summed, _)]),
+    Summed == List,
+    quantified(Inner, _, Search),
+    Format = "A set has each value once, so two equal amounts count as one in the sum. findall/3 keeps both.".
+
+%   A variable that is used afterwards, or has a name beside one that has none, was meant to part the results.
+ungrouped(step(Goal, Before, After), Written, found(ungrouped, Goal, Format, [Key], with(Goal, aggregate(Template, Whole, Result)))) :-
+    Goal = aggregate_all(Template, Search, Result),
+    written_parts(Written, [], _),
+    term_variables(Search, Variables),
+    exclude(is_within(Template-Before), Variables, Own),
+    partition(is_shown(Written), Own, [Key], Others),
+    (   plain_goal(After, Later),
+        occurs_in(Key, Later),
+        \+ ( Later = aggregate_all(_, _, _) ; Later = findall(_, _, _) ; binder([Later], Key, _) )
+    ;   Others = [_|_],
+        term_singletons(Search, Once),
+        occurs_in(Key, Once)
+    ),
+    with_quantifiers(Others, Search, Written, Whole),
+    Format = "aggregate_all/3 gives one result for all, and leaves ~w unbound. For a result for each, use aggregate/3.".
+
+is_within(Term, Variable) :-
+    occurs_in(Variable, Term).
+
+is_shown(Written, Variable) :-
+    variable_name(Written, Variable, Name),
+    \+ sub_atom(Name, 0, _, _, '_').
 
 quantified(Some^Inner, Quantified, Search) =>
     Quantified = Some-More,
@@ -135,7 +204,7 @@ quantified(Inner, Quantified, Search) =>
 %   A named variable of the request's goal is shown in each answer, so grouping by it is plain to see.
 is_forgotten(Written, Search, Known, Variable) :-
     \+ occurs_in(Variable, Known),
-    \+ ( written_parts(Written, [], _), variable_name(Written, Variable, Name), \+ sub_atom(Name, 0, _, _, '_') ),
+    \+ ( written_parts(Written, [], _), is_shown(Written, Variable) ),
     once(binder([Search], Variable, _)).
 
 copied_variables(step(Goal, Before, After), Lambda, Written, Finding) :-

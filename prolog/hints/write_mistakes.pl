@@ -2,31 +2,47 @@
 
 :- module(hornbox_write_mistakes,
           [ note_new_predicate/4,       % +Module, +Clause, +Label, +Line
-            remember_hint/1,            % -Hint
+            remember_hint/3,            % +Module, +Label, -Hint
             forget_write/0
           ]).
-:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../load/clauses/clauses', [clause_head/2, clause_indicator/2, is_fact/1]).
 :- use_module('../memory/predicates', [own_predicate/2]).
-:- use_module('../base/hint_events', [found_hints/2, hint_about/2, take_step/0, wants_hints/0]).
+:- use_module('../base/hint_events', [found_hints/2, hint_about/2, wants_hints/0]).
 :- use_module(mistakes, [typed_hint/2]).
 :- use_module(near_misses).
+:- use_module(near_names, [near_predicate/4]).
+:- use_module(new_clauses, [new_clause_hint/3, new_clauses/3]).
 :- use_module(wording, [finding_hint/3]).
 :- use_module('../load/clauses/written', [forget_typed/0]).
 
 :- dynamic
     unmatched/1,                        % Written, a pattern of `replace`
+    swept/2,                            % Written, one that matches the facts of so many subjects
     new_predicate/4.                    % Name, Arity, Module, its first clause as Written
 
 %!  pattern_hint(+Label, +Module, +Pattern, +Names, -Hint) is nondet.
-%   Before the clauses that Pattern matches are taken away. A `replace` that matches none is noted for remember_hint/1.
+%   Before the clauses that Pattern matches are taken away. A `replace` that matches none is noted for remember_hint/3.
 pattern_hint(Label, Module, Pattern, Names, Hint) :-
     Written = written(Pattern, Names, Module, place(Label), unknown),
     found_hints(pattern_mistake(Written), Hints),
     forall(( wants_hints, Hints == [], Label == replace, \+ matches(Written) ), assertz(unmatched(Written))),
+    forall(( wants_hints, Hints == [], Label == replace, matched_subjects(Module, Pattern, Count) ), assertz(swept(Written, Count))),
     member(Hint, Hints).
+
+matched_subjects(Module, Pattern, Count) :-
+    is_fact(Pattern),
+    functor(Pattern, Name, Arity),
+    Arity > 1,
+    own_predicate(Module, Name/Arity),
+    arg(1, Pattern, Subject),
+    var(Subject),
+    \+ ( arg(_, Pattern, Argument), nonvar(Argument) ),
+    findall(Subject, limit(100, clause(Module:Pattern, true)), Found),
+    sort(Found, Subjects),
+    length(Subjects, Count),
+    Count > 1.
 
 matches(written(Pattern, _, Module, _, _)) :-
     clause_head(Pattern, Head),
@@ -75,19 +91,47 @@ note_new_predicate(Module, Clause, Label, Line) :-
     ;   true
     ).
 
-%!  remember_hint(-Hint) is nondet.
+%!  remember_hint(+Module, +Label, -Hint) is nondet.
 %   Once all the clauses are in the view.
-remember_hint(Hint) :-
-    (   typed_hint(none, Hint)
+remember_hint(Module, Label, Hint) :-
+    new_clauses(Module, Label, Clauses),
+    (   ( stored_hint(Clauses, Own), with_undoing(Own, Hint) )
     ;   % Replacing what is not there yet is no mistake, if the pattern matches what takes its place.
         unmatched(Written),
         \+ matches(Written),
         idle_replacement(Written, Finding),
         finding_hint(Written, Finding, Hint)
-    ;   limit(10, new_predicate(Name, Arity, Module, Written)),
-        once(near_predicate(Module, Name/Arity, Written, Finding)),
+    ;   swept(Written, Count),
+        wide_replacement(Written, Count, Clauses, Finding),
         finding_hint(Written, Finding, Hint)
     ).
+
+stored_hint(Clauses, Hint) :-
+    (   typed_hint(none, Hint)
+    ;   \+ unmatched(_),
+        new_clause_hint(Clauses, stored, Hint)
+    ;   limit(10, new_predicate(_, _, Module, Written)),
+        arg(1, Written, Fact),
+        is_fact(Fact),
+        once(near_predicate(Module, Fact, is_of_old_predicate(Module), Finding)),
+        finding_hint(Written, Finding, Hint)
+    ).
+
+is_of_old_predicate(Module, Fact) :-
+    functor(Fact, Name, Arity),
+    \+ new_predicate(Name, Arity, Module, _).
+
+with_undoing(hint(Code, Place, Cause, Fix), hint(Code, Place, Said, Fix)) :-
+    string_concat(Cause, " It is stored as you wrote it: `forget` it, or `restore` the revision before this one.", Said).
+
+%   One fact has taken the place of those of several subjects.
+wide_replacement(written(Pattern, _, _, _, _), Count, Clauses, found(wide_replace, Pattern, Format, [Pattern, Count], whole(Narrow))) :-
+    findall(Fact, ( member(written(Fact, _, _, _, _), Clauses), subsumes_term(Pattern, Fact) ), [Only]),
+    copy_term(Pattern, Narrow),
+    arg(1, Only, Subject),
+    arg(1, Narrow, Subject),
+    Format = "~w removed the facts of at least ~w subjects, and one has come in their place. If only that one was meant, \c
+              `restore` the revision before this one, and use this `replace`.".
 
 idle_replacement(written(Pattern, _, Module, _, _), found(no_match, Pattern, Format, [Pattern], Fix)) :-
     Format = "~w matches nothing, so no clause was replaced, and an old one may still be there beside the new.",
@@ -103,69 +147,11 @@ idle_replacement(written(Pattern, _, Module, _, _), found(no_match, Pattern, For
     ;   Fix = text("`schema` shows what is stored; `forget` the old clause as it stands there.", [])
     ).
 
-near_predicate(Module, Name/Arity, written(Fact, _, _, _, _), found(near_predicate, Fact, Format, [Name/Arity, Example], Fix)) :-
-    is_fact(Fact),
-    (   own_predicate(Module, Name/Count),
-        abs(Count - Arity) =:= 1,
-        Other = Name
-    ;   Count = Arity,
-        near_name(Module, Name, Other),
-        own_predicate(Module, Other/Arity)
-    ),
-    \+ new_predicate(Other, Count, Module, _),
-    functor(Example, Other, Count),
-    once(clause(Module:Example, Body)),
-    Body == true,
-    Format = "~w is a new predicate, and rules about facts such as ~w will not see it. If it is meant to be the same, \c
-              `forget` it and remember it as in the fix.",
-    Fact =.. [_|Arguments],
-    (   Count == Arity
-    ->  Mended =.. [Other|Arguments],
-        Fix = whole(Mended)
-    ;   Fix = text("Give it the ~w arguments of ~w", [Count, Example])
-    ).
-
-%   The oldest predicates are compared, and any others are found by the commonest slips.
-near_name(Module, Name, Other) :-
-    atom_length(Name, Length),
-    Length >= 4,
-    (   atom_concat(Name, s, Other)
-    ;   sub_atom(Name, Before, 1, After, Letter),
-        char_type(Letter, lower),
-        sub_atom(Name, 0, Before, _, Start),
-        sub_atom(Name, _, After, 0, End),
-        atom_concat(Start, End, Other)
-    ;   limit(200, own_predicate(Module, Other/_)),
-        take_step,
-        Other \== Name,
-        is_near(Name, Length, Other)
-    ),
-    % Short words are one letter from many others: wage and age, or likes and lives.
-    sub_atom(Name, 0, 1, _, First),
-    sub_atom(Other, 0, 1, _, First),
-    \+ ( member(Either, [Name, Other]), sub_atom(Either, _, 2, 0, Ending), is_numbering(Ending) ).
-
-is_near(Name, Length, Other) :-
-    atom_length(Other, OtherLength),
-    dwim_match(Name, Other),
-    once(( Length >= 6 ; Length \== OtherLength ; maplist(sorted_letters, [Name, Other], [Same, Same]) )).
-
-sorted_letters(Name, Sorted) :-
-    atom_chars(Name, Letters),
-    msort(Letters, Sorted).
-
-%   As in level1 and level2, or plan_a and plan_b.
-is_numbering(Ending) :-
-    (   sub_atom(Ending, 0, 1, _, '_')
-    ;   sub_atom(Ending, 1, 1, _, Last),
-        char_type(Last, digit)
-    ),
-    !.
-
 %!  forget_write is det.
 forget_write :-
     forget_typed,
     retractall(unmatched(_)),
+    retractall(swept(_, _)),
     retractall(new_predicate(_, _, _, _)).
 
 hornbox_hint_events:hint_about(pattern(Label, Module, Pattern, Names), Hint) :-

@@ -22,3 +22,5 @@ index(local_time(?, +, ?), hornbox_calendar, calendar).
 index(today(-), hornbox_calendar, calendar).
 index(today(+, -), hornbox_calendar, calendar).
 index(now(-), hornbox_calendar, calendar).
+index(in_every_case(0), hornbox_claims, '../decide/claims').
+index(in_no_case(0), hornbox_claims, '../decide/claims').

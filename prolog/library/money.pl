@@ -13,7 +13,7 @@ A float among the operands stands for the decimal that spells it, so 2.675 is ro
 :- use_module(library(error), [domain_error/2, must_be/2]).
 :- use_module(library(lists), [numlist/3, sum_list/2]).
 :- use_module(library(pairs), [pairs_keys_values/3, pairs_values/2]).
-:- use_module('../base/notation', [exact_value/2, is_exact_notation/0, with_exact_values/2]).
+:- use_module('../base/notation', [exact_value/2, is_exact_notation/0, meanwhile/3, with_exact_values/2]).
 
 %!  rounded(+Expression, +Places:integer, -Result) is det.
 %   A half goes away from zero.
@@ -44,7 +44,7 @@ exactly(Expression, Value) :-
     ->  Value = Quick
     ;   with_exact_values(Expression, Exact),
         current_prolog_flag(prefer_rationals, Usual),
-        setup_call_cleanup(set_prolog_flag(prefer_rationals, true), Again is Exact, set_prolog_flag(prefer_rationals, Usual)),
+        meanwhile(set_prolog_flag(prefer_rationals, true), Again is Exact, set_prolog_flag(prefer_rationals, Usual)),
         exact_value(Again, Value),
         must_be(rational, Value)
     ).

@@ -3,11 +3,14 @@
 :- module(hornbox_check,
           [ check/1                     % +Request
           ]).
-:- use_module(library(lists), [append/3, member/2]).
+:- use_module(library(lists), [append/2, member/2]).
 :- use_module(library(solution_sequences), [distinct/2, limit/2]).
 :- use_module('../memory/declarations', [stored_declaration/3]).
 :- use_module('../memory/errors/errors', [describe_error/4]).
 :- use_module('../base/hint_events', [give_found_hints/1]).
+:- use_module('../decide/budget', [begin_deadline/1]).
+:- use_module('../decide/flaws', [decision_problem/2]).
+:- use_module('../decide/reply', [cited_json/2]).
 :- use_module('../hints/review', [review_memory/1, reviewed_hint/1]).
 :- use_module('../base/host').
 :- use_module('../base/host', [quietly/1]).
@@ -41,6 +44,8 @@ check(Request) :-
     forall(limit(2000, rule_problem(Home, Problem)), assertz(finding(Problem))),
     forall(limit(20, ( is_shaped(Home, Name), misfit_of(Home, Name, Misfit), misfit_text(Misfit, Text) )),
            assertz(finding(problem(error, misfit, none, Text)))),
+    begin_deadline(Request),
+    quietly(forall(limit(80, decision_problem(Home, Flaw)), assertz(finding(Flaw)))),
     review_memory(Home),
     forall(memory_predicate(Home, Owner, integrity_violation/1), check_rules(Owner, Options)),
     when_cited(emit_findings(Module)).
@@ -120,13 +125,20 @@ problem_json(Module, Severity, object(Pairs)) :-
     ;   Said = unknown(Caller, Owner:Callee)
     ->  unknown_message(Owner, Callee, Advice),
         format(string(Message), "In ~q: ~w", [Caller, Advice])
+    ;   Said = about(Own, _, _)
+    ->  Message = Own
     ;   Message = Said
     ),
     (   citation_sources(Citation, [Source|_])
     ->  Place = [source-Source]
     ;   Place = []
     ),
-    append([kind-Kind, severity-Severity, message-Message], Place, Pairs).
+    (   Said = about(_, Citations, Case)
+    ->  findall(Rule, ( member(Cited, Citations), citation_sources(Cited, [Rule|_]) ), Rules),
+        cited_json(object([rules-Rules, case-object(Case)]), object(Further))
+    ;   Further = []
+    ),
+    append([[kind-Kind, severity-Severity, message-Message], Place, Further], Pairs).
 
 emit_within(_, [], _).
 emit_within(Name, [Json|Rest], Room) :-

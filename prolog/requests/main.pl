@@ -5,8 +5,10 @@
           ]).
 :- use_module(changes, [apply_change/2]).
 :- use_module(check, [check/1]).
-:- use_module('../review/collecting', [collect_answers/1, show_answers/1]).
+:- use_module('../review/collecting', [collect_answers/1, collected_goal/2, show_answers/1]).
+:- use_module('../decide/claims', []).
 :- use_module('../decide/decide', [decide/1]).
+:- use_module('../decide/versions', [compare_versions/3]).
 :- use_module('../memory/decimals', [use_notation_of/1]).
 :- use_module('../analyse/dependencies', [forget_dependencies/0, settle_dependencies/0]).
 :- use_module('../review/documents', [list_documents/1, list_found/1]).
@@ -110,12 +112,17 @@ single(violations, report_violations).
 single(list_tests, list_tests).
 single(run_test, run_test).
 single(show_answers, show_answers).
+single(compare, compare_collected).
 single(digests, report_digests).
 single(found, list_found).
 
 in_step(Key, Handler, Request) :-
     atom_field(Request, Key, Step),
     call(Handler, Step, Request).
+
+compare_collected(Request) :-
+    collected_goal(Goal, Bindings),
+    compare_versions(Request, Goal, Bindings).
 
 with_new_rules(Load, Request) :-
     forget_dependencies,

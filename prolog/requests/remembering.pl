@@ -23,7 +23,7 @@ runs. Text is read in batches, so that no reply is large.
 :- use_module('../memory/errors/errors', [refuse_at_line/3]).
 :- use_module('../base/hint_events', [give_hints/1]).
 :- use_module('../base/syntax/languages', [must_not_be_json/1]).
-:- use_module('../hints/write_mistakes', [forget_write/0, note_new_predicate/4, remember_hint/1]).
+:- use_module('../hints/write_mistakes', [forget_write/0, note_new_predicate/4, remember_hint/3]).
 :- use_module('../load/clauses/written', [keep_typed_text/1, note_typed/6]).
 :- use_module('../base/host').
 :- use_module('../memory/indexes', [pause_atom_collection/0]).
@@ -94,7 +94,7 @@ read_batch(Request) :-
     ->  must_be_closed(Conditions),
         forall(member(Flag-Value, Flags), set_prolog_flag(Module:Flag, Value)),
         close_source(Source),
-        give_hints(remember_hint),
+        give_hints(remember_hint(Module, Label)),
         report_having_constraints(Module),
         forget_write,
         only_trying(false),

@@ -2,11 +2,14 @@
 
 :- module(hornbox_collecting,
           [ collect_answers/1,          % +Request
+            collected_goal/2,           % -Module:Goal, -Bindings
             show_answers/1              % +Request
           ]).
 :- use_module(library(apply), [exclude/3, maplist/4]).
 :- use_module(library(lists), [member/2]).
 :- use_module('../load/clauses/canonical', [canonical_text/2]).
+:- use_module('../analyse/inputs', [free_input/4]).
+:- use_module('../base/hint_events', [give_hints/1, hint_about/2]).
 :- use_module('../base/host').
 :- use_module('../memory/indexes', [report_new_indexes/1]).
 :- use_module('../solve/what_if', [lay_over_memory/2, request_goal/4]).
@@ -23,7 +26,11 @@ collect_answers(Request) :-
     exclude(is_hidden, Bindings, Shown),
     maplist(named, Shown, Names, Values),
     Row =.. [row, Truth|Values],
-    findall(Row, solution(at_best_speed(all, Values, Module:Goal), Truth, _), Rows),
+    nb_setval(hornbox_collected, (Module:Goal)-Bindings),
+    catch(findall(Row, solution(at_best_speed(all, Values, Module:Goal), Truth, _), Rows),
+          error(Formal, Context),
+          without_inputs(Module:Goal, error(Formal, Context), Rows)),
+    give_hints(hint_about(typed)),
     compound_name_arguments(Kept, rows, Rows),
     atom_field(Request, values, Style),
     nb_linkval(hornbox_answers, answers(Module, Style, Names, Kept)),
@@ -32,6 +39,15 @@ collect_answers(Request) :-
     arg(Number, Kept, Found),
     hand_over(Found),
     Number mod 20_000 =:= 0.
+
+%   A decision that is asked for all its inputs has no answers to list, but it has cases.
+without_inputs(Goal, Error, []) :-
+    ( memberchk(Error, [error(instantiation_error, _), error(table_input(_, _, _, absent), _)]), free_input(Goal, _, _, _) -> true ; throw(Error) ).
+
+%!  collected_goal(-Goal, -Bindings) is det.
+collected_goal(Goal, Bindings) :-
+    nb_getval(hornbox_collected, Kept),
+    copy_term(Kept, Goal-Bindings).
 
 is_hidden(Name=_) :-
     sub_atom(Name, 0, _, _, '_').

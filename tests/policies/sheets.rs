@@ -5,6 +5,8 @@ use serde_json::{Value, json};
 
 use crate::support::{Client, Project, assert_has};
 
+type Test = Box<dyn Fn(&u32) -> bool>;
+
 fn load(project: &Project, server: &mut Client, text: &str, hit: &str) -> Value {
     project.write("t.csv", text);
     server.raw("load", json!({"path": "t.csv", "decides": "out", "hit": hit}))
@@ -14,7 +16,7 @@ fn load(project: &Project, server: &mut Client, text: &str, hit: &str) -> Value 
 fn number_test(random: &mut Rng) -> (String, Vec<u32>) {
     let low = random.u32(1..8);
     let high = random.u32(low + 1..9);
-    let (text, passes): (String, Box<dyn Fn(&u32) -> bool>) = match random.u8(..9) {
+    let (text, passes): (String, Test) = match random.u8(..9) {
         0 => ("-".into(), Box::new(|_| true)),
         1 => (format!("{low}"), Box::new(move |n| *n == low)),
         2 => (format!("{low}, {high}"), Box::new(move |n| [low, high].contains(n))),

@@ -33,6 +33,7 @@ impl Workspace {
             labels_from: file.map(|_| vec![PROGRAM_TREE.to_owned(), project()]).unwrap_or_default(),
             without: query.without.as_deref(),
             now: query.now.as_deref(),
+            timeout_ms: query.timeout.unwrap_or(self.project().limits.time).as_millis() as u64,
             values: query.values,
             packs: &self.shared.packs,
             keeps_going: self.shared.keeps_going,

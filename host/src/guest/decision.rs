@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::Answer;
+use crate::model::{Answer, Example};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -45,6 +45,8 @@ pub struct Remark {
     pub values: Vec<String>,
     pub r#type: String,
     pub allowed: String,
+    pub choices: Vec<String>,
+    pub examples: Vec<String>,
     pub replace: String,
     pub why: String,
     pub rule: String,
@@ -65,4 +67,21 @@ pub struct Edits {
     pub words: String,
     pub program: String,
     pub without: String,
+}
+
+/// How two versions compare over all answers to a goal's open questions.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Cases {
+    pub could_gain: Option<Example>,
+    pub could_lose: Option<Example>,
+    pub proved_same: bool,
+    pub unsure: Vec<Remark>,
+}
+
+impl Cases {
+    pub(crate) fn unfollowed(why: String) -> Self {
+        Self { unsure: vec![Remark { why, ..Remark::default() }], ..Self::default() }
+    }
 }

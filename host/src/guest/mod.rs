@@ -11,7 +11,7 @@ mod stops;
 mod table_calls;
 
 pub use cells::{Cell, CellReader, TermWriter};
-pub use decision::{Decision, Edits, Outcome, Remark, Scenarios};
+pub use decision::{Cases, Decision, Edits, Outcome, Remark, Scenarios};
 pub use event::{
     ClauseListed, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, Place, PredicateListed,
     Reference, Rewrite, Rows, SharedTable,

@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::event::{Event, Position};
 use super::{
-    ClauseListed, Cut, Decision, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, PartListed, Place,
-    PredicateListed, Reference, Rewrite, Rows, RuleListed, Shape, SharedTable, TestListed, TestOutcome, stops,
+    Cases, ClauseListed, Cut, Decision, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, PartListed,
+    Place, PredicateListed, Reference, Rewrite, Rows, RuleListed, Shape, SharedTable, TestListed, TestOutcome, stops,
 };
 use crate::model::{
     Answer, Decimals, Error, ErrorKind, Fingerprints, Hint, Problem, Result, Truth, Violation, Warning, WarningCode,
@@ -49,6 +49,9 @@ pub struct Reply {
     pub tree: Option<Value>,
     pub view: Option<Value>,
     pub decision: Option<Box<Decision>>,
+    /// For the other view of a comparison.
+    pub carry: Option<String>,
+    pub cases: Option<Box<Cases>>,
     /// A false goal changed the facts, so this view cannot tell why it failed.
     pub spoiled: bool,
     /// Remembered clauses, each as its memory and its canonical text.
@@ -182,6 +185,8 @@ impl Reply {
             Event::View(tree) => self.view = Some(tree),
             Event::Tree(tree) => self.tree = Some(tree),
             Event::Decision(decision) => self.decision = Some(decision),
+            Event::Carry(text) => self.carry = Some(text),
+            Event::Cases(cases) => self.cases = Some(cases),
             Event::Spoiled(spoiled) => self.spoiled = spoiled,
             Event::Cite(clauses) => self.cite = Some(clauses),
             Event::Violation(violation) => self.violations.push(violation),

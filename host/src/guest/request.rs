@@ -44,6 +44,8 @@ pub enum Request<'a> {
         question: &'a Question<'a>,
         /// The goal of a question, and what a person typed in answer to it.
         typed: &'a [(String, String)],
+        /// The numbers and dates that each typed text can be.
+        readings: &'a serde_json::Value,
     },
     Check {
         #[serde(flatten)]
@@ -188,6 +190,11 @@ pub enum Request<'a> {
     ShowAnswers {
         numbers: &'a [usize],
     },
+    /// After `Collect`, a step in comparing two views over all cases. What one carries, the other gets.
+    Compare {
+        carried: Option<&'a str>,
+        timeout_ms: u64,
+    },
     /// A digest for each part of the memory. With `names`, only for those predicates and the loaded ones.
     Digests {
         #[serde(flatten)]
@@ -317,6 +324,8 @@ pub struct Question<'a> {
     pub without: Option<&'a str>,
     /// What the clock is to say.
     pub now: Option<&'a str>,
+    /// So that a search can end in time to say what it has found.
+    pub timeout_ms: u64,
     pub values: Values,
     /// Rule packs of `prolog/compat` that goals can reach in the default memory.
     pub packs: &'a [&'static str],

@@ -11,10 +11,11 @@ const EXTENSION: &str = "io.modelcontextprotocol/ui";
 const LARGEST_ECHO: usize = 100_000;
 
 /// Each after those that it imports.
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("../../../view/dom.js"),
     include_str!("../../../view/notes.js"),
     include_str!("../../../view/proof.js"),
+    include_str!("../../../view/form.js"),
     include_str!("../../../view/decision.js"),
     include_str!("../../../view/view.js"),
     include_str!("../../../view/app.js"),

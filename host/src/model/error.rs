@@ -45,6 +45,7 @@ impl ErrorKind {
             message: message.into(),
             line: None,
             column: None,
+            question: None,
             code: None,
             unknown: None,
             partial: Box::default(),
@@ -77,6 +78,9 @@ pub struct Error {
     pub line: Option<u32>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub column: Option<u32>,
+    /// The goal of the question whose typed answer was refused.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<Box<str>>,
     #[serde(default, skip_serializing)]
     pub(crate) code: Option<Code>,
     /// The predicate that was not found.

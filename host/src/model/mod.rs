@@ -17,7 +17,7 @@ mod value;
 mod warning;
 pub mod words;
 
-pub use answer::{Answer, Problem, Truth, Violation};
+pub use answer::{Answer, Example, Problem, Truth, Violation};
 pub use clause::{Fingerprints, Group, NewClause};
 pub use column::{Column, ColumnType, NamedColumn, Spelling};
 pub use deciding::{Deciding, Hit, UsedTable};

@@ -56,10 +56,10 @@ impl Shelf {
 impl Kept {
     pub fn column(&self, column: usize, make: impl FnOnce() -> Flow<Column>) -> Flow<Arc<Column>> {
         let mut columns = self.columns.lock();
-        if !columns.contains_key(&column) {
+        if let std::collections::hash_map::Entry::Vacant(entry) = columns.entry(column) {
             let made = make()?;
             self.bytes.fetch_add(made.cells.len(), Relaxed);
-            columns.insert(column, made.into());
+            entry.insert(made.into());
         }
         Ok(columns[&column].clone())
     }

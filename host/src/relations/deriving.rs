@@ -23,13 +23,16 @@ enum Manner {
     Factored(Option<Vec<Term>>),
 }
 
+/// An order of a rule's goals, and the steps that run them in it.
+type Ordered = (Vec<usize>, Pipeline);
+
 /// What has been derived for one way to call a predicate.
 pub struct Instance {
     call: Call,
     manner: Manner,
     pub rewritten: Rewritten,
     /// For each rule, and each of its steps whose new rows it starts from: the sizes that its order was chosen for.
-    pipelines: Vec<Vec<Option<(Vec<usize>, Pipeline)>>>,
+    pipelines: Vec<Vec<Option<Ordered>>>,
 }
 
 /// How a rule reads a tabled call.

@@ -119,7 +119,8 @@ impl Session {
             }
             PlanCall::Why { is_again } => {
                 let Some((group, causes)) = self.evaluate(more, is_again, why)? else {
-                    return Ok(self.write_list("doubts", &[], out));
+                    self.write_list("doubts", &[], out);
+                    return Ok(());
                 };
                 out.list(2 + causes.len());
                 out.value(Value::Text("causes"));

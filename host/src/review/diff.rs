@@ -8,18 +8,20 @@ use serde_json::{Value, json};
 use crate::asking::Workspace;
 use crate::asking::warning_of_knowledge;
 use crate::asking::{on_page, surplus};
-use crate::guest::{self, CellReader, ClauseListed, Dialect, Request};
+use crate::guest::{self, Cases, CellReader, ClauseListed, Dialect, Request};
 use crate::images::Opened;
 use crate::model::{Error, ErrorKind, Group, Hint, Result, Warning, WarningCode, first_hints, first_warnings};
 use crate::paging::{Pinned, Query, cursors};
 use crate::project::{Catalogue, Moment};
-use crate::sandbox::Watch;
+use crate::sandbox::{Watch, garbled};
 use crate::store::ChangedClause;
 
 const USUAL_LIMIT: usize = 20;
 const MOST_ON_A_PAGE: usize = 2000;
 const PAGE_BYTES: usize = 16_000;
 const CLAUSE_LENGTH: usize = 2000;
+/// Two for each pass over the rules, and a pass is repeated only a few times.
+const MOST_TURNS: usize = 24;
 
 /// Two sides to compare: by their clauses, or by the answers of a goal.
 #[derive(Clone, Debug, Default)]
@@ -57,6 +59,8 @@ pub struct Difference {
     /// What only the earlier side has, and what only the later one has.
     pub items: [Vec<Value>; 2],
     pub counts: [usize; 2],
+    /// On the first page, where the goal reaches open questions.
+    pub cases: Option<Cases>,
     /// Who wrote the revisions between the two.
     pub authors: Vec<String>,
     pub cursor: Option<String>,
@@ -70,6 +74,7 @@ struct Found {
     memories: Vec<String>,
     items: [Vec<Value>; 2],
     counts: [usize; 2],
+    cases: Option<Cases>,
     warnings: Vec<Warning>,
     hints: Vec<Hint>,
 }
@@ -142,6 +147,7 @@ impl Workspace {
             is_of_answers,
             items: found.items,
             counts: found.counts,
+            cases: found.cases,
             authors: self.authors_between(&pinned.catalogues, &found.memories)?,
             cursor: has_more.then(|| cursors::cursor(id, start + shown)),
             warnings: first_warnings(found.warnings),
@@ -175,7 +181,31 @@ impl Workspace {
             found.warnings.extend(collected.warnings.drain(..).chain(reply.warnings));
         }
         found.hints = std::mem::take(&mut sides[1].hints);
+        if page.start == 0 {
+            found.cases = self.differing_cases(&mut sides, &pinned.queries[1])?;
+        }
+        // The facts that exist are a case too.
+        found.cases.iter_mut().for_each(|cases| cases.proved_same &= found.counts == [0, 0]);
         Ok(found)
+    }
+
+    /// The two views work this out between them, the later one first.
+    fn differing_cases(&self, sides: &mut [Collected; 2], query: &Query) -> Result<Option<Cases>> {
+        let (time, mut carried) = (self.time_for_page(query)?, None::<String>);
+        for side in [1, 0].into_iter().cycle().take(MOST_TURNS) {
+            let request = Request::Compare { carried: carried.as_deref(), timeout_ms: time.as_millis() as u64 };
+            let watch = Watch::new(&self.caller.cancel, Some(time));
+            let reply = match guest::ask(&mut sides[side].opened.view, &self.memory, &request, &watch)?.finished() {
+                Ok(reply) => reply,
+                Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
+                Err(error) => return Ok(Some(Cases::unfollowed(error.message))),
+            };
+            if reply.carry.is_none() {
+                return Ok(reply.cases.map(|cases| *cases));
+            }
+            carried = reply.carry;
+        }
+        Err(garbled("its comparison does not end"))
     }
 
     fn collect(&self, catalogue: &Catalogue, query: &Query) -> Result<Collected> {

@@ -8,6 +8,7 @@ use crate::model::{Hint, Result, Warning, first_hints, first_warnings};
 use crate::paging::Query;
 use crate::project::Catalogue;
 use crate::sandbox::garbled;
+use crate::tables::reading::readings;
 
 /// Whether a goal holds, whatever the answers to the open questions are.
 #[derive(Debug, Serialize)]
@@ -29,8 +30,9 @@ impl Workspace {
 
     /// `typed` has the goals of earlier questions, each with a person's answer, such as `yes` or `12.50`.
     pub fn decide_given(&self, query: &Query, typed: &[(String, String)]) -> Result<Decided> {
+        let readings = &serde_json::json!(readings(typed.iter().map(|(_, text)| text.as_str())));
         let (opened, mut first, last) =
-            self.ask_with_citations(query, &|question, _, ask| ask(&Request::Decide { question, typed }))?;
+            self.ask_with_citations(query, &|question, _, ask| ask(&Request::Decide { question, typed, readings }))?;
         let (warnings, hints) = (std::mem::take(&mut first.warnings), std::mem::take(&mut first.hints));
         let reply = last.unwrap_or(first);
         Ok(Decided {

@@ -10,6 +10,7 @@ hints work on written(Term, Names, Module, Origin, Text):
 
 :- module(hornbox_written,
           [ keep_typed_text/1,          % +Text
+            typed_text/1,               % -Text
             note_typed/6,               % +Term, +Names, +Module, +Label, +Position, +Stream
             note_question/4,            % +Goal, +Names, +Module, +Text
             typed/1,                    % ?Written
@@ -45,6 +46,10 @@ keep_typed_text(Text) :-
         nb_setval(hornbox_typed_room, 200)
     ;   true
     ).
+
+%!  typed_text(-Text) is semidet.
+typed_text(Text) :-
+    nb_current(hornbox_typed, Text).
 
 %!  note_typed(+Term, +Names, +Module, +Label, +Position, +Stream) is det.
 %   Term has just been read from Stream. A fact of plain values can hold no mistake, and is left out.

@@ -1,6 +1,7 @@
-/** <module> The declarations askable/1, askable/2, changeable/1, says/2, says/3 and effective/1
+/** <module> The declarations askable/1, askable/2, changeable/1, decision/1, says/2, says/3 and effective/1
 
 The *mode* of an argument is `key` for `+`, answer(Allowed) for `-`, or `other`. Allowed is `any`, a list or between/2.
+In a `decision` it is input(Allowed) or `output`.
 */
 
 :- module(hornbox_vocabulary,
@@ -10,6 +11,8 @@ The *mode* of an argument is `key` for `+`, answer(Allowed) for `-`, or `other`.
             askable_modes/3,            % +Owner, +Indicator, -Modes
             askable_name/2,             % ?Home, ?Name
             askable_predicate/2,        % -Owner, -Indicator
+            decision_modes/3,           % +Owner, +Indicator, -Modes
+            decision_name/2,            % +Home, -Indicator
             is_allowed/2,               % +Allowed, +Value
             is_changeable/2,            % ?Owner, ?Indicator
             wording/4                   % +Owner, +Goal, +Truth, -Parts
@@ -33,13 +36,14 @@ The *mode* of an argument is `key` for `+`, answer(Allowed) for `-`, or `other`.
 :- dynamic
     askable/3,                          % Name, Home, a term or a row of modes
     changeable/3,                       % Name, Arity, Home
+    decision/4,                         % Name, Arity, Home, its modes
     says/5.                             % Name, Home, Goal, its parts when true, those when false or `none`
 
 %!  is_decision_declaration(@Directive) is semidet.
 is_decision_declaration(Directive) :-
     compound(Directive),
     compound_name_arity(Directive, Name, Arity),
-    memberchk(Name/Arity, [askable/1, askable/2, changeable/1, says/2, says/3, effective/1]).
+    memberchk(Name/Arity, [askable/1, askable/2, changeable/1, decision/1, says/2, says/3, effective/1]).
 
 %!  name_placeholders(+Module, ?Term, +Names) is det.
 %   The store keeps no names of variables. So where Term is a `says` directive, its variable P becomes '{P}'.
@@ -90,6 +94,18 @@ declared(changeable(Subject), _, Home, Indicator) =>
     ->  assertz(changeable(Name, Arity, Home))
     ;   refuse(invalid_argument, "Name the predicate and its number of arguments, as in changeable(income/2).", [])
     ).
+declared(decision(Subject), Module, Home, _) =>
+    listed(Subject, Decided),
+    (   compound(Decided),
+        \+ is_row(Decided),
+        compound_name_arguments(Decided, Name, Arguments),
+        maplist(decision_mode(Module), Arguments, Modes),
+        memberchk(output, Modes)
+    ->  length(Modes, Arity),
+        assertz(decision(Name, Arity, Home, Modes)),
+        fail
+    ;   refuse(invalid_argument, "Give each argument a mode, as in decision(fare(+, -)): + is the subject, and - its one value.", [])
+    ).
 declared(effective(Dating), _, Home, _) =>
     declare_effective(Home, Dating),
     fail.
@@ -132,6 +148,11 @@ mode(Module, _, Written, _) =>
     brief_text(Module, Written, Text),
     refuse(invalid_argument,
            "~w is no mode. Write +, ?, -, or - with the allowed answers, as in -[single, married] or -between(0, 120).", [Text]).
+
+decision_mode(_, +, Mode) => Mode = input(any).
+decision_mode(_, -, Mode) => Mode = output.
+decision_mode(Module, +Values, Mode) => mode(Module, any, -Values, answer(Allowed)), Mode = input(Allowed).
+decision_mode(_, _, _) => fail.
 
 float_as_literal(Float, Literal) :-
     float(Float),
@@ -198,6 +219,15 @@ askable_predicate(Owner, Name/Arity) :-
     askable(Name, Home, _),
     memory_predicate(Home, Owner, Name/Arity),
     askable_modes(Owner, Name/Arity, _).
+
+%!  decision_modes(+Owner, +Indicator, -Modes:list) is semidet.
+decision_modes(Owner, Name/Arity, Modes) :-
+    module_home(Owner, Home),
+    once(decision(Name, Arity, Home, Modes)).
+
+%!  decision_name(+Home, -Indicator) is nondet.
+decision_name(Home, Name/Arity) :-
+    decision(Name, Arity, Home, _).
 
 %!  is_allowed(+Allowed, +Value) is semidet.
 is_allowed(any, _) =>

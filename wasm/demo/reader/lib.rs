@@ -1,5 +1,6 @@
 //! The server's reader of tables, for a page. It writes a request and then a file into `reserve`'s bytes,
 //! and calls `read`. The reply is JSON: `tables` as the guest takes them and `warnings`, or an `error`.
+//! For a request that is a list of typed answers, it has their `readings`.
 
 #[allow(dead_code, unused_imports)]
 #[path = "../../../host/src/model/mod.rs"]
@@ -49,8 +50,12 @@ extern "C" fn reserve(length: usize) -> *mut u8 {
 extern "C" fn read(request_length: usize) -> usize {
     BYTES.with_borrow_mut(|bytes| {
         let (request, file) = bytes.split_at(request_length);
-        let request = serde_json::from_slice(request).map_err(|error| model::Error::invalid(error.to_string()));
-        let reply = request.and_then(|request| read_file(&request, file));
+        let reply = match serde_json::from_slice::<Vec<String>>(request) {
+            Ok(answers) => Ok(json!({"readings": reading::readings(answers.iter().map(String::as_str))})),
+            Err(_) => serde_json::from_slice(request)
+                .map_err(|error| model::Error::invalid(error.to_string()))
+                .and_then(|request| read_file(&request, file)),
+        };
         *bytes = reply.unwrap_or_else(|error| json!({"error": error.message})).to_string().into_bytes();
         bytes.len()
     })

@@ -1,5 +1,6 @@
 // The page's side of a worker: one request at a time, and a way to stop it.
 import { guestModule } from "./download.js";
+import { readingsOf } from "./reader.js";
 import { tablesFor } from "./tables.js";
 
 /** @typedef {import("../../../view/types.js").Reply} Reply */
@@ -17,7 +18,7 @@ export class Engine {
 
   /**
    * Stops the request before it. Gives the last of up to `parts` replies, after `onPart` has had the others.
-   * @param {Record<string, unknown> & Partial<import("./documents.js").Content>} request
+   * @param {Record<string, unknown> & Partial<import("./documents.js").Content & {typed: string[][]}>} request
    * @param {number} parts
    * @param {(reply: Reply) => void} onPart
    * @returns {Promise<Reply>}
@@ -42,8 +43,9 @@ export class Engine {
         if (reply) (isLast ? settle : onPart)(reply);
       };
       worker.onerror = (event) => fail(event.message ?? "A part of this page could not be downloaded. Ask again to retry.");
-      Promise.all([guestModule(), request.tables ? tablesFor(request.tables, request.program ?? "") : undefined]).then(
-        ([module, tables]) => isCurrent() && worker.postMessage({ module, request: { ...request, tables }, parts }),
+      const read = request.tables ? tablesFor(request.tables, request.program ?? "") : undefined;
+      Promise.all([guestModule(), read, readingsOf(request.typed ?? [])]).then(
+        ([module, tables, readings]) => isCurrent() && worker.postMessage({ module, request: { ...request, tables, readings }, parts }),
         (error) => fail(error.message),
       );
     });

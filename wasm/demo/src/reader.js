@@ -20,9 +20,9 @@ async function download() {
 
 /**
  * Throws if the reader cannot be downloaded. The next call tries again.
- * @type {(file: TableFile) => Promise<Reading>}
+ * @type {(asked: unknown, base64: string) => Promise<() => any>}
  */
-export async function read({ name, base64, settings }) {
+async function prepared(asked, base64) {
   compiled ??= download();
   compiled.catch(() => (compiled = undefined));
   const { exports } = await WebAssembly.instantiate(await compiled, UNUSED_IMPORTS);
@@ -32,14 +32,29 @@ export async function read({ name, base64, settings }) {
     const address = reserve(length);
     return new Uint8Array(/** @type {WebAssembly.Memory} */ (exports.memory).buffer, address, length);
   };
-  const request = new TextEncoder().encode(JSON.stringify({ ...settings, file: name.replace(/\.txt$/i, ".csv") }));
+  const request = new TextEncoder().encode(JSON.stringify(asked));
   const content = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
   const both = bytes(request.length + content.length);
   both.set(request);
   both.set(content, request.length);
+  return () => JSON.parse(new TextDecoder().decode(bytes(read(request.length))));
+}
+
+/** @type {(file: TableFile) => Promise<Reading>} */
+export async function read({ name, base64, settings }) {
+  const run = await prepared({ ...settings, file: name.replace(/\.txt$/i, ".csv") }, base64);
   try {
-    return JSON.parse(new TextDecoder().decode(bytes(read(request.length))));
+    return run();
   } catch {
     return { error: `${name} is damaged, or too large for this page.` };
   }
+}
+
+/**
+ * The numbers and dates that a person's answers can be.
+ * @type {(typed: string[][]) => Promise<unknown[]>}
+ */
+export async function readingsOf(typed) {
+  const texts = typed.flatMap(([goal, text]) => (goal.length > 1 && /\d/.test(text) ? [text] : []));
+  return texts.length > 0 ? (await prepared(texts, ""))().readings : [];
 }

@@ -23,4 +23,4 @@ pub use grid::Grid;
 pub use job::Job;
 pub use layout::{Argument, Earlier, Request, Standing, agree, arrange};
 pub use survey::{Survey, each_piece};
-pub use typing::{Stated, parse_stated};
+pub use typing::{Stated, parse_stated, readings};

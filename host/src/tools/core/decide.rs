@@ -38,7 +38,7 @@ pub fn decided_reply(decided: &Decided) -> Reply {
     Reply::ok(&fields).printed(printed(&decided.decision)).exit_code(exit_code)
 }
 
-fn drop_empty(value: &mut Value) {
+pub fn drop_empty(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_empty),
         Value::Object(fields) => {
@@ -58,7 +58,7 @@ fn printed(decision: &Decision) -> String {
     lines.extend(decision.answers.iter().map(|answer| bindings(answer).replace('\n', " ")));
     lines.extend(decision.reasons.iter().map(reason));
     lines.extend(decision.ask.iter().map(|question| format!("? {}  {}", asked(question), question.goal)));
-    lines.extend(decision.unsure.iter().map(|it| format!("Not sure of {}: {}{}", it.goal, it.why, cited(it))));
+    lines.extend(decision.unsure.iter().map(doubt));
     for scenarios in decision.scenarios.iter() {
         lines.extend(scenarios.yes.iter().map(|edits| format!("Yes if {}.", edits.words)));
         lines.extend(scenarios.no.iter().map(|edits| format!("No if {}.", edits.words)));
@@ -80,6 +80,11 @@ fn reason(reason: &Remark) -> String {
         "" => format!("- {}{because}{}", reason.words, cited(reason)),
         comment => format!("- {}{because}\n    {comment}{}", reason.words, cited(reason)),
     }
+}
+
+pub fn doubt(doubt: &Remark) -> String {
+    let subject = if doubt.goal.is_empty() { String::new() } else { format!(" of {}", doubt.goal) };
+    format!("Not sure{subject}: {}{}", doubt.why, cited(doubt))
 }
 
 fn cited(remark: &Remark) -> String {

@@ -2,9 +2,11 @@
 
 use serde_json::{Map, Value, json};
 
+use super::decide::{doubt, drop_empty};
 use super::query::bindings;
 use super::{addressed, cursor, memory, program, question, timeout, without};
-use crate::guest::Values;
+use crate::guest::{Cases, Values};
+use crate::model::Example;
 use crate::tools::{Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
 use crate::workspace::{Diff, Difference, Query};
 
@@ -20,8 +22,8 @@ pub fn tool() -> Tool {
         timeout(),
         cursor().on_command_line(OnCommandLine::Absent),
     ];
-    let description = "List the clauses added and removed since a revision, or the answers that a goal gained and lost. \
-        With program or without, compare the present with that proposal.";
+    let description = "List the clauses added and removed since a revision, or a goal's answers gained and lost, also \
+        in all cases of askable facts. program and without are a proposal.";
     Tool::new("diff", Effect::Reads, description, parameters, |call, arguments| {
         let values = if call.for_terminal { Values::Toplevel } else { Values::Text };
         let query = Query { limit: arguments.count("limit"), values, ..question(call, arguments) };
@@ -47,6 +49,9 @@ fn fields(difference: &Difference, has_cursors: bool) -> Map<String, Value> {
     let (names, mut fields) = (names(difference), Map::new());
     fields.extend([1, 0].map(|side| (format!("{}_count", names[side]), json!(difference.counts[side]))));
     fields.extend([1, 0].map(|side| (names[side].to_owned(), json!(difference.items[side]))));
+    let mut cases = json!(difference.cases);
+    drop_empty(&mut cases);
+    fields.extend(cases.as_object().into_iter().flat_map(Map::clone).filter(|(_, value)| *value != false));
     fields.insert("authors".to_owned(), json!(difference.authors));
     fields.insert("more".to_owned(), difference.cursor.is_some().into());
     fields.extend(difference.cursor.iter().filter(|_| has_cursors).map(|cursor| ("cursor".to_owned(), json!(cursor))));
@@ -73,5 +78,17 @@ fn printed(difference: &Difference) -> String {
     let authors = Some(difference.authors.join(", ")).filter(|names| !names.is_empty());
     let authors = authors.map(|names| format!(" Changed by {names}.")).unwrap_or_default();
     let summary = format!("{} {gained}, {} {lost}.{authors}{more}", counts[1], counts[0]);
-    lines.map(|(sign, item)| format!("{sign} {}\n", shown(item))).chain([summary]).collect()
+    let cases = difference.cases.iter().flat_map(case_lines).map(|line| format!("\n{line}"));
+    lines.map(|(sign, item)| format!("{sign} {}\n", shown(item))).chain([summary]).chain(cases).collect()
+}
+
+fn case_lines(cases: &Cases) -> Vec<String> {
+    let line = |verb: &str, Example { words, goal, before, after, .. }: &Example| {
+        let asked = if goal.is_empty() || words.contains(goal) { String::new() } else { format!(" for {goal}") };
+        format!("It could {verb} an answer if {words}: {before} before, {after} after{asked}.")
+    };
+    let (gain, loss) = (cases.could_gain.iter(), cases.could_lose.iter());
+    let found = gain.map(|case| line("gain", case)).chain(loss.map(|case| line("lose", case)));
+    let proof = cases.proved_same.then(|| "The two are proved the same in every case.".to_owned());
+    found.chain(cases.unsure.iter().map(doubt)).chain(proof).collect()
 }

@@ -1,5 +1,6 @@
 //! What the cells of a column mean. A guess makes a column numeric only where no cell loses anything by it.
 
+mod answers;
 mod choice;
 mod dates;
 mod evidence;
@@ -7,6 +8,7 @@ mod guessing;
 mod numbers;
 mod stated;
 
+pub use answers::readings;
 pub use choice::{Choice, Doubt, Guess};
 use dates::Date;
 pub use dates::iso;
