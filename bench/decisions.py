@@ -1,4 +1,4 @@
-"""`decide` on generated policies, beside a trivial query.
+"""`decide` on generated policies, and `diff` with one more rule at the bottom.
 
 Usage: decisions.py [RULES...]. A policy has a quarter as many askable facts as rules.
 """
@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from client import Server, hornbox, median_ms, print_table
+from client import Json, Server, hornbox, median_ms, print_table
 
 
 def policy(rules: int) -> str:
@@ -33,20 +33,18 @@ def measure(server: Server, rules: int) -> list[str]:
     def deciding(person: str) -> float:
         return median_ms(lambda: server.call("decide", goal=f"p0({person})"), 9)
 
+    def comparing() -> Json:
+        return server.call("diff", goal="p0(new)", program=f"p{rules // 2 - 1}(P) :- q1(P), q3(P).")
+
     unknown = server.call("decide", goal="p0(new)")
     for outcome, scenario in unknown["scenarios"].items():
         server.call("remember", clauses=scenario["program"].replace("(new", f"({outcome}"))
         assert server.call("decide", goal=f"p0({outcome})")["outcome"] == outcome
-    trivial = median_ms(lambda: server.prove("true"), 200)
-    times = map(deciding, ["new", "yes", "no"])
-    shown = [f"{time:,.0f} ms ({time / trivial:,.0f}×)" for time in times]
-    return [
-        f"{rules:,}",
-        f"{trivial:.1f} ms",
-        *shown,
-        f"{len(unknown['ask'])}",
-        "yes" if "warnings" in unknown else "no",
-    ]
+    refused = server.call("decide", goal="p0(no)")
+    assert refused["changes"] and "warnings" not in refused, refused
+    assert "could_gain" in comparing() and "unsure" not in comparing(), comparing()
+    times = [*map(deciding, ["new", "yes", "no"]), median_ms(comparing, 9)]
+    return [f"{rules:,}", *(f"{time:,.0f} ms" for time in times)]
 
 
 def main() -> None:
@@ -56,7 +54,7 @@ def main() -> None:
             (Path(folder) / "policy.pl").write_text(policy(rules))
             server.call("load", path="policy.pl")
             rows.append(measure(server, rules))
-    print_table(["Rules", "A trivial query", "Open", "Yes", "No, with changes", "Questions", "A search was cut"], rows)
+    print_table(["Rules", "Open", "Yes", "No, with changes", "`diff` over all cases"], rows)
 
 
 if __name__ == "__main__":

@@ -221,6 +221,7 @@ test_formula(Goal, Formula) =>
     (   Test == number
     ->  examine(Questions),
         note(is_named(Id), true),
+        note(is_tested_as_number(Id), true),
         Formula = Numeric
     ;   Test == integer,
         Form == exact,

@@ -14,7 +14,7 @@ roughly bounded. Where a model gives it a wrong value, the solver gets a *lemma*
 :- use_module('../library/calendar', []).
 :- use_module('../library/days').
 :- use_module('../memory/declared/effective', [dated_head/4, dated_series/3]).
-:- use_module(calculation, [calculated/2, sign_formula/3, whole_sum/2]).
+:- use_module(calculation, [calculated/2, comparison/4, sign_formula/3, whole_sum/2]).
 :- use_module(callees, [callee/3, is_plain_predicate/2]).
 :- use_module(formulas).
 :- use_module(notes).
@@ -154,10 +154,16 @@ first_bounds(rising(shifted_day(Unit, Count), Start), End, Axiom) =>
     lengths(Unit, Count, Lengths),
     min_list(Lengths, Least),
     max_list(Lengths, Most),
-    is_near(End, Start, Least-Most, Axiom).
+    is_near(End, Start, Least-Most, Near),
+    ( Unit = working_days(_) -> is_weekday(End, Working), both(Near, Working, Axiom) ; Axiom = Near ).
 first_bounds(Definition, Result, Axiom) =>
     ( Definition = rising(Function, _) -> call(Function, 1, Value) ; Value = 1 ),
     threshold(Definition, Result, Value, Axiom).
+
+is_weekday(Sum, Formula) :-
+    number_term(Sum, Day),
+    weekday_name(Saturday, saturday),
+    comparison(>=, (Day - Saturday) mod 7, 2, Formula).
 
 lengths(years, Count, Lengths) :-
     Months is 12 * Count,

@@ -26,7 +26,9 @@ model_value(Given, Unknown, Value) :-
     ;   Model = Given
     ),
     ( model_truth(Model, Numeric, Truth) -> true ; noted(is_calculated(Id), _) -> Truth = true ; Truth = false ),
-    (   Truth == true
+    (   Truth == true,
+        % To be a number is only one way to differ from a text.
+        \+ ( Code \== none, \+ noted(is_calculated(Id), _), \+ noted(is_tested_as_number(Id), _), \+ model_number(Model, Id, _) )
     ->  Sum = Terms+Constant,
         foldl(add_modelled(Model), Terms, Constant, Exact),
         (   noted(values(Id), Values),
@@ -38,7 +40,12 @@ model_value(Given, Unknown, Value) :-
         ->  Value = Exact
         ;   Value is float(Exact)
         )
-    ;   ( Code \== none, model_number(Model, Code, Number) -> true ; noted(is_subject(Id), _) -> Number = 10_000_002 ; Number = 10_000_001 ),
+    ;   (   Truth == false,
+            Code \== none,
+            model_number(Model, Code, Number)
+        ->  true
+        ;   ( noted(is_subject(Id), _) -> Number = 10_000_002 ; Number = 10_000_001 )
+        ),
         coded(Model, Id, Number, Value)
     ).
 

@@ -182,7 +182,7 @@ grounds_of(Attempts, Reasons) :-
 %   A goal that gives values is shown with the later test that uses them.
 held_reasons(Steps, Module, Trail, Reasons) :-
     findall(Position, ( nth1(Position, Steps, step(true, Goal, _)), shape(Goal, Module, leaf(_, _)) ), Leaves),
-    Row =.. [steps|Steps],
+    compound_name_arguments(Row, steps, Steps),
     givers(Leaves, Row, Giving),
     findall(Position,
             ( arg(Position, Row, step(true, Goal, _)),
@@ -230,8 +230,8 @@ values(Position, Row, Module, Values) :-
 
 %   Those of the steps at Positions, and theirs in turn.
 givers(Positions, Row, Givers) :-
-    functor(Row, _, Count),
-    functor(Marks, marks, Count),
+    compound_name_arity(Row, _, Count),
+    compound_name_arity(Marks, marks, Count),
     foldl(add_givers(Row, Marks), Positions, [], Found),
     sort(Found, Givers).
 
@@ -315,7 +315,7 @@ failed_step(Steps, Module, Trail, Position, Reasons) :-
         Grounds \== []
     ->  ( memberchk(step(cut(_), _, _), Before) -> Reasons = Grounds ; Reasons = [] )
     ;   shape(Goal, Module, What),
-        Row =.. [steps|Steps],
+        compound_name_arguments(Row, steps, Steps),
         values(Position, Row, Module, Values),
         once(failed(What, Values, Before, Trail, Reasons))
     ).

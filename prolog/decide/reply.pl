@@ -42,15 +42,20 @@ reason_parts(Reasons, Parts) :-
 
 joined_reasons([], []).
 joined_reasons([First|Others], [object([words-Words, because-Because|Pairs])|Parts]) :-
-    First = reason(Words, _, _, Start, End),
+    arg(1, First, Words),
     partition(has_words(Words), Others, Alike, Further),
-    findall(Reason, limit(4, member(Reason, [First|Alike])), Shown),
+    partition(has_comment, [First|Alike], Commented, Bare),
+    findall(Reason, limit(4, ( member(Reason, Commented) ; member(Reason, Bare) )), Shown),
+    Shown = [reason(_, _, _, Start, End)|_],
     findall(Detail, ( member(reason(_, Details, _, _, _), Shown), member(Detail, Details) ), AllDetails),
     findall(Value, ( member(reason(_, _, Values, _, _), Shown), member(Value, Values) ), AllValues),
     maplist(list_to_set, [AllDetails, AllValues], [Distinct, Cited]),
     atomic_list_concat(Distinct, '; ', Because),
     append(Start, [values-Cited|End], Pairs),
     joined_reasons(Further, Parts).
+
+has_comment(reason(_, _, _, _, Place)) :-
+    memberchk(comment-_, Place).
 
 has_words(Words, reason(Own, _, _, _, _)) :-
     atom_string(Words, Text),

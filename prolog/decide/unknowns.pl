@@ -271,7 +271,7 @@ equality(Other, Unknown, Formula), is_unknown(Other) =>
     ),
     (   ( Code == none ; OtherCode == none )
     ->  AsConstants = -1
-    ;   forall(member(Each, [Id, OtherId]), note(is_named(Each), true)),
+    ;   forall(( member(Each-Beside, [Id-OtherId, OtherId-Id]), \+ noted(type(Beside), date) ), note(is_named(Each), true)),
         difference_of([Code-1]+0, [OtherCode-1]+0, Apart),
         is_zero(Apart, SameCode),
         ( noted(type(Id), any), noted(type(OtherId), any) -> same_parts(Code, First = Second, Parts) ; Parts = 1 ),

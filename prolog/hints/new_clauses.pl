@@ -198,6 +198,7 @@ revised_rule(Rule, Module, Clauses, Manner, found(rule_beside_old, Head, Format,
     Old = (_ :- _),
     is_old(Clauses, Old),
     is_revision(Old, Rule),
+    numbervars(Old, 0, _, [singletons(true)]),
     Format = "The rule ~w is there too. Rules are alternatives, so whatever it allows still holds.",
     in_its_place(Manner, Advice).
 

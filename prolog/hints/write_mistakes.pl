@@ -19,6 +19,7 @@
 
 :- dynamic
     unmatched/1,                        % Written, a pattern of `replace`
+    has_bad_replace/0,                  % Its own hint says what is still there
     swept/2,                            % Written, one that matches the facts of so many subjects
     new_predicate/4.                    % Name, Arity, Module, its first clause as Written
 
@@ -27,6 +28,7 @@
 pattern_hint(Label, Module, Pattern, Names, Hint) :-
     Written = written(Pattern, Names, Module, place(Label), unknown),
     found_hints(pattern_mistake(Written), Hints),
+    forall(( wants_hints, Label == replace, \+ ( Hints == [], matches(Written) ) ), assertz(has_bad_replace)),
     forall(( wants_hints, Hints == [], Label == replace, \+ matches(Written) ), assertz(unmatched(Written))),
     forall(( wants_hints, Hints == [], Label == replace, matched_subjects(Module, Pattern, Count) ), assertz(swept(Written, Count))),
     member(Hint, Hints).
@@ -108,7 +110,7 @@ remember_hint(Module, Label, Hint) :-
 
 stored_hint(Clauses, Hint) :-
     (   typed_hint(none, Hint)
-    ;   \+ unmatched(_),
+    ;   \+ has_bad_replace,
         new_clause_hint(Clauses, stored, Hint)
     ;   limit(10, new_predicate(_, _, Module, Written)),
         arg(1, Written, Fact),
@@ -151,6 +153,7 @@ idle_replacement(written(Pattern, _, Module, _, _), found(no_match, Pattern, For
 forget_write :-
     forget_typed,
     retractall(unmatched(_)),
+    retractall(has_bad_replace),
     retractall(swept(_, _)),
     retractall(new_predicate(_, _, _, _)).
 

@@ -24,8 +24,9 @@ fn an_answer_is_taken_as_it_was_meant_or_refused() {
         server.call("decide", call("local(bo)", json!(["zip(bo, _)", "'01234'", "zip(al, _)", "7"])))["outcome"],
         "yes"
     );
-    for answer in ["01234", "9,000", "£9", "No", "pi", "31'500", "31.500", "0x1A"] {
-        assert_has(server.refused("decide", call("local(bo)", json!(["zip(bo, _)", answer]))).message, &["two ways"]);
+    assert_eq!(server.call("decide", call("local(bo)", json!(["zip(bo, _)", "01234"])))["outcome"], "yes");
+    for answer in ["01234", "No", "pi", "31.500", "20%", "03/04/2026", "0x1A"] {
+        assert_has(server.refused("decide", call("true", json!(["zip(bo, _)", answer]))).message, &["two ways"]);
     }
     let too_old = server.refused("decide", call("age(bo, 3)", json!(["age(bo, _)", "121"])));
     assert_has(too_old.message, &["a whole number from 0 to 120"]);
@@ -76,7 +77,7 @@ fn an_answer_yields_to_a_rule_and_to_what_is_known_to_be_false() {
     assert_eq!([&overruled["outcome"], &overruled["gathered"]["program"]], ["no", "intern(al)."]);
     assert_has(overruled, &["was left out"]);
     assert_eq!(server.call("decide", call("pay(al, 5)", program, &["pay(al, _)", "5"]))["outcome"], "yes");
-    for answers in [&["pay(bo, _)", "5"][..], &["pay(al, _)", "none", "pay(al, _)", "5"]] {
+    for answers in [&["pay(bo, _)", "5"][..], &["+", "known_false(pay(al, _))", "pay(al, _)", "5"]] {
         assert_has(server.refused("decide", call("pay(al, 5)", program, answers)).message, &["not open"]);
     }
 }
@@ -95,4 +96,40 @@ fn an_answer_is_about_one_memory() {
         assert_eq!(reply["gathered"]["program"], format!("known_false({answered})."));
     }
     assert_eq!(decide("hr:pay(al, 5)", &["hr:pay(al, _)", "5"])["outcome"], "yes");
+}
+
+#[test]
+fn an_answer_has_the_type_that_the_rules_give_it() {
+    let mut server = Project::new().serve();
+    server.remember(
+        ":- askable((bought(+, -), price(+, -), city(+, -), paid(+, -), tier(+, -[gold, silver]))).
+         ok(O) :- bought(O, D), D @>= '2026-03-01', price(O, P), P =< 30000, city(O, new_york), paid(O, true), tier(O, gold).",
+    );
+    let asked = server.call("decide", json!({"goal": "ok(o)"}))["ask"].take();
+    assert_eq!(super::each(&asked, "type"), ["date", "number", "text", "boolean", ""]);
+    assert_eq!([&asked[2]["examples"], &asked[4]["choices"]], [&json!(["new_york"]), &json!(["gold", "silver"])]);
+    let call = |name: &str, typed: &str| json!({"goal": "ok(o)", "answers": [format!("{name}(o, _)"), typed]});
+    for (name, typed, value) in [
+        ("bought", "25/01/2020", "'2020-01-25'"),
+        ("bought", "April 15, 2026", "'2026-04-15'"),
+        ("price", "£9,000", "9000"),
+        ("price", "1.234,50 €", "1234.5"),
+        ("city", "New York", "new_york"),
+        ("city", "Paris", "'Paris'"),
+        ("paid", "Yes", "true"),
+        ("tier", "GOLD", "gold"),
+    ] {
+        assert_eq!(server.call("decide", call(name, typed))["gathered"]["program"], format!("{name}(o, {value})."));
+    }
+    for (name, typed, cause) in [
+        ("bought", "last year", "Write a date"),
+        ("bought", "03/04/2026", "2026-04-03 or as 2026-03-04"),
+        ("bought", "25/01/20", "Write a date"),
+        ("price", "9k", "Write a number"),
+        ("price", "none", "need a value"),
+        ("city", "new_yrok", "nearly new_york"),
+        ("tier", "tin", "one of"),
+    ] {
+        assert_has(server.refused("decide", call(name, typed)).message, &[&format!("{name}(o, _): "), cause]);
+    }
 }

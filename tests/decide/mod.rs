@@ -3,6 +3,8 @@
 mod answers;
 mod brute_force;
 mod outcomes;
+mod proofs;
+mod random_policies;
 mod replies;
 
 use serde_json::{Value, json};

@@ -130,3 +130,46 @@ fn a_question_of_another_memory_or_of_a_module_is_asked_by_its_name() {
     server.call("forget", json!({"pattern": "employed(_)", "memory": "hr"}));
     assert_eq!(server.call("decide", json!({"goal": goal, "at": revision})), decided);
 }
+
+#[test]
+fn lists_and_groups_with_unknown_items_are_followed() {
+    let mut server = Project::new().serve();
+    let program =
+        ":- askable(weight(+, -)). :- askable(bags(+, -)). bag(al, b1). bag(al, b2). bag(bo, b3). weight(b1, 30).
+        heavy(W) :- W > 23.
+        weights(P, All) :- findall(W, ( bag(P, B), weight(B, W) ), All).
+        count([], 0). count([W|T], N) :- ( heavy(W) -> count(T, M), N is M + 1 ; count(T, N) ).";
+    for (goal, outcome) in [
+        ("weights(al, _L), include(heavy, _L, [_|_])", "yes"),
+        ("weights(al, _L), msort(_L, [_, _M]), _M < 30", "no"),
+        ("weights(al, _L), list_to_set(_L, [_])", "open"),
+        ("aggregate(count, _B^_W^( bag(P, _B), weight(_B, _W), _W - _W < 1 ), 2)", "yes"),
+        ("setof(_B, _W^( bag(al, _B), weight(_B, _W), heavy(_W) ), [b1|_])", "yes"),
+        ("bags(al, _L), include(heavy, _L, _H), sort(_H, _S), length(_S, 2)", "open"),
+        ("bags(al, _L), count(_L, 2)", "open"),
+    ] {
+        let reply = decide(&mut server, goal, program);
+        assert_eq!(
+            (&reply["outcome"], reply["ask"].is_array()),
+            (&json!(outcome), outcome == "open"),
+            "{goal}: {reply}"
+        );
+    }
+}
+
+#[test]
+fn a_search_that_runs_out_of_time_still_asks() {
+    let program = ":- askable(n(-)). spin(0). spin(N) :- N > 0, n(_), between(1, inf, _), fail.";
+    let reply =
+        Project::new().serve().call("decide", json!({"goal": "spin(1)", "program": program, "timeout_ms": 1000}));
+    assert_eq!([&reply["outcome"], &reply["ask"][0]["goal"]], ["open", "n(_)"]);
+}
+
+#[test]
+fn a_whole_number_moves_by_fractions_only_where_the_rules_have_them() {
+    let mut server = Project::new().serve();
+    let program = ":- changeable(n/2). n(x, 40).";
+    for (goal, change) in [("n(x, _N), _N + 6.02 =< 36.12", "n(x, 30.1)."), ("n(x, _N), _N * 2 < 61", "n(x, 30).")] {
+        assert_eq!(decide(&mut server, goal, program)["changes"][0]["program"], change);
+    }
+}

@@ -26,16 +26,10 @@ fn each_reason_has_its_words_values_source_and_comment_whether_loaded_or_remembe
     let remembered = server.call("decide", json!({"goal": "eligible(dara)"}));
     for reply in [given, remembered] {
         let reasons = &reply["reasons"];
-        assert_eq!(
-            each(reasons, "words"),
-            ["dara is under age", "dara earns too much", "dara earns too much", "dara owns a home"]
-        );
-        assert_eq!(
-            each(reasons, "comment"),
-            ["2.1 An applicant is at least 18.", "", "2.2 Income is at most 30,000.", ""]
-        );
-        assert_eq!(reasons[2]["because"], "the income of dara is 31000; 31000 is more than 30000");
-        assert_has(&reasons[2]["values"], &["income(dara, 31000)  [program"]);
+        assert_eq!(each(reasons, "words"), ["dara is under age", "dara earns too much", "dara owns a home"]);
+        assert_eq!(each(reasons, "comment"), ["2.1 An applicant is at least 18.", "2.2 Income is at most 30,000.", ""]);
+        assert_has(&reasons[1]["because"], &["the income of dara is 31000; 31000 is more than 30000", "pensioner"]);
+        assert_has(&reasons[1]["values"], &["income(dara, 31000)  [program"]);
     }
     let copy = Project::new();
     copy.write("kb.txt", project.run(&["export", "--exact"]).stdout);
@@ -76,7 +70,7 @@ fn an_explanation_in_words_opens_a_negation_that_held() {
     let program = format!("{GRANT}age(al, 15). child(P) :- \\+ adult(P).");
     let reply =
         Project::new().serve().call("explain", json!({"goal": "child(al)", "program": program, "format": "words"}));
-    assert_has(&reply["explanation"], &["✓ al is under age", "2.1 An applicant", "✗ 15 is less than 18"]);
+    assert_has(&reply["explanation"], &["- al is under age", "2.1 An applicant", "- 15 is less than 18"]);
 }
 
 #[test]

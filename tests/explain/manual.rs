@@ -20,6 +20,7 @@ fn the_manuals_outputs_are_real() {
         "memories",
         "explain",
         "decide",
+        "proofs",
         "tables",
         "spreadsheets",
         "values",

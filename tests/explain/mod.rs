@@ -46,7 +46,7 @@ fn failures_name_the_goal_its_values_and_what_is_near() {
     let program = "age(al, 30).\nold(P) :- age(P, A), A * 2 > 100.\ngrade(N, G) :- N > 90, !, G = a.\ngrade(_, b).\n\
                    ok(P) :- vip(P).\nok(P) :- age(P, A), A > 18, A < 20.\nvip(zed).";
     for (goal, parts) in [
-        ("old(al)", &["✗ 30*2>100  (in fact 60>100)"][..]),
+        ("old(al)", &["✗ 30*2>100  (in fact 60=<100)"][..]),
         ("old('Al')", &["age('Al', _)  (no clause matches)\n      nearest: age(al, 30)"]),
         ("grade(95, b)", &["a cut that rules out the later clauses"]),
         ("ok(al)", &["✗ ok(al)\n  tried: ok(P) :- age(P, A), A>18, A<20  [program:6]"]),

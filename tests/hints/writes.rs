@@ -69,3 +69,39 @@ fn json_and_a_list_of_clauses_are_refused_with_the_text_to_send() {
     let list = server.refused("remember", json!({"clauses": ["a(1)", "a(2)."]}));
     assert_eq!(hints(&list.reply), [["list_for_text", "a(1). a(2)."]]);
 }
+
+#[test]
+fn a_clause_that_sits_badly_beside_the_old_ones_gets_a_hint_that_says_how_to_undo_it() {
+    for (clauses, code, fix) in [
+        ("age(bob, 18).", "second_value", "`replace`: age(bob, _)"),
+        ("age(30, sue).", "argument_order", "age(sue, 30)."),
+        ("age(sue, '30').", "near_miss", "age(sue, 30)."),
+        ("age_of(sue, 30).", "near_predicate", "age(sue, 30)."),
+        ("age(sue, 1,000).", "grouped_digits", "age(sue, 1000)."),
+        ("not(adult(bob)).", "negative_fact", "known_false(adult(bob))."),
+        ("adult(P) :- age(P, A), A >= 21.", "rule_beside_old", "B >= 18"),
+        ("adult(P) :- age(P, A), A >= 18, works_at(P, _).", "rule_beside_old", "B >= 18"),
+    ] {
+        let mut server = with_ages();
+        server.remember("adult(P) :- age(P, A), A >= 18.");
+        let hint = server.remember(clauses)["hints"][0].take();
+        assert_eq!(hint["code"], code, "{clauses}");
+        assert_has(hint, &[fix, "`forget` it"]);
+    }
+    let mut server = with_ages();
+    for clauses in ["works_at(alice, globex).", "child(P) :- age(P, A), A < 5.", "child(P) :- age(P, A), A > 90."] {
+        assert!(hints(&server.remember(clauses)).is_empty(), "{clauses}");
+    }
+    let swept = server.call("remember", json!({"clauses": "age(bob, 18).", "replace": "age(_, _)"}));
+    assert_eq!(hints(&swept), [["wide_replace", "age(bob, _)."]]);
+}
+
+#[test]
+fn a_fact_that_is_only_unknown_gets_a_hint_where_it_counted_as_false() {
+    let mut server = with_ages();
+    let closed = server.call("decide", json!({"goal": "age(cleo, _A), _A > 3"}));
+    assert_eq!(hints(&closed), [["not_askable", ":- askable(age(+, -))."]]);
+    server.remember(r":- askable(banned(+)). ok(P) :- age(P, _), \+ banned(P). known_false(banned(bob)).");
+    assert_has(&server.call("query", json!({"goal": "ok(alice)"}))["hints"], &["open_question", "banned(alice)"]);
+    assert!(hints(&server.call("query", json!({"goal": "ok(bob)"}))).is_empty());
+}

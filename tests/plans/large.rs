@@ -170,3 +170,14 @@ fn a_counting_constraint_holds_at_its_boundary() {
         json!({"goal": "aggregate_all(count, seat(_), X)", "without": "seat(a)", "program": "seat(c). seat(c)."});
     assert_eq!(server.values_of(counted), ["1001"]);
 }
+
+#[test]
+fn decimals_stay_exact_wherever_a_plan_takes_over() {
+    let project = Project::new();
+    let mut server = graph(&project);
+    for before in 0..40 {
+        let sum = "aggregate_all(sum(_R), ( edge(_A, _), rounded(_A * 0.175, 2, _R) ), _S)";
+        let goal = format!("forall(between(1, {before}, _), true), {sum}, ( float(_S) -> X = float ; X is 1 / 20 )");
+        assert_eq!(server.values(&goal), ["0.05"]);
+    }
+}

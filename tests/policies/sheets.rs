@@ -118,14 +118,32 @@ fn coverage_diff_and_an_exact_export_work_through_a_table() {
     let project = Project::new();
     let mut server = project.serve();
     load(&project, &mut server, "age,out\n< 18,minor\n18+,adult\n", "unique");
-    server.remember(":- begin_tests(ages). test(young) :- t(17, minor). :- end_tests(ages).");
-    assert_has(server.call("test", json!({}))["uncovered"].take(), &["t.csv:3"]);
+    let program = ":- begin_tests(ages). test(young) :- t(17, minor). :- end_tests(ages).";
+    assert_has(server.call("test", json!({"program": program}))["uncovered"].take(), &["t.csv:3"]);
     load(&project, &mut server, "age,out\n< 16,minor\n16+,adult\n", "unique");
-    let changed = server.call("diff", json!({"goal": "between(10, 20, Age), t(Age, adult)", "from": 2}));
+    let changed = server.call("diff", json!({"goal": "between(10, 20, Age), t(Age, adult)", "from": 1}));
     assert_has(changed, &["\"Age\":\"16\"", "\"Age\":\"17\""]);
     let clone = Project::new();
     clone.write("kb.pl", project.output(&["export", "--exact"]));
     clone.output(&["sync", "kb.pl"]);
     assert_has(clone.output(&["explain", "t(16, X)"]), &["adult", "t.csv:3"]);
     assert!(!clone.output(&["schema"]).contains("hornbox_"));
+}
+
+#[test]
+fn what_would_fall_to_the_default_unnoticed_is_refused() {
+    let project = Project::new();
+    let mut server = project.serve();
+    for (table, cause) in [
+        ("day,out\nMon-Fri,1", "a text or a range"),
+        ("time,out\n09:00-17:00,1", "a text or a range"),
+        ("Min spend,out\n5000,1", "names a bound"),
+    ] {
+        assert_has(load(&project, &mut server, &format!("{table}\notherwise,0\n"), "unique"), &[cause]);
+    }
+    load(&project, &mut server, "kind,out\nNo,1\ngold and silver,2\nany other,0\n", "unique");
+    assert_eq!(server.values("t(tin, X)"), ["0"]);
+    for (goal, meant) in [("t(false, _)", "'No'"), ("t(gold, _)", "gold and silver")] {
+        assert_has(server.refused("query", json!({"goal": goal})).message, &[meant]);
+    }
 }

@@ -27,7 +27,7 @@ const HOW_TO: [(&str, &str); 5] = [
 - `explain` says why a goal holds, or why not. `check` finds broken rules.
 - Where facts may be missing, declare them, as in `:- askable(income(+, -)).`, and call `decide`: `query` takes a missing fact as false.
 - While its outcome is open, put the first of `ask` to the user, add the answer as a fact or as known_false(Goal), and decide again.
-- Before you change a rule, `diff` with a goal and the proposal shows which answers flip, and `test` runs the stored tests.
+- Before you change a rule, `diff` with a goal and the proposal shows which answers flip, in all cases too for a goal such as eligible(anyone), and `test` runs the stored tests.
 - `:- columns(age(person:text, years:integer)).` and `:- key(age(person)).` guard later writes. So does `:- enforce(integrity).`, with rules for integrity_violation/1.",
     ),
     ("find_root_causes", "- Record what you see with assert_dependency and assert_error, then call find_root_causes."),

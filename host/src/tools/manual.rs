@@ -28,6 +28,7 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "saving",
     "explain",
     "decide",
+    "proofs",
     "constraints",
     "reviewing",
     "erasing",

@@ -56,8 +56,13 @@ note_row_tests(Predicate, Clause, Tests) :-
     assertz(row_tests(Clause, Tests)),
     forall(( nth1(Position, Tests, Test), test_value(Test, Text), atom(Text), Text \== '', \+ named(Text, Predicate, Position) ),
            ( assertz(named(Text, Predicate, Position)),
-             split_string(Text, "/&+", "", Parts),
-             forall(( member(Part, [Text|Parts]), bare(Part, Bare), Bare \== '' ), assertz(near(Bare, Predicate, Position, Text)))
+             atomic_list_concat(Halves, ' and ', Text),
+             atomic_list_concat(Halves, &, Joined),
+             split_string(Joined, "/&+", "", Parts),
+             downcase_atom(Text, Lower),
+             findall(Truth, member(Lower-Truth, [yes-true, y-true, no-false, n-false]), Truths),
+             append([Text|Parts], Truths, Alike),
+             forall(( member(Part, Alike), bare(Part, Bare), Bare \== '' ), assertz(near(Bare, Predicate, Position, Text)))
            )).
 
 bare(Text, Bare) :-

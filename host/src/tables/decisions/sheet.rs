@@ -10,6 +10,7 @@ use crate::tables::reading::typing::{self, Evidence, Guess, Reading, is_missing,
 use crate::tables::reading::{Grid, Job, Lines, Stated};
 
 /// The names of columns that are for people to read.
+const BOUNDS: [&str; 10] = ["from", "to", "min", "max", "minimum", "maximum", "over", "under", "threshold", "since"];
 const NOTES: [&str; 14] = [
     "note",
     "notes",
@@ -27,7 +28,8 @@ const NOTES: [&str; 14] = [
     "rule_name",
 ];
 const LONGEST_TEST: usize = 20_000;
-const REMEDY: &str = "Mend one of them. If the upper row is to win, pass `hit` as \"first\"";
+const REMEDY: &str = "Mend one of them: an empty cell matches any value, and never repeats the one above it. \
+    If the upper row is to win, pass `hit` as \"first\"";
 
 /// The outputs that `decides` names, each with its values by their priority.
 fn outputs_in(decides: &str) -> Result<Vec<(String, Vec<String>)>> {
@@ -235,6 +237,18 @@ impl Sheet<'_> {
             let problem = format!(
                 "is no number, date or range, as the other tests there are. Mend it, or if they are all texts, pass `columns` as \"{}:text\"",
                 typed.name
+            );
+            return Err(self.refusal(job, (row.line, column), row.cell(column).text, &problem));
+        }
+        let is_bound = typed.name.split('_').any(|word| BOUNDS.contains(&word));
+        if let Some((row, _)) =
+            operands().next().filter(|_| is_bound && !compares && !typed.is_stated && is_ordered(reading.kind))
+        {
+            let problem = format!(
+                "is passed only by that very value, though the heading names a bound. Write a test such as >= 5 or \
+                 [5..10), in one column for each input. If equality is meant, pass `columns` as \"{}:{}\"",
+                typed.name,
+                reading.kind.word()
             );
             return Err(self.refusal(job, (row.line, column), row.cell(column).text, &problem));
         }

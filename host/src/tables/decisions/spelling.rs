@@ -5,7 +5,19 @@ use crate::tables::reading::grid::{Cell, Form};
 use crate::tables::reading::typing::{is_missing, is_value};
 
 const ANY: [&str; 11] = ["", "-", "--", "–", "—", "*", "any", "(any)", "anything", "all", "any value"];
-const OTHERWISE: [&str; 6] = ["otherwise", "else", "default", "(default)", "all others", "anything else"];
+const OTHERWISE: [&str; 9] = [
+    "otherwise",
+    "else",
+    "default",
+    "(default)",
+    "all others",
+    "all other",
+    "any other",
+    "anything else",
+    "everything else",
+];
+const DAYS_AND_MONTHS: &str = "monday tuesday wednesday thursday friday saturday sunday \
+    january february march april may june july august september october november december";
 const BLANK: [&str; 4] = ["null", "(blank)", "(empty)", "\"\""];
 const NEGATIONS: [&str; 8] = ["!=", "<>", "≠", "except ", "all except ", "any except ", "anything but ", "other than "];
 /// Of those that start alike, the longer comes first.
@@ -148,10 +160,23 @@ fn choices(text: &str, stated: Stated) -> Result<Vec<Choice<Operand>>, String> {
                 Err("is no test that Hornbox reads. Write one as >= 18, [18..65) or a, b, and a text in quotes"
                     .to_owned())
             }
+            () if !stated.is_text && is_range_of_names(item) => {
+                Err("may be a text or a range. List its values with commas, or put a text in quotes".to_owned())
+            }
             () => Ok(Choice::Is(Operand::of(item))),
         }
     };
     items(text, stated).into_iter().map(|item| choice(item, stated).map_or_else(|| plain(item), Ok)).collect()
+}
+
+/// As `Mon-Fri`, `A-C` and `09:00-17:00`.
+fn is_range_of_names(text: &str) -> bool {
+    let is_end = |end: &str| {
+        let is_name = end.len() >= 3 && DAYS_AND_MONTHS.split(' ').any(|name| after(end, name).is_some());
+        let is_letter = matches!(end.as_bytes(), [letter] if letter.is_ascii_uppercase());
+        is_name || is_letter || end.contains(':') && end.starts_with(|first: char| first.is_ascii_digit())
+    };
+    cuts(text, &[" to ", "–", "—", "-"]).into_iter().any(|(low, high)| is_end(low) && is_end(high))
 }
 
 /// Where some commas have a space after them, one between two digits belongs to a number.
