@@ -8,9 +8,9 @@ use regex_lite::Regex;
 
 use crate::support::repository;
 
-const HOST: &str = "cli mcp tools workspace review writing asking paging ingest images project relations tables guest store sandbox model";
+const HOST: &str = "cli mcp tools gate workspace review writing asking paging ingest images project relations tables guest store sandbox model";
 const PROLOG: &str =
-    "requests compat decide constraints hints review explain solve load analyse memory engine library base";
+    "requests compat gate decide constraints hints review explain solve load analyse memory engine library base";
 /// Terms of our own, whose names only look like the engine's.
 const OUR_TAGS: [&str; 6] = ["text", "goal", "row", "VAR", "unknown", "alarm"];
 

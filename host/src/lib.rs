@@ -23,6 +23,8 @@ mod mcp;
 
 mod tools;
 
+mod gate;
+
 mod workspace;
 
 mod review;

@@ -5,6 +5,7 @@ A goal is *plain* if nothing that it can reach is askable or has a side effect. 
   - askable(Owner, Modes)
   - changeable(Owner), only while changes are sought
   - own(Owner), for any other predicate of a memory
+  - given(Owner), for a module whose answers come from given_answer/4 of evaluation.pl
   - library(Owner), for a built-in too
   - undefined
 */
@@ -44,7 +45,9 @@ owner(Module, Goal, Owner) :-
     ).
 
 kind(Owner, Indicator, Kind) :-
-    (   \+ module_home(Owner, _)
+    (   noted(given(Owner), _)
+    ->  Kind = given(Owner)
+    ;   \+ module_home(Owner, _)
     ->  Kind = library(Owner)
     ;   noted(is_changing, _),
         is_changeable(Owner, Indicator)

@@ -55,6 +55,9 @@ A *scope* is scope(Mode, Barrier, Voids, Frame, Choice, Call):
 
 :- set_prolog_flag(optimise, true).
 
+:- multifile
+    given_answer/4.                     % Owner, Goal, a row that may have unknowns, the formula under which it holds
+
 :- meta_predicate
     attempt(0, +, +, +).
 
@@ -283,6 +286,10 @@ called(askable(Owner, Modes), Goal, Module, Scope, Condition0, Condition) :-
     ).
 called(changeable(Owner), Goal, Module, Scope, Condition0, Condition) :-
     looked_up(Owner, Module:Goal, altered(Owner, Goal, Scope), Condition0, Condition).
+called(given(Owner), Goal, _, _, Condition0, Condition) :-
+    given_answer(Owner, Goal, Row, Formula),
+    holding(Formula, Condition0, Condition1),
+    unify(Goal, Row, Condition1, Condition).
 called(library(Owner), Goal, Module, Scope, Condition0, Condition) :-
     library_call(Goal, Owner, Module, Scope, Condition0, Condition).
 called(undefined, Goal, Module, Scope, Condition, Condition) :-

@@ -137,7 +137,7 @@ divide_exactly :-
 %!  foresee_decimals(+Home, +Text) is det.
 %   Takes the declarations of Text before any of it is loaded, so that it does not matter where they stand.
 foresee_decimals(Home, Text) :-
-    (   member(Start, ["decimals(", "askable(", "changeable(", "decision(", "says(", "columns(", "key(", "enforce(", "effective("]),
+    (   member(Start, ["decimals(", "askable(", "changeable(", "decision(", "says(", "columns(", "key(", "enforce(", "effective(", "trusts("]),
         sub_string(Text, _, _, _, Start)
     ->  string_concat(Text, "\n.", Ended),
         setup_call_cleanup(open_string(Ended, Stream), declared_decimals(Stream, Home, [], Found), close(Stream)),

@@ -34,6 +34,9 @@ from `system`, so it sees nothing of the addressed one.
     unloadable/2,                       % Home, the error that loading it gave
     loading/2.                          % Home, `stored` or `program`
 
+:- multifile
+    inherited/2.                        % The name of a memory, a module whose predicates it sees
+
 memory_module(default, user).
 module_home(user, user).
 
@@ -47,7 +50,11 @@ mount_memory(Name, Home) :-
     set_module(Home:base(system)),
     forall(shared_hook(Hook), ( export(user:Hook), Home:import(user:Hook) )),
     assertz(memory_module(Name, Home)),
-    assertz(module_home(Home, Home)).
+    assertz(module_home(Home, Home)),
+    inherit(Name, Home).
+
+inherit(Name, Home) :-
+    forall(inherited(Name, Module), add_import_module(Home, Module, start)).
 
 %!  shared_hook(?Indicator) is nondet.
 %   The engine looks for these in user alone, so all memories share them.
@@ -59,7 +66,8 @@ shared_hook(library_directory/1).
 %   Makes Name the addressed memory of an image that has no clauses yet.
 give_user_to(Name) :-
     retractall(memory_module(_, user)),
-    asserta(memory_module(Name, user)).
+    asserta(memory_module(Name, user)),
+    inherit(Name, user).
 
 %!  adopt_module(+Module, +Home) is semidet.
 %   Module is the memory's, or becomes so. Fails for a module of Prolog's or of another memory's.

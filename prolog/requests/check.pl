@@ -11,10 +11,11 @@
 :- use_module('../decide/budget', [begin_deadline/1]).
 :- use_module('../decide/flaws', [decision_problem/2]).
 :- use_module('../decide/reply', [cited_json/2]).
+:- use_module('../gate/supposing', [rule_that_never_matches/2]).
 :- use_module('../hints/review', [review_memory/1, reviewed_hint/1]).
 :- use_module('../base/host').
 :- use_module('../base/host', [quietly/1]).
-:- use_module('../memory/memories', [module_home/2]).
+:- use_module('../memory/memories', [memory_module/2, module_home/2]).
 :- use_module('../constraints/bad_facts', [is_shaped/2, misfit/4, misfit_text/2]).
 :- use_module('../memory/origins', [is_stored_file/1]).
 :- use_module('../memory/predicates', [memory_predicate/3]).
@@ -46,6 +47,7 @@ check(Request) :-
            assertz(finding(problem(error, misfit, none, Text)))),
     begin_deadline(Request),
     quietly(forall(limit(80, decision_problem(Home, Flaw)), assertz(finding(Flaw)))),
+    quietly(forall(( memory_module(gate, Home), rule_that_never_matches(Home, Idle) ), assertz(finding(Idle)))),
     review_memory(Home),
     forall(memory_predicate(Home, Owner, integrity_violation/1), check_rules(Owner, Options)),
     when_cited(emit_findings(Module)).

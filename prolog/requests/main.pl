@@ -16,6 +16,7 @@
 :- use_module('../load/entries', [report_loaded_by_others/1]).
 :- use_module('../explain/explain', [explain/1, finish_with_citations/1]).
 :- use_module('../review/export', [export_memory/1, render_clauses/1]).
+:- use_module('../gate/judging', [gate_step/2]).
 :- use_module('../hints/outcomes', []).
 :- use_module('../base/hint_events', [begin_hints/1]).
 :- use_module('../base/host', [atom_field/3, begin_warnings/1, read_request/1, refuse/3]).
@@ -100,6 +101,7 @@ single(clauses, list_clauses).
 single(explain, explain).
 single(decide, decide).
 single(check, check).
+single(gate, in_step(step, gate_step)).
 single(cited, finish_with_citations).
 single(references, report_references).
 single(rename, report_renaming).

@@ -16,7 +16,7 @@ pub use comparing::{on_page, surplus};
 pub use explain::{Checked, DEEPEST_EXPLANATION, Explain, Explanation, Format, has_assumptions};
 use parking_lot::Mutex;
 pub use provenance::{Clause, provenances};
-pub use slots::Gate;
+pub use slots::Slots;
 pub use views::warning_of_knowledge;
 
 use crate::images::{Caller, Images};
@@ -65,7 +65,7 @@ pub(crate) struct Shared {
     pub(crate) images: Images,
     pub(crate) cursors: Cursors,
     pub(crate) diffs: Diffs,
-    running: Arc<Gate>,
+    running: Arc<Slots>,
 }
 
 impl Workspace {
@@ -78,7 +78,7 @@ impl Workspace {
             keeps_going: options.keeps_going,
             cursors: Cursors::default(),
             diffs: Diffs::default(),
-            running: Gate::with_slots(MOST_RUNNING),
+            running: Slots::with_slots(MOST_RUNNING),
         };
         Ok(Self {
             shared: Arc::new(shared),

@@ -12,16 +12,16 @@ use crate::sandbox::Cancel;
 
 const CANCEL_POLL: Duration = Duration::from_millis(20);
 
-pub struct Gate {
+pub struct Slots {
     slots: usize,
     /// By member.
     taken: Mutex<HashMap<Option<String>, usize>>,
     freed: Condvar,
 }
 
-pub struct Pass(Arc<Gate>, Option<String>);
+pub struct Pass(Arc<Slots>, Option<String>);
 
-impl Gate {
+impl Slots {
     pub fn with_slots(slots: usize) -> Arc<Self> {
         Arc::new(Self { slots, taken: Mutex::default(), freed: Condvar::new() })
     }

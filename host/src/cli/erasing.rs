@@ -3,8 +3,11 @@
 use clap::{Arg, ArgAction, ArgGroup, ArgMatches, Command};
 
 use super::{print, remark};
+use crate::gate::Log;
 use crate::model::text::for_terminal;
+use crate::model::words::Mention;
 use crate::model::{ErrorKind, Result};
+use crate::project::GATE_MEMORY;
 use crate::store::Scope;
 use crate::workspace::{Purged, Subject, Workspace};
 
@@ -46,6 +49,7 @@ pub fn purge(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
     let is_confirmed = matches.get_flag("yes");
     let reports = workspace.purge(&subject, word("memory"), is_confirmed)?;
     let found = Vec::from_iter(reports.iter().filter(|report| report.has_matches()));
+    let calls = purge_log(workspace, &subject, (word("memory"), !found.is_empty()), is_confirmed)?;
     found.iter().for_each(|report| print(&for_terminal(&described(report, is_confirmed))));
     reports.iter().flat_map(|report| &report.warnings).for_each(|warning| remark(&format!("Warning: {warning}")));
     let told = |report: &Purged| {
@@ -56,12 +60,39 @@ pub fn purge(workspace: &Workspace, matches: &ArgMatches) -> Result<u8> {
         return Err(ErrorKind::Conflict.because(format!("The data is not all gone.\n{}", remains.join("\n"))));
     }
     remains.iter().for_each(|place| remark(&format!("Warning: {place}")));
-    print(match (found.is_empty(), is_confirmed) {
+    let has_none = found.is_empty() && calls == 0;
+    print(match (has_none, is_confirmed) {
         (true, _) => "Nothing in the store matches.",
         (false, true) => "Backups, exports and saved answers are files of your own, and may still have it.",
         (false, false) => "Nothing was changed. Add --yes to erase this for good.",
     });
-    Ok(u8::from(!is_confirmed && !found.is_empty()))
+    Ok(u8::from(!is_confirmed && !has_none))
+}
+
+/// Returns the number of the gate's calls that mention it. Their proofs may quote any clause that has gone.
+fn purge_log(
+    workspace: &Workspace,
+    subject: &Subject,
+    (memory, has_found): (Option<&str>, bool),
+    is_confirmed: bool,
+) -> Result<usize> {
+    let Some(log) = Log::existing(workspace.project())? else { return Ok(0) };
+    let count = match subject {
+        Subject::Mentioning(term) if memory.is_none_or(|name| name == GATE_MEMORY) => {
+            log.purge(&Mention::of(term.trim_matches(['\'', '"'])), is_confirmed)?
+        }
+        _ => 0,
+    };
+    if has_found && is_confirmed {
+        log.erase_reasons()?;
+    }
+    if count > 0 {
+        print(&format!(
+            "{} {count} of the calls in the gate's log.",
+            if is_confirmed { "Erased" } else { "Would erase" }
+        ));
+    }
+    Ok(count)
 }
 
 fn described(Purged { memory, clauses, others, examples, files, .. }: &Purged, is_done: bool) -> String {

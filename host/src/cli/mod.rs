@@ -3,6 +3,7 @@
 mod answers;
 mod doctor;
 mod erasing;
+mod gate;
 mod git;
 mod interview;
 mod listening;
@@ -24,6 +25,7 @@ use clap::error::{ContextKind, ContextValue};
 
 use crate::model::Result;
 use crate::model::text::for_terminal;
+use crate::project::Options;
 use crate::tools::compat::declared;
 use crate::tools::{Tool, Toolsets};
 use crate::workspace::Workspace;
@@ -58,7 +60,7 @@ fn command_line(built_in: &[(Toolsets, Tool)]) -> Command {
         .chain(syncing::commands())
         .chain(erasing::commands())
         .chain(team::commands());
-    let others = others.chain([repl::command(), setup::command()]);
+    let others = others.chain([repl::command(), setup::command(), gate::command()]);
     Command::new("hornbox")
         .version(env!("CARGO_PKG_VERSION"))
         .about(env!("CARGO_PKG_DESCRIPTION"))
@@ -90,10 +92,14 @@ fn run() -> Result<u8> {
         (matches, _) => matches.unwrap_or_else(|error| without_passwords(error).exit()),
     };
 
+    if let Some(matches) = matches.subcommand_matches("gate") {
+        return gate::run(matches);
+    }
     let (name, matches) = tool_commands::chosen(&matches);
     let chosen = opening::toolsets(matches)?;
     let open = |toolsets: &Toolsets| -> Result<Workspace> {
-        let workspace = Workspace::open(opening::options(matches, toolsets)?)?;
+        let workspace =
+            Workspace::open(Options { serves_agents: name == "serve", ..opening::options(matches, toolsets)? })?;
         // The reply to a query says so itself.
         let unread = workspace.project().home.notice_of_unread_knowledge(None).filter(|_| name != "query");
         unread.inspect(|notice| remark(&format!("Warning: {notice}")));

@@ -140,7 +140,7 @@ pub fn show(reply: &Reply) -> u8 {
 }
 
 fn test_into(call: &Call, arguments: &Arguments, file: &Path) -> Result<Reply> {
-    let tested = addressed(call, arguments).test(&question(call, arguments), arguments.text("name"))?;
+    let tested = crate::gate::tested(&addressed(call, arguments), &question(call, arguments), arguments.text("name"))?;
     replace_file(file, &mut junit(&tested).as_bytes())?;
     Ok(tested_reply(&tested))
 }

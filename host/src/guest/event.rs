@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Cases, Cut, Decision, Next, PartListed, RuleListed, Shape, TestListed, TestOutcome};
+use super::{Cases, Cut, Decision, GateReply, Next, PartListed, RuleListed, Shape, TestListed, TestOutcome};
 use crate::model::{
     Answer, Error, ErrorKind, Fingerprints, Group, Hint, NamedColumn, Problem, Truth, Violation, Warning,
 };
@@ -36,6 +36,7 @@ pub(super) enum Event {
     View(Value),
     Spoiled(bool),
     Decision(Box<Decision>),
+    Gate(Box<GateReply>),
     Carry(String),
     Cases(Box<Cases>),
     Cite(Vec<(String, String)>),

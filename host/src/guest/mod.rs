@@ -3,6 +3,7 @@
 mod cells;
 mod decision;
 mod event;
+mod gate;
 pub mod plan;
 mod reply;
 mod request;
@@ -16,6 +17,7 @@ pub use event::{
     ClauseListed, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, Place, PredicateListed,
     Reference, Rewrite, Rows, SharedTable,
 };
+pub use gate::{GateExample, GateReply, GateStep, Judgement, Ruling, Weakening};
 pub use reply::{Next, Reply};
 pub use request::{
     Change, Citation, Count, Dialect, Explaining, Patterns, Purpose, Question, Request, Sharing, Step,

@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::event::{Event, Position};
 use super::{
-    Cases, ClauseListed, Cut, Decision, Directive, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle, PartListed,
-    Place, PredicateListed, Reference, Rewrite, Rows, RuleListed, Shape, SharedTable, TestListed, TestOutcome, stops,
+    Cases, ClauseListed, Cut, Decision, Directive, GateReply, Hiding, Index, Indicator, Kept, Line, Matches, Obstacle,
+    PartListed, Place, PredicateListed, Reference, Rewrite, Rows, RuleListed, Shape, SharedTable, TestListed,
+    TestOutcome, stops,
 };
 use crate::model::{
     Answer, Decimals, Error, ErrorKind, Fingerprints, Hint, Problem, Result, Truth, Violation, Warning, WarningCode,
@@ -49,6 +50,7 @@ pub struct Reply {
     pub tree: Option<Value>,
     pub view: Option<Value>,
     pub decision: Option<Box<Decision>>,
+    pub gate: Option<Box<GateReply>>,
     /// For the other view of a comparison.
     pub carry: Option<String>,
     pub cases: Option<Box<Cases>>,
@@ -185,6 +187,7 @@ impl Reply {
             Event::View(tree) => self.view = Some(tree),
             Event::Tree(tree) => self.tree = Some(tree),
             Event::Decision(decision) => self.decision = Some(decision),
+            Event::Gate(reply) => self.gate = Some(reply),
             Event::Carry(text) => self.carry = Some(text),
             Event::Cases(cases) => self.cases = Some(cases),
             Event::Spoiled(spoiled) => self.spoiled = spoiled,

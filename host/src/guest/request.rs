@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::{Check, Directive, Exact, Hit, Index, Indicator, PartWanted, Purge, SharedTable};
+use super::{Check, Directive, Exact, GateStep, Hit, Index, Indicator, PartWanted, Purge, SharedTable};
 use crate::model::{Deciding, Decimals, Error, NamedColumn, Term};
 
 #[derive(Serialize)]
@@ -51,6 +51,12 @@ pub enum Request<'a> {
         #[serde(flatten)]
         question: &'a Question<'a>,
         assumptions: bool,
+    },
+    Gate {
+        #[serde(flatten)]
+        question: &'a Question<'a>,
+        #[serde(flatten)]
+        step: GateStep<'a>,
     },
     /// Lays a question's `without` and `program` over the memory, for the next request.
     LayOver {

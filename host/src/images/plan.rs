@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::recorder::MemoryTrees;
 use super::{Draft, Held, Part};
 use crate::model::{Decimals, Group, Result};
-use crate::project::{Catalogue, Mounted};
+use crate::project::{Catalogue, GATE_MEMORY, Mounted};
 use crate::store::{ChangedClause, Sources};
 
 /// Past this many changes, new clauses are streamed, and building anew is as quick as removing old ones.
@@ -96,7 +96,8 @@ impl<'a> Plan<'a> {
     /// By memory, what can be told with no loading. The guest finds the declarations.
     pub fn known_decimals(&self) -> BTreeMap<String, Decimals> {
         let known = self.steps.iter().enumerate().filter_map(|(position, Step { recipe, .. })| {
-            let implied = recipe.sources.list.iter().any(|source| source.table.is_some()).then_some(Decimals::Implied);
+            let has_table = recipe.sources.list.iter().any(|source| source.table.is_some());
+            let implied = (has_table || recipe.memory.name == GATE_MEMORY).then_some(Decimals::Implied);
             Some((recipe.memory.name.clone(), implied.max(self.program_decimals.filter(|_| position == 0))?))
         });
         known.collect()

@@ -18,7 +18,7 @@ use super::{app, guidance, resources};
 use crate::model::{Error, ErrorKind};
 use crate::tools::manual::PROMPTS;
 use crate::tools::{Call, Effect, Reply, Tool};
-use crate::workspace::{Gate, Workspace};
+use crate::workspace::{Slots, Workspace};
 
 /// rmcp makes a handler for each HTTP request, so all state is shared behind the clones.
 #[derive(Clone)]
@@ -28,7 +28,7 @@ pub struct Server {
     tools: Arc<Vec<Tool>>,
     /// Added to the instructions.
     notice: Option<String>,
-    pub(super) calls: Arc<Gate>,
+    pub(super) calls: Arc<Slots>,
     pub(super) closing: watch::Sender<bool>,
 }
 
@@ -42,14 +42,14 @@ impl Server {
             records: Arc::new(records),
             tools: Arc::new(tools),
             notice: notice.map(|notice| format!("\n{notice}")),
-            calls: Gate::with_slots(usize::MAX),
+            calls: Slots::with_slots(usize::MAX),
             closing: watch::Sender::new(false),
         }
     }
 
     /// A lone client's calls can queue; many clients' must not.
     pub fn refusing_past(self, most_calls: usize) -> Self {
-        Self { calls: Gate::with_slots(most_calls), ..self }
+        Self { calls: Slots::with_slots(most_calls), ..self }
     }
 
     /// Cancels the calls that are running, and any that come later.

@@ -18,9 +18,23 @@ pub struct Configuration {
     pub(super) limits: ChosenLimits,
     /// Memories that no tool may write to, however they are mounted.
     pub(super) read_only: Vec<String>,
+    pub gate: GateSettings,
     tool: Vec<toml::Spanned<DeclaredTool>>,
     #[serde(skip)]
     source: String,
+}
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct GateSettings {
+    /// How long the log keeps a conversation after its last call.
+    pub keep_days: u64,
+}
+
+impl Default for GateSettings {
+    fn default() -> Self {
+        Self { keep_days: 14 }
+    }
 }
 
 impl Configuration {

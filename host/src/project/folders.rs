@@ -103,6 +103,20 @@ impl Home {
         Ok(is_new)
     }
 
+    /// Inside `.hornbox`. Git ignores it, and only this user can read it.
+    pub fn create_private_folder(&self, name: &str) -> Result<()> {
+        self.create()?;
+        let folder = self.folder.join(".hornbox").join(name);
+        if is_real_folder(&folder)? && folder.join(".gitignore").symlink_metadata().is_ok() {
+            return Ok(());
+        }
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        let made = builder.recursive(true).create(&folder).and_then(|()| fs::write(folder.join(".gitignore"), "*\n"));
+        made.map_err(|error| cannot("create", &folder, &error))
+    }
+
     pub fn memories_folder(&self) -> PathBuf {
         self.folder.join(".hornbox").join("memories")
     }

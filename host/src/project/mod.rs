@@ -31,7 +31,7 @@ pub use identity::{EVERY_MEMORY, Identity, denied};
 pub use knowledge::KNOWLEDGE_FILE;
 pub use limits::{LOADED_BYTES, Limits, check_call_text, check_label};
 pub use members::{OPERATOR, TOKEN_PREFIX};
-pub use mounts::{DEFAULT_MEMORY, Memory, is_name};
+pub use mounts::{DEFAULT_MEMORY, GATE_MEMORY, Memory, is_name};
 pub use options::Options;
 pub use own_folder::OwnFolder;
 pub use roots::{Located, PROLOG_FILES, Roots, check_size, extension};
@@ -53,6 +53,7 @@ pub struct Project {
     private_files: Vec<PathBuf>,
     pub limits: Limits,
     read_only: bool,
+    serves_agents: bool,
 }
 
 impl Project {
@@ -70,6 +71,7 @@ impl Project {
             roots: Arc::new(Roots::for_project(&home.folder, options)?),
             limits: Limits::new(&configuration.limits, &options.limits)?,
             read_only: options.read_only,
+            serves_agents: options.serves_agents,
             home,
             user,
             configuration: Arc::new(configuration),

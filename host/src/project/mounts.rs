@@ -11,6 +11,8 @@ use crate::model::{Error, ErrorKind, Result};
 use crate::store::{Access, Mode, Mount, Overview, Scope};
 
 pub const DEFAULT_MEMORY: &str = "default";
+/// The policy for an agent's tool calls. It is mounted wherever it exists, so that it works in a fresh clone.
+pub const GATE_MEMORY: &str = "gate";
 
 /// A named set of clauses.
 #[derive(Clone, Debug, Serialize)]
@@ -94,8 +96,8 @@ impl Project {
     /// Puts a memory out of reach. Its clauses, history and files stay.
     pub fn unmount(&self, name: &str) -> Result<()> {
         self.may_change_mounts(name)?;
-        if name == DEFAULT_MEMORY {
-            return Err(Error::invalid("The default memory cannot be unmounted."));
+        if name == DEFAULT_MEMORY || name == GATE_MEMORY && self.mount_of(name)?.scope == Scope::Project {
+            return Err(Error::invalid(format!("The {name} memory cannot be unmounted.")));
         }
         self.note_consent(&self.mount_of(name)?, false)?;
         self.home.write(|writer| writer.unmount(name))
@@ -119,6 +121,12 @@ impl Project {
             mode: stored.map_or(Mode::ReadWrite, |mount| mount.mode),
         };
         mounts.insert(0, default);
+        if overview.memories.contains_key(GATE_MEMORY) || matches!(self.home.memory_folder(GATE_MEMORY), Ok(Some(_))) {
+            mounts.retain(|mount| mount.name != GATE_MEMORY || mount.scope == Scope::Project);
+            if mounts.iter().all(|mount| mount.name != GATE_MEMORY) {
+                mounts.push(Mount { name: GATE_MEMORY.to_owned(), scope: Scope::Project, mode: Mode::ReadWrite });
+            }
+        }
         for mount in &mut mounts {
             if self.widest_mode(&mount.name) == Mode::ReadOnly {
                 mount.mode = Mode::ReadOnly;
@@ -201,9 +209,21 @@ impl Project {
         )))
     }
 
+    /// Unlike a mount's mode, no tool can lift this.
+    pub fn is_listed_read_only(&self, name: &str) -> bool {
+        self.configuration.read_only.iter().any(|listed| listed == name)
+    }
+
+    fn is_kept_from_agents(&self, name: &str) -> bool {
+        self.serves_agents && name == GATE_MEMORY
+    }
+
     fn widest_mode(&self, name: &str) -> Mode {
-        let listed = self.configuration.read_only.iter().any(|listed| listed == name);
-        if self.read_only || listed || self.identity.access(name) < Access::Write {
+        if self.read_only
+            || self.is_listed_read_only(name)
+            || self.is_kept_from_agents(name)
+            || self.identity.access(name) < Access::Write
+        {
             Mode::ReadOnly
         } else {
             Mode::ReadWrite
@@ -217,7 +237,7 @@ impl Project {
             )));
         }
         match () {
-            () if self.read_only => Err(self.read_only(name)),
+            () if self.read_only || self.is_kept_from_agents(name) => Err(self.read_only(name)),
             () if !self.identity.is_admin() => {
                 Err(ErrorKind::Permission.because("Only an admin may create, mount or unmount a memory."))
             }
@@ -234,6 +254,9 @@ impl Project {
             _ if self.read_only => "Hornbox was started with --read-only, so nothing can be changed. \
                 `program` adds clauses for one call."
                 .to_owned(),
+            _ if self.is_kept_from_agents(name) => {
+                "The memory gate has the rules for an agent's own calls, so only the user can change it.".to_owned()
+            }
             Mode::ReadOnly => format!("hornbox.toml makes the memory {name} read-only. Write to another one."),
             Mode::ReadWrite => format!("The memory {name} is mounted read-only. Write to another, or mount it rw."),
         })

@@ -16,6 +16,8 @@ pub struct Options {
     /// Callers come over a network, so only `roots` are.
     pub(crate) has_only_named_roots: bool,
     pub(crate) read_only: bool,
+    /// The callers are those whom the gate judges, and so they cannot change its memory.
+    pub(crate) serves_agents: bool,
     /// Rule packs of `prolog/compat` that goals can reach in the default memory.
     pub(crate) packs: Vec<&'static str>,
     /// As the tools that Hornbox stands in for do, goals run though a directive of `knowledge.pl` went wrong.
@@ -37,6 +39,7 @@ impl Options {
             working_directory: None,
             has_only_named_roots: false,
             read_only: false,
+            serves_agents: false,
             packs: Vec::new(),
             keeps_going: false,
             limits: ChosenLimits::default(),

@@ -16,7 +16,7 @@ pub use remember::{Intake, Remember};
 pub use saving::Saved;
 
 pub use crate::asking::{
-    Checked, Clause, DEEPEST_EXPLANATION, Explain, Explanation, Format, Gate, Terms, Workspace, provenances,
+    Checked, Clause, DEEPEST_EXPLANATION, Explain, Explanation, Format, Slots, Terms, Workspace, provenances,
 };
 pub use crate::paging::{Answers, ProgramFile, Query};
 pub use crate::review::{

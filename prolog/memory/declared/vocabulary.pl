@@ -1,4 +1,4 @@
-/** <module> The declarations askable/1, askable/2, changeable/1, decision/1, says/2, says/3 and effective/1
+/** <module> The declarations askable/1, askable/2, changeable/1, decision/1, says/2, says/3, effective/1 and trusts/1
 
 The *mode* of an argument is `key` for `+`, answer(Allowed) for `-`, or `other`. Allowed is `any`, a list or between/2.
 In a `decision` it is input(Allowed) or `output`.
@@ -13,6 +13,7 @@ In a `decision` it is input(Allowed) or `output`.
             askable_predicate/2,        % -Owner, -Indicator
             decision_modes/3,           % +Owner, +Indicator, -Modes
             decision_name/2,            % +Home, -Indicator
+            trusted_memory/2,           % ?Home, ?Name
             is_allowed/2,               % +Allowed, +Value
             is_changeable/2,            % ?Owner, ?Indicator
             wording/4                   % +Owner, +Goal, +Truth, -Parts
@@ -37,13 +38,14 @@ In a `decision` it is input(Allowed) or `output`.
     askable/3,                          % Name, Home, a term or a row of modes
     changeable/3,                       % Name, Arity, Home
     decision/4,                         % Name, Arity, Home, its modes
+    trusted_memory/2,                   % Home, the name of a memory that the gate's rules may read
     says/5.                             % Name, Home, Goal, its parts when true, those when false or `none`
 
 %!  is_decision_declaration(@Directive) is semidet.
 is_decision_declaration(Directive) :-
     compound(Directive),
     compound_name_arity(Directive, Name, Arity),
-    memberchk(Name/Arity, [askable/1, askable/2, changeable/1, decision/1, says/2, says/3, effective/1]).
+    memberchk(Name/Arity, [askable/1, askable/2, changeable/1, decision/1, says/2, says/3, effective/1, trusts/1]).
 
 %!  name_placeholders(+Module, ?Term, +Names) is det.
 %   The store keeps no names of variables. So where Term is a `says` directive, its variable P becomes '{P}'.
@@ -106,6 +108,10 @@ declared(decision(Subject), Module, Home, _) =>
         fail
     ;   refuse(invalid_argument, "Give each argument a mode, as in decision(fare(+, -)): + is the subject, and - its one value.", [])
     ).
+declared(trusts(Subject), _, Home, _) =>
+    listed(Subject, Name),
+    ( atom(Name) -> assertz(trusted_memory(Home, Name)) ; refuse(invalid_argument, "Name a memory, as in trusts(default).", []) ),
+    fail.
 declared(effective(Dating), _, Home, _) =>
     declare_effective(Home, Dating),
     fail.

@@ -1,5 +1,6 @@
 //! `hornbox setup`: adds this project to the settings of an MCP client.
 
+mod hooks;
 mod settings;
 
 use std::path::{Path, PathBuf};
@@ -17,12 +18,18 @@ use crate::project::{Options, replace_file, resolved};
 const NAME: &str = "hornbox";
 
 pub fn command() -> Command {
-    let clients = ["claude-code", "claude-desktop", "codex", "cursor", "vscode"];
+    let clients = ["claude-code", "claude-desktop", "codex", "cursor", "gemini", "vscode"];
     let launcher = Arg::new("command").long("command").value_name("WORD").num_args(1..).allow_hyphen_values(true);
     Command::new("setup")
         .about("Add this project to the settings of an MCP client")
         .arg(Arg::new("client").required(true).value_name("CLIENT").value_parser(clients))
         .arg(Arg::new("print").long("print").action(ArgAction::SetTrue).help("Print the entry, and change nothing"))
+        .arg(
+            Arg::new("gate")
+                .long("gate")
+                .action(ArgAction::SetTrue)
+                .help("Add the gate's hook and a first policy, and no server"),
+        )
         .arg(launcher.help("How the client starts Hornbox, such as: uvx hornbox. It comes last [default: hornbox]"))
 }
 
@@ -54,6 +61,7 @@ impl Client {
             "claude-code" => in_project(".mcp.json", usual, None),
             "cursor" => in_project(".cursor/mcp.json", usual, workspace),
             "vscode" => in_project(".vscode/mcp.json", Format::Json { servers: "servers" }, workspace),
+            "gemini" => in_project(".gemini/settings.json", usual, None),
             "codex" => in_project(".codex/config.toml", Format::Toml, None),
             _ => claude_desktop_folder(paths::from_variable("LOCALAPPDATA").map(|it| it.join("Packages"))).map(
                 |folder| {
@@ -153,6 +161,9 @@ pub fn run(matches: &ArgMatches) -> Result<u8> {
         Error::invalid(format!("Cannot add to {}: {why}. Nothing was changed.", client.file.display()))
     };
     let is_shown = matches.get_flag("print");
+    if matches.get_flag("gate") {
+        return hooks::install(name, &project, &launcher(matches, &client, None)?, is_shown);
+    }
     // The user's own file may be a link into their dotfiles. One that came with a project must stay inside it.
     let file = resolved(&client.file).map_err(|error| problem(&error))?;
     if client.is_in_project && !file.starts_with(&project) && !is_shown {

@@ -5,8 +5,10 @@ use serde_json::{Map, Value, json};
 use super::decide::{doubt, drop_empty};
 use super::query::bindings;
 use super::{addressed, cursor, memory, program, question, timeout, without};
+use crate::gate::weakening;
 use crate::guest::{Cases, Values};
 use crate::model::Example;
+use crate::project::GATE_MEMORY;
 use crate::tools::{Effect, Kind, OnCommandLine, Parameter, Reply, Tool};
 use crate::workspace::{Diff, Difference, Query};
 
@@ -37,7 +39,14 @@ pub fn tool() -> Tool {
         let difference = arguments
             .text("cursor")
             .map_or_else(|| workspace.diff(&diff), |cursor| workspace.next_diff_page(cursor))?;
-        Ok(Reply::ok(&fields(&difference, !call.on_command_line)).printed(printed(&difference)))
+        let (mut fields, mut printed) = (fields(&difference, !call.on_command_line), printed(&difference));
+        if workspace.memory_name() == GATE_MEMORY && !difference.is_of_answers && arguments.text("cursor").is_none() {
+            let earlier = Query { at: diff.from.or(diff.to.clone()), ..Query::default() };
+            let found = weakening([(&workspace, &earlier), (&workspace, &Query { at: diff.to, ..diff.query })])?;
+            printed += &format!("\n{}", found.lines().join("\n"));
+            fields.insert("gate".to_owned(), json!(found));
+        }
+        Ok(Reply::ok(&fields).printed(printed))
     })
 }
 

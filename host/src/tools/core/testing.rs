@@ -3,6 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{addressed, question, what_if};
+use crate::gate::tested;
 use crate::guest::Verdict;
 use crate::tools::{Effect, Parameter, Reply, Tool};
 use crate::workspace::{Case, Tested};
@@ -14,7 +15,7 @@ pub fn tool() -> Tool {
     let name = Parameter::text("name", "Only tests whose unit:name contains this").positional().optional();
     let description = "Run the memory's PlUnit tests. Says why each failure failed, and which rules no test proved.";
     Tool::new("test", Effect::Reads, description, [name].into_iter().chain(what_if()), |call, arguments| {
-        Ok(tested_reply(&addressed(call, arguments).test(&question(call, arguments), arguments.text("name"))?))
+        Ok(tested_reply(&tested(&addressed(call, arguments), &question(call, arguments), arguments.text("name"))?))
     })
 }
 
