@@ -14,6 +14,7 @@ mod durability;
 mod errors;
 mod explain;
 mod formats;
+mod gate;
 mod goal_forms;
 mod guards;
 mod guest_build;

@@ -14,16 +14,18 @@
 :- says(in_time(C), "claim {C} came in time", "claim {C} came too late").
 :- says(has_receipt(C), "claim {C} has a receipt", "claim {C} has no receipt").
 :- says(documented(C), "claim {C} needs no further proof", "claim {C} needs a receipt").
-:- says(within_policy(C), "the amount of claim {C} is allowed", "the amount of claim {C} is more than is allowed").
-:- says(excluded(C), "claim {C} is of a sort that is never paid", "nothing excludes claim {C}").
+:- says(within_policy(C), "claim {C} is within the limits", "claim {C} is over the limits").
+:- says(excluded(C), "a rule excludes claim {C}", "nothing excludes claim {C}").
 :- says(approved(C), "a director has approved claim {C}", "no director has approved claim {C}").
 :- says(on_sick_leave(E), "{E} was on sick leave", "{E} was not on sick leave").
 :- says(conference_hotel(C), "claim {C} is for a conference's own hotel", "claim {C} is not for a conference's own hotel").
 :- says(with_client(C), "a client was at the meal of claim {C}", "no client was at the meal of claim {C}").
 :- says(had_public_transport(C), "public transport ran for the trip of claim {C}", "no public transport ran for the trip of claim {C}").
 :- says(heavy_luggage(C), "the trip of claim {C} was with heavy luggage", "the trip of claim {C} was without heavy luggage").
-:- says(cost(C, Amount, Units), "claim {C} is for £{Amount}, over {Units} nights, heads, trips or miles").
-:- says(cap(_, Cap), "the limit for each is £{Cap}").
+:- says(cost(C, Amount, Units), "claim {C} is for £{Amount}, and its units are {Units}").
+:- says(authorised(C), "claim {C} has the approval that it needs", "claim {C} lacks the approval that it needs").
+:- says(cap(_, Cap), "the limit for each is £{Cap}", "no limit in pounds applies").
+:- says(class(Grade, Hours, Class), "grade {Grade} may fly {Class} for {Hours} hours", "grade {Grade} may not fly {Class} for {Hours} hours").
 
 % 1. A claim is paid if it meets all of sections 2 to 8.
 payable(C) :- by_staff(C), in_time(C), documented(C), within_policy(C), \+ excluded(C), authorised(C).

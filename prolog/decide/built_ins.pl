@@ -16,6 +16,7 @@ One that is not modelled here is tried with each allowed value, if there are few
 :- use_module(collections, [collection/5, is_collection/1]).
 :- use_module(dates).
 :- use_module('../memory/tables/decisions', [fitted/4]).
+:- use_module('../memory/errors/errors', []).
 :- use_module(evaluation).
 :- use_module(formulas).
 :- use_module(list_models).
@@ -156,10 +157,10 @@ item(List, Item) :-
 
 on_unknowns(Goal, Module, Scope, Condition0, Condition) :-
     term_questions(Goal, Given),
-    forall(unknown_divisor(Goal, Divisor),
-           \+ ( attempt(comparison(=:=, Divisor, 0, IsZero), Goal, Scope, Condition0),
-                holding(IsZero, Condition0, Dividing),
-                attempt(throw(error(evaluation_error(zero_divisor), _)), Goal, Scope, Dividing)
+    forall(division_error(Goal, Operator, Left, Right, Formal),
+           \+ ( attempt(comparison(Operator, Left, Right, IsWrong), Goal, Scope, Condition0),
+                holding(IsWrong, Condition0, Dividing),
+                attempt(throw(error(Formal, _)), Goal, Scope, Dividing)
               )),
     (   attempt(( formula(Goal, Binding, Found) -> true ; Found = none ), Goal, Scope, Condition0)
     ->  (   Found == none
@@ -176,16 +177,25 @@ on_unknowns(Goal, Module, Scope, Condition0, Condition) :-
         )
     ).
 
-unknown_divisor(Goal, Divisor) :-
+%   Goal throws Formal where that comparison holds.
+division_error(Goal, Operator, Left, Right, Formal) :-
     functor(Goal, Name, _, _),
     memberchk(Name, [is, <, >, =<, >=, =:=, =\=]),
     abstracted(Goal, General, Pairs),
     sub_term(Part, General),
     compound(Part),
-    compound_name_arguments(Part, Division, [_, Divisor]),
-    memberchk(Division, [/, //, div, mod, rem, rdiv]),
-    \+ ground(Divisor),
+    compound_name_arguments(Part, Division, [Dividend, Divisor]),
+    (   memberchk(Division, [/, //, div, mod, rem, rdiv]),
+        \+ ground(Divisor),
+        test(Operator, Left, Right, Formal) = test(=:=, Divisor, 0, evaluation_error(zero_divisor))
+    ;   memberchk(Division, [//, div, mod, rem]),
+        \+ ground(Dividend),
+        test(Operator, Left, Right, Formal) = test(<, floor(Dividend), Dividend, fraction_in(Division))
+    ),
     equate(Pairs, 1, _).
+
+hornbox_errors:error_text(fraction_in(Division), Text) :-
+    format(string(Text), "~w takes no fraction. If the answer is whole, declare that, as in -between(0, inf).", [Division]).
 
 %   Goal holds under Formula, if the two sides of Binding unify too.
 formula(Left = Right, Binding, Formula) =>
@@ -240,7 +250,8 @@ in_doubt(Goal, Why, Module, Scope, Condition0, Condition) :-
         is_enumerable(Goal)
     ->  enumerated(Goal, Known, Condition0, Condition1),
         run(Known, Module, Scope, Condition1, Condition)
-    ;   goal_form(Module, Goal, Form),
+    ;   forall(( memberchk(Goal, [length(List, _), sort(List, _), msort(List, _)]), is_unknown(List), arg(1, List, Id) ), note(is_list(Id), true)),
+        goal_form(Module, Goal, Form),
         findall(Inner, ( inner_goal(Module, Goal, Form, _, Inner), nonvar(Inner) ), Inners),
         with_barrier(set, Scope, Apart),
         foldl(add_inner_questions(Module, Apart, Condition0), Inners, 0, Questions),

@@ -62,7 +62,7 @@ emit_decision(Pairs) :-
     give_last_hints(decision_hint(Status)).
 
 decision_hint(Status, Hint) :-
-    ( hint_about(outcome(Status), Hint) ; closed_fact_hint(Hint) ).
+    ( hint_about(outcome(Status), Hint) ; subject_hint(Hint) ; closed_fact_hint(Hint) ).
 
 decision(Goal, Bindings, Parts, Holds, Errors) :-
     search_models(Holds, Errors, Found),

@@ -356,7 +356,7 @@ by_clause(Owner, Goal, Clause, Scope, Condition) :-
         )
     ;   own_clause(Owner:General, Body, Clause),
         ( stub_body(Body, _, _) -> call(Body), must_be_in_budget(Goal) ; true ),
-        forall(( member(Value-_, Pairs), subsumes_term([_|_], Value), \+ module_home(Owner, _) ), throw(hornbox_unknown_list)),
+        ( Pairs == [] -> true ; must_not_take_list_apart(Owner, Pairs) ),
         equate(Pairs, 1, Matched)
     ),
     (   ( Body == true ; stub_body(Body, _, _) )
@@ -367,6 +367,10 @@ by_clause(Owner, Goal, Clause, Scope, Condition) :-
         ( Mode0 == set, has_cut(Body) -> Mode = cuts ; Mode = Mode0 ),
         run(Body, Owner, scope(Mode, Barrier, Voids, Frame, Choice, Call), Matched, Condition)
     ).
+
+must_not_take_list_apart(Owner, Pairs) :-
+    forall(( member(Value-'$unknown'(Id, _, _, _, _, _), Pairs), subsumes_term([_|_], Value), \+ module_home(Owner, _) ),
+           ( note(is_list(Id), true), throw(hornbox_unknown_list) )).
 
 subsuming_clause(Owner, Goal, General-Pairs, Clause, Body, Matched) :-
     functor(Goal, Name, Arity, _),

@@ -130,9 +130,10 @@ problem(Job, Domain, Answers-Errors, Problem) :-
 
 %   Rules that can give nothing to a subject that they do not name are about the named ones.
 gap_formulas(job(Decision, _, Inputs, _), Answers-Errors, [Lacks|Subjects]) :-
-    any_answer(Answers, Any),
+    partition(ground, Answers, Valued, Unbound),
+    maplist(any_answer, [Valued, Unbound], [Any, IsUnbound]),
     None is -Any,
-    either(Errors, None, Lacks),
+    any_of([Errors, None, IsUnbound], Lacks),
     findall(Named,
             ( \+ decision_table(Decision, _),
               member(Input, Inputs),
@@ -189,6 +190,8 @@ shown(gap, Result, _, Owner:Goal, What, Clauses) :-
     (   decision_table(Owner:Goal, _)
     ->  Result = error,
         What = "has no row"
+    ;   \+ ground(Result)
+    ->  What = "leaves its value unbound"
     ;   memberchk(Result-What, [answers([])-"has no value", error-"ends in an error"])
     ),
     functor(Goal, Name, Arity),

@@ -53,16 +53,15 @@ take_answer(Module, Text, Typed, Edits0-Answered0, Edits-Answered) :-
         modes(Owner:Row, Modes)
     ->  normalize_space(atom(Answer), Typed),
         as_it_is_now(Owner:Row, Edits0, Current),
-        answer_edit(Owner:Current, Modes, Answer, Edit),
-        (   Edit = add(Fact),
-            clause(Fact, true)
+        ( is_no_answer(Answer, Modes) -> Edit = none ; answer_edit(Owner:Current, Modes, Answer, Edit) ),
+        (   ( Edit == none ; Edit = add(Fact), clause(Fact, true) )
         ->  Edits-Answered = Edits0-Answered0
         ;   forall(obstacle(Edit, Modes, Format, Goal), refuse_because(Format, Goal)),
             apply_answer(Edit),
             joined(Edit, Edits0, Edits),
             Answered = [Edit|Answered0]
         )
-    ;   refuse(invalid_argument, "That is not askable.", [])
+    ;   refuse(invalid_argument, "That is no askable question. Give the whole `goal` that `ask` has, such as income(al, _).", [])
     ).
 
 modes(Owner:Row, Modes) :-

@@ -11,7 +11,7 @@ Each is first made with citations, and filled in once the host has said where re
             doubt_text/2,               % +Doubt, -Text
             cited_json/2                % +Part, -Json
           ]).
-:- use_module(library(apply), [convlist/3, maplist/3, partition/4]).
+:- use_module(library(apply), [convlist/3, exclude/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -31,14 +31,24 @@ Each is first made with citations, and filled in once the host has said where re
 :- use_module('../explain/words').
 :- use_module('../memory/tables/own_clauses', [own_clause/3, own_rule/3]).
 :- use_module('../analyse/forms', [planned_goal/4]).
-:- use_module('../analyse/rules', [traced_owner/3]).
+:- use_module('../analyse/rules', [called_head/3, traced_owner/3]).
 
 %!  reason_parts(+Reasons, -Parts) is det.
 %   Those that have the same words are one, with the tests of the first few.
 reason_parts(Reasons, Parts) :-
-    findall(Part, ( limit(300, member(Reason, Reasons)), once(reason_part(Reason, Part)) ), All),
+    ( exclude(says_nothing, Reasons, [First|Others]) -> Telling = [First|Others] ; Telling = Reasons ),
+    findall(Part, ( limit(300, member(Reason, Telling)), once(reason_part(Reason, Part)) ), All),
     forall(nth1(301, Reasons, _), note(is_cut(reasons), true)),
     joined_reasons(All, Parts).
+
+%   That a question has some answer, or that a name is itself.
+says_nothing(reason(Module:Goal, true, Values, _, _)) :-
+    (   memberchk(Goal, [Left == Right, Left = Right])
+    ->  Values == [],
+        Left == Right
+    ;   called_head(Module, Goal, _),
+        \+ term_questions(Goal, 0)
+    ).
 
 joined_reasons([], []).
 joined_reasons([First|Others], [object([words-Words, because-Because|Pairs])|Parts]) :-
@@ -70,7 +80,7 @@ reason_part(reason(Goal, Truth, Repeated, Trail, _), reason(Words, Details, Cite
     (   said_words(Worded, Truth, Own)
     ->  Words-Details-Under = Own-[]-Around
     ;   goal_words(Worded, Truth, Own),
-        append(Given, [Own], All),
+        ( Truth-Given = true-[_|_], Worded = _:Test, memberchk(Test, [Same == Same, Same = Same]) -> All = Given ; append(Given, [Own], All) ),
         (   Around = [Nearest|Further]
         ->  Words-Details-Under = Nearest-All-Further
         ;   atomic_list_concat(All, '; ', Words),

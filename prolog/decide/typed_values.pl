@@ -6,6 +6,7 @@ The host's reader of tables says which numbers and dates a text can be. The ques
 :- module(hornbox_typed_values,
           [ typed_value/4,              % +Text, +Use, +Allowed, -Value
             says_none/3,                % +Text, +Use, +Allowed
+            is_no_answer/2,             % +Text, +Modes
             take_readings/1             % +Request
           ]).
 :- use_module(library(apply), [maplist/3]).
@@ -28,6 +29,13 @@ take_readings(Request) :-
     field(Request, readings, [], All),
     forall(( member(Reading, All), member(Kind-Key, [number-numbers, date-dates]), field(Reading, text, Typed), field(Reading, Key, Texts) ),
            ( normalize_space(atom(Text), Typed), assertz(readings(Text, Kind, Texts)) )).
+
+%!  is_no_answer(+Text, +Modes) is semidet.
+%   The question then stays open.
+is_no_answer(Text, Modes) :-
+    spelling_key(Text, Key),
+    memberchk(Key, ["unknown", "notknown", "idontknow", "dontknow", "idonotknow", "donotknow", "notsure", "unsure", "noidea", "n/a", "?", "tbc", "tbd"]),
+    \+ ( member(answer(Allowed), Modes), is_list(Allowed), spelt_like(Text, Allowed, _) ).
 
 %!  says_none(+Text, +Use, +Allowed) is semidet.
 %   Refuses it where the rules cannot do without a value.
@@ -59,6 +67,7 @@ typed_value(Text, use(Type, Named, _), Allowed, Value) :-
     ).
 
 fits(date, Value), string(Value) => atom_string(Date, Value), has_type(date, Date).
+fits(list, _) => true.
 fits(text, Value) => \+ number(Value).
 fits(Type, Value) => has_type(Type, Value).
 
@@ -69,9 +78,15 @@ spelt_like(Atom, Values, Value) :-
     ->  true
     ;   spelling_key(Atom, Key),
         \+ number(Key),
-        findall(Same, ( member(Same, Values), spelling_key(Same, Key) ), Found)
+        digit_groups(Atom, Digits),
+        findall(Same, ( member(Same, Values), spelling_key(Same, Key), atomic(Same), digit_groups(Same, Digits) ), Found)
     ),
     ( Found = [_, _|_] -> maplist(term_to_atom, Found, Texts), two_ways(Atom, Texts) ; Found = [Value] ).
+
+%   1-2 is not 12.
+digit_groups(Text, Groups) :-
+    split_string(Text, " _-", "", Words),
+    findall(Word, ( member(Word, Words), number_string(_, Word) ), Groups).
 
 two_ways(Atom, Texts) :-
     listed_words(Texts, 'or as', Listed),
@@ -90,7 +105,12 @@ reading(_, Atom, _, Value), quoted(Atom, Quoted) =>
     ( Value = Quoted, ( atom(Quoted) ; is_in_program(Quoted) ) ; atom_string(Value, Quoted) ).
 reading(date, Atom, Known, Value) =>
     only_reading(Atom, date, Text),
+    % What is proved of all days is not proved of their hours.
+    ( string_length(Text, 10) -> true ; refuse(invalid_argument, "Give the day alone, with no time.", []) ),
     ( member(Other, Known), string(Other) -> Value = Text ; atom_string(Value, Text) ).
+reading(list, Atom, _, Value) =>
+    split_string(Atom, ",", " []", Parts),
+    findall(Item, ( member(Part, Parts), Part \== "", atom_string(Text, Part), list_item(Text, Item) ), Value).
 reading(boolean, Atom, _, Value) =>
     downcase_atom(Atom, Word),
     memberchk(Word-Value, [yes-true, y-true, true-true, no-false, n-false, false-false]).
@@ -111,6 +131,16 @@ reading(Type, Atom, _, Value) =>
     only_reading(Atom, number, Text),
     number_string(Number, Text),
     ( Type == decimal -> exact_value(Number, Value) ; Value = Number ).
+
+list_item(Text, Item) :-
+    downcase_atom(Text, Lower),
+    (   quoted(Text, Quoted)
+    ->  Item = Quoted
+    ;   split_string(Text, "", "-.0123456789", [""]),
+        atom_number(Text, Number)
+    ->  Item = Number
+    ;   ( \+ is_in_program(Text), is_in_program(Lower) -> Item = Lower ; text_reading(Text, [], Item) )
+    ).
 
 quoted(Atom, Quoted) :-
     sub_atom(Atom, 0, 1, _, Quote),

@@ -346,7 +346,7 @@ parts(Id, Questions, Code, Term, Parts) :-
         maplist(new_unknown(any, any, Questions), Parts),
         note(parts(Id, Code), Parts),
         ( noted(items_before(Id), Earlier) -> Count is Earlier + 1 ; Count = 1 ),
-        forall(Term-Parts = [_|_]-[_, '$unknown'(Tail, _, _, _, _, _)], note(items_before(Tail), Count))
+        forall(Term-Parts = [_|_]-[_, '$unknown'(Tail, _, _, _, _, _)], ( note(items_before(Tail), Count), note(is_list(Id), true) ))
     ).
 
 %   Codes lie apart, so that a value next to one stands for a constant that no rule names.

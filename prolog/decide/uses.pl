@@ -1,6 +1,6 @@
 /** <module> What kind of answer a question wants, by its declaration and by what the rules do with it
 
-A *use* is use(Type, Named, Need). Type is a column's, Named has the values that rules compare the answer with, and
+A *use* is use(Type, Named, Need). Type is a column's or `list`, Named has the values that rules compare the answer with, and
 the empty string if they spell dates as strings. Need is `required` if they calculate with it or put it in order, and
 never test whether there is one.
 */
@@ -47,6 +47,8 @@ sign(Id, number) :-
     noted(is_calculated(Id), _).
 sign(Id, date) :-
     noted(is_dated(Id), _).
+sign(Id, list) :-
+    noted(is_list(Id), _).
 sign(Id, string) :-
     noted(is_string(Id), _).
 sign(Id, named(Value)) :-
@@ -72,7 +74,7 @@ known_use(Cells, Owner:Row, Position, use(Type, Named, Need)) :-
     ->  ( number(Least) -> Type = number ; Type = date )
     ;   ( Mode = answer([_|_]) ; memberchk(number, Signs), memberchk(date, Signs) )
     ->  Type = any
-    ;   member(Type, [number, date]),
+    ;   member(Type, [list, number, date]),
         memberchk(Type, Signs)
     ->  true
     ;   ( Named == [] -> stored_values(Owner:Name/Arity, Position, Values) ; Values = Named ),

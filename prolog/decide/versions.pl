@@ -30,6 +30,7 @@ declarations say which answers can come.
 :- use_module(evaluation, [any_answer/2, evaluate/5]).
 :- use_module(formulas).
 :- use_module(notes).
+:- use_module(questions, [subject/3]).
 :- use_module(reply, [cited_json/2, described_doubt/2, doubt_part/2]).
 :- use_module(unknowns).
 :- use_module(verdicts, [begin_pass/1, next_keys/2]).
@@ -198,8 +199,17 @@ finding(Asked, Inputs, Name-Formula, Finding) :-
     ).
 
 ran(Asked, Edits, Inputs, Goal, Result) :-
+    \+ ( member(add(Fact), Edits), is_answered(Fact) ),
     instance(Asked, Inputs, Goal, Template),
     run_case(Edits, Template, Goal, Result).
+
+%   The other version has no fact for the question, and this one has.
+is_answered(Owner:Fact) :-
+    functor(Fact, Name, Arity),
+    askable_modes(Owner, Name/Arity, Modes),
+    subject(Fact, Modes, Stored),
+    clause(Owner:Stored, true),
+    Stored \== Fact.
 
 confirmed(_, none, []).
 confirmed(_, unsure(Doubt), [unsure-Part]) :-

@@ -145,6 +145,13 @@ library_sentence(date_plus(Date, Period, Later), Verb, [Length, Side, value(Date
 library_sentence(date_difference(From, To, Period), Verb, ["from ", value(From), " to ", value(To), Verb, Sign, Length]) :-
     period_words(Period, Length, Count),
     ( number(Count), Count < 0 -> Sign = "minus " ; Sign = "" ).
+library_sentence(findall(_, _, List), Verb, ["what is found", Verb, Found]) :-
+    is_list(List),
+    ( List == [] -> Found = "nothing" ; Found = value(List) ).
+library_sentence(Goal, Verb, ["the ", Kind, " of ", value(List), Verb, value(Result)]) :-
+    memberchk(Goal-Kind, [sum_list(List, Result)-sum, max_list(List, Result)-largest, min_list(List, Result)-smallest, length(List, Result)-count]),
+    is_list(List),
+    List \== [].
 library_sentence(weekday(Date, Name), Verb, [value(Date), Verb, "a ", value(Name)]).
 library_sentence(today(Date), Verb, ["today", Verb, value(Date)]).
 library_sentence(today(Zone, Date), Verb, ["today in ", value(Zone), Verb, value(Date)]).

@@ -17,9 +17,8 @@ over, so where even that finds no call, there is none. A call that it does find 
 :- use_module('../analyse/call_graph', [goal_part/3, has_side_effect/1, reached_predicate/4]).
 :- use_module('../analyse/forms', [conjuncts/2, goal_form/3]).
 :- use_module('../analyse/rules', [goal_owner/3, rule_parts/4]).
-:- use_module('../base/messages', [brief_text/3]).
 :- use_module('../explain/citations', [cite/3]).
-:- use_module('../explain/outline', [clause_text/3]).
+:- use_module('../explain/outline', [clause_text/3, goal_text/4]).
 :- use_module('../explain/words', [listed_words/3]).
 :- use_module('../load/clauses/arithmetic', [within_inferences/2]).
 :- use_module('../decide/evaluation', [has_cut/1]).
@@ -229,5 +228,5 @@ finding(Home, rule(_, _, _, _, Calls), case(Text)) :-
     format(string(Text), "a call with ~w: ~w before, ~w now.", [Words, Before, After]).
 finding(_, rule(_, Text, _, _, _), unsure(Text)).
 
-fact_words(Home, earlier(Other), Text) => brief_text(Home, earlier(this_call, Other), Text).
-fact_words(Home, Fact, Text) => brief_text(Home, Fact, Text).
+fact_words(Home, earlier(Other), Text) => goal_text(Home, earlier(this_call, Other), operators, Text).
+fact_words(Home, Fact, Text) => goal_text(Home, Fact, operators, Text).

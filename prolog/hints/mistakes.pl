@@ -81,6 +81,12 @@ step_mistake(Step, Written, Evidence, Finding) :-
     ),
     !.
 
+pooled_fact(Fact, found(missing_neck, Fact, "Without `:-` in front, ~w is a fact and declares nothing.", [Fact], text(":- ~w.", [Fact]))) :-
+    compound(Fact),
+    compound_name_arguments(Fact, Name, [Subject]),
+    memberchk(Name, [askable, changeable, decision, dynamic, table]),
+    compound(Subject),
+    once(( Subject = _/_ ; arg(_, Subject, Mode), memberchk(Mode, [+, -]), nonvar(Mode) )).
 pooled_fact({Choice}, found(other_language, Choice, Format, [{Choice}], text("member(Chosen, [true, false])", []))) :-
     \+ ( plain_goal([Choice], Member), subsumes_term(_:_, Member) ),
     Format = "~w is a fact of {}/1 in Prolog, and not a choice as in answer set programming (ASP). Try each case in a rule.".

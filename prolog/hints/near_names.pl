@@ -1,7 +1,8 @@
 /** <module> A new predicate that is nearly an old one */
 
 :- module(hornbox_near_names,
-          [ near_predicate/4            % +Module, +Fact, :IsOld, -Finding
+          [ near_predicate/4,           % +Module, +Fact, :IsOld, -Finding
+            misspelt_name/3             % +Module, +Name, -Other
           ]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
@@ -35,7 +36,6 @@ near_predicate(Module, Fact, IsOld, found(near_predicate, Fact, Format, [Name/Ar
     ;   Fix = text("Give it the ~w arguments of ~w", [Count, Example])
     ).
 
-%   The oldest predicates are compared, and any others are found by the commonest slips.
 near_name(Module, Name, Other) :-
     (   ( member(Start, [is_, has_]), atom_concat(Start, Other, Name) ; member(End, ['_of', 'Of']), atom_concat(Other, End, Name) )
     ;   member(Start-End, [is_-'', has_-'', ''-'_of']),
@@ -46,6 +46,11 @@ near_name(Module, Name, Other) :-
         spelling_key(Other, Key)
     ).
 near_name(Module, Name, Other) :-
+    misspelt_name(Module, Name, Other).
+
+%!  misspelt_name(+Module, +Name, -Other) is nondet.
+%   The oldest predicates are compared, and any others are found by the commonest slips.
+misspelt_name(Module, Name, Other) :-
     atom_length(Name, Length),
     Length >= 4,
     (   atom_concat(Name, s, Other)

@@ -11,18 +11,19 @@ view by now, so an *old* clause is one that is not among them.
           ]).
 :- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(lists), [append/3, is_set/1, member/2, nth1/3]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../analyse/forms', [conjuncts/2]).
 :- use_module('../base/hint_events', [take_step/0]).
 :- use_module('../load/clauses/canonical', [written_clause/3]).
-:- use_module('../load/clauses/written', [typed_text/1]).
-:- use_module('../memory/declared/vocabulary', [askable_name/2]).
+:- use_module('../load/clauses/written', [question/1, typed_text/1]).
+:- use_module('../memory/declared/vocabulary', [askable_modes/3, askable_name/2, askable_predicate/2]).
 :- use_module('../memory/indexes', [lookup_cost/2]).
-:- use_module('../memory/predicates', [defining_module/3]).
+:- use_module('../memory/predicates', [defining_module/3, own_predicate/2]).
 :- use_module('../memory/tables/missing', [missing/1]).
 :- use_module('../memory/tables/types', [has_type/2]).
 :- use_module(near_misses, [exchanged/4, is_respelt/2, relates_equals/1, with_argument/4]).
-:- use_module(near_names, [near_predicate/4]).
+:- use_module(near_names, [misspelt_name/3, near_predicate/4]).
 :- use_module(wording, [finding_hint/3]).
 
 %!  new_clauses(+Module, +Label, -Clauses:list) is det.
@@ -59,7 +60,7 @@ new_clause_hint(Clauses, Manner, Hint) :-
     Written = written(Term, _, Module, _, _),
     callable(Term),
     (   Term = (_ :- _)
-    ->  once(revised_rule(Term, Module, Clauses, Manner, Finding))
+    ->  once(( revised_rule(Term, Module, Clauses, Manner, Finding) ; misspelt_head(Term, Module, Clauses, Finding) ))
     ;   ground(Term),
         compound(Term),
         \+ is_dict(Term),
@@ -73,6 +74,23 @@ fact_finding(Denial, _, _, _, found(negative_fact, Denial, Format, [Denial], who
     ( Denial = not(_) -> true ; functor(Goal, Name, _), askable_name(_, Name) ),
     Format = "~w is a fact of its own, and denies nothing. What has no fact is false already. To answer an askable \c
               question with no, use known_false/1.".
+fact_finding(Fact, written(_, _, Module, _, _), _, _, found(negative_fact, Fact, Format, [Question], whole(Mended))) :-
+    Fact =.. [Name|Arguments],
+    append(Subject, [Truth], Arguments),
+    Question =.. [Name|Subject],
+    memberchk(Truth-Mended, [true-Question, yes-Question, false-known_false(Question), no-known_false(Question)]),
+    functor(Question, _, Arity),
+    askable_modes(Module, Name/Arity, Modes),
+    \+ memberchk(answer(_), Modes),
+    Format = "The question is ~w, with no argument for its answer. That fact says yes, and known_false/1 says no.".
+fact_finding(known_false(Goal), written(_, _, Module, _, _), _, _, found(no_match, Goal, Format, [Goal, Name/Arity], text(Advice, [Any]))) :-
+    callable(Goal),
+    functor(Goal, Name, Given),
+    askable_predicate(Module, Name/Arity),
+    \+ askable_modes(Module, Name/Given, _),
+    functor(Any, Name, Arity),
+    Format = "~w answers no question, since that is ~w.",
+    Advice = "Give all its arguments, with _ for any: known_false(~w)".
 fact_finding(Fact, written(_, _, Module, _, span(Start, End)), _, _, found(grouped_digits, Fact, Format, [Whole], whole(Mended))) :-
     Fact =.. [Name|Arguments],
     append(Before, [High, Low|After], Arguments),
@@ -201,6 +219,20 @@ revised_rule(Rule, Module, Clauses, Manner, found(rule_beside_old, Head, Format,
     numbervars(Old, 0, _, [singletons(true)]),
     Format = "The rule ~w is there too. Rules are alternatives, so whatever it allows still holds.",
     in_its_place(Manner, Advice).
+
+%   Nothing of this call uses it, and an old predicate has nearly its name.
+misspelt_head((Head :- Body), Module, Clauses, found(near_predicate, Head, Format, [Name/Arity, Other/Arity], whole((Meant :- Body)))) :-
+    compound(Head),
+    Head =.. [Name|Arguments],
+    length(Arguments, Arity),
+    functor(Any, Name, Arity),
+    \+ ( clause(Module:Any, _, Clause), written_clause(Module, Clause, Old), is_old(Clauses, Old) ),
+    misspelt_name(Module, Name, Other),
+    own_predicate(Module, Other/Arity),
+    \+ ( ( member(written(Term, _, _, _, _), Clauses) ; question(written(Term, _, _, _, _)) ), sub_term(Part, Term), compound(Part),
+         ( functor(Part, Other, _), Term \= (?- _) ; functor(Part, Name, _), Term \= (Part :- _) ) ),
+    Meant =.. [Other|Arguments],
+    Format = "~w is a new predicate, and is nearly ~w.".
 
 %   It has one other number, or all the same goals and more.
 is_revision(Old, New) :-

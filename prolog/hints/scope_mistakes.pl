@@ -4,10 +4,11 @@
           [ precedence_mistake/3,       % +Body, +Written, -Finding
             scope_mistake/3             % +Step, +Written, -Finding
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, include/3, partition/4]).
+:- use_module(library(apply), [exclude/3, foldl/4, include/3, maplist/3, partition/4]).
 :- use_module(library(lists), [append/2, append/3, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module('../analyse/steps').
+:- use_module('../memory/tables/columns', [is_row/1]).
 :- use_module(wording).
 :- use_module('../load/clauses/written').
 :- use_module(bindings, [is_unbound/3, passed_argument/5]).
@@ -118,7 +119,9 @@ scope_mistake(step(Goal, Before, After), Written, Finding) :-
     (   memberchk(Goal, [setof(Template, Inner, _), bagof(Template, Inner, _), aggregate(Template, Inner, _)])
     ->  ( summed_set(Goal, After, Found) -> Finding = Found ; free_variables(Goal, Before, Template, Inner, Written, Finding) )
     ;   Goal = aggregate_all(_, _, _)
-    ->  ( summed_set(Goal, After, Found) -> Finding = Found ; ungrouped(step(Goal, Before, After), Written, Finding) )
+    ->  once(( summed_set(Goal, After, Finding) ; unknown_aggregate(Goal, Written, Finding) ; ungrouped(step(Goal, Before, After), Written, Finding) ))
+    ;   Goal = findall(Template, Inner, _)
+    ->  idle_template(Goal, Template, Before-Inner, Written, Finding)
     ;   arg(1, Goal, Lambda),
         subsumes_term(_>>_, Lambda)
     ->  copied_variables(step(Goal, Before, After), Lambda, Written, Finding)
@@ -171,6 +174,24 @@ summed_set(Goal, After, found(summed_set, Goal, Format, [], with(Goal, findall(T
     quantified(Inner, _, Search),
     Format = "A set has each value once, so two equal amounts count as one in the sum. findall/3 keeps both.".
 
+unknown_aggregate(Goal, Written, found(not_an_aggregate, Goal, Format, [Name], with(Goal, Mended))) :-
+    Goal = aggregate_all(Template, Search, Result),
+    compound(Template),
+    compound_name_arguments(Template, Name, [Value]),
+    memberchk(Name, [avg, average, mean]),
+    maplist(new_variable(Written), ['_Sum', '_Count'], [Sum, Count]),
+    Mended = (aggregate_all(sum(Value), Search, Sum), aggregate_all(count, Search, Count), Result is Sum / Count),
+    Format = "aggregate_all/3 has no ~w. Divide the sum by the count.".
+
+idle_template(Goal, Template, Others, Written, found(misspelled_variable, Goal, Format, [Template], text(Advice, [Template]))) :-
+    var(Template),
+    variable_name(Written, Template, Name),
+    \+ sub_atom(Name, 0, _, _, '_'),
+    written_parts(Written, Head, _),
+    \+ occurs_in(Template, Head-Others),
+    Format = "~w is collected, but the goal beside it does not have that variable, so the list has no values.",
+    Advice = "Write the variable of that goal in the place of ~w".
+
 %   A variable that is used afterwards, or has a name beside one that has none, was meant to part the results.
 ungrouped(step(Goal, Before, After), Written, found(ungrouped, Goal, Format, [Key], with(Goal, aggregate(Template, Whole, Result)))) :-
     Goal = aggregate_all(Template, Search, Result),
@@ -181,7 +202,7 @@ ungrouped(step(Goal, Before, After), Written, found(ungrouped, Goal, Format, [Ke
     (   plain_goal(After, Later),
         occurs_in(Key, Later),
         \+ ( Later = aggregate_all(_, _, _) ; Later = findall(_, _, _) ; binder([Later], Key, _) )
-    ;   Others = [_|_],
+    ;   ( is_row(Search) -> Template \== count ; Others = [_|_] ),
         term_singletons(Search, Once),
         occurs_in(Key, Once)
     ),

@@ -133,3 +133,25 @@ fn an_answer_has_the_type_that_the_rules_give_it() {
         assert_has(server.refused("decide", call(name, typed)).message, &[&format!("{name}(o, _): "), cause]);
     }
 }
+
+#[test]
+fn an_answer_that_is_no_value_of_the_question_settles_nothing() {
+    let mut server = Project::new().serve();
+    let program = r":- askable((items(-), term(-), day(-), city(-), n(-))). banned(knife).
+        safe :- items(L), \+ ( member(I, L), banned(I) ). new :- term('1-2 years').
+        early :- day(D), D @=< '2026-03-31'. away :- city(C), \+ banned(C).
+        any :- n(N), ( N mod 2 =:= 0 ; N mod 2 =:= 1 ).";
+    for (goal, answers, outcome) in [
+        ("safe", &["items(_)", "socks, Knife"][..], "no"),
+        ("safe", &["items(_)", "[socks]"], "yes"),
+        ("new", &["term(_)", "12 years"], "no"),
+        ("away", &["city(_)", "I don't know"], "open"),
+        ("any", &[], "open"),
+    ] {
+        assert_eq!(server.call("decide", call(goal, program, answers))["outcome"], outcome, "{answers:?}");
+    }
+    assert_has(
+        server.refused("decide", call("early", program, &["day(_)", "2026-03-31 09:00"])).message,
+        &["day alone"],
+    );
+}

@@ -133,3 +133,12 @@ fn a_test_can_claim_something_of_every_case() {
     assert_eq!((&reply["passed"], each(&reply["failures"], "test")), (&json!(1), vec!["all:no_limit", "all:unproved"]));
     assert_has(&reply["failures"], &["income(anyone, 30001).", "not proved"]);
 }
+
+#[test]
+fn an_error_on_a_fraction_and_an_unbound_value_are_gaps() {
+    let mut server = Project::new().serve();
+    for (body, cause) in [("V is W // 5", "ends in an error"), ("( W > 5 -> V = 1 ; true )", "unbound")] {
+        let program = format!(":- askable(w(-)). :- decision(f(-)). f(V) :- w(W), {body}.");
+        assert_has(&server.call("check", json!({"program": program}))["problems"], &["gap", cause]);
+    }
+}

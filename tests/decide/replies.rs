@@ -115,7 +115,7 @@ fn the_travel_example_gives_every_reason_and_none_about_another_kind_of_claim() 
 fn a_yes_that_holds_by_cases_shows_one_case_and_says_so() {
     let program = ":- askable(income(+, -)).\nok :- income(al, I), ( I > 5 ; I =< 5 ).";
     let reply = decide(&mut Project::new().serve(), "ok", program);
-    assert_has(&reply["reasons"], &["income(al, _)", "more than 5"]);
+    assert_has(&reply["reasons"], &["the income of al is more than 5"]);
     assert_has(&reply["warnings"], &["one case"]);
 }
 

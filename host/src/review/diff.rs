@@ -98,8 +98,14 @@ impl Workspace {
         self.time_for_page(&query)?;
         let later = self.catalogue(Moment::of(to.as_deref()))?;
         let earlier = from.map_or_else(|| Ok(later.clone()), |from| self.catalogue(Moment::At(&from)))?;
+        let is_idle = earlier.revision == later.revision && query.program.is_none() && query.without.is_none();
+        let advice =
+            format!("Both sides are revision {}. To see what it changed, start from the one before.", later.revision);
         let (id, pinned) = (cursors::new_id(), Pinned::of([earlier, later], query, is_unbounded));
-        let page = self.diff_page(id, &pinned, 0)?;
+        let mut page = self.diff_page(id, &pinned, 0)?;
+        page.warnings.extend(
+            (is_idle && page.is_of_answers && page.counts == [0, 0]).then(|| WarningCode::Advice.saying(advice)),
+        );
         if page.cursor.is_some() && !is_unbounded {
             self.hand_over(id, &pinned.catalogues, &pinned.queries[1])?;
             self.shared.diffs.keep(id, self.identity().member(), pinned);

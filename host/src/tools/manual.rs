@@ -29,6 +29,7 @@ pub const PAGES: &[(&str, &str)] = &pages!(
     "explain",
     "decide",
     "proofs",
+    "gate",
     "constraints",
     "reviewing",
     "erasing",

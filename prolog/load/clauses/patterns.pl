@@ -378,8 +378,9 @@ placed(Home, Given, Module, Pattern) :-
         ;   own_module(Home, Qualifier, Module)
         )
     ->  true
-    ;   refuse(invalid_argument, "A pattern is a fact or a rule of this memory. End each pattern with \c
-                                  a full stop, and name another memory with `memory`.", [])
+    ;   refuse(invalid_argument, "A pattern is one fact or rule of this memory, and can have no condition. To remove only \c
+                                  some facts, find them with `query`, and give each with a full stop after it. Name another \c
+                                  memory with `memory`.", [])
     ).
 
 warn_of_no_match(Module, Pattern) :-

@@ -10,9 +10,9 @@ mod wrappers;
 use std::path::PathBuf;
 
 use brush_parser::ast::{
-    AndOr, AndOrList, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand, CompoundList,
-    ExtendedTestExpr, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, Pipeline, RedirectList, SeparatorOperator,
-    SimpleCommand,
+    AndOr, AndOrList, ArithmeticCommand, AssignmentValue, Command, CommandPrefixOrSuffixItem as Item, CompoundCommand,
+    CompoundList, ExtendedTestExpr, IoFileRedirectKind, IoFileRedirectTarget, IoRedirect, Pipeline, RedirectList,
+    SeparatorOperator, SimpleCommand,
 };
 use brush_parser::{Parser, ParserOptions};
 use words::{Field, UNKNOWN};
@@ -37,6 +37,10 @@ struct Walk<'a> {
     /// The links that the line has made so far.
     links: Vec<PathBuf>,
     home: Option<String>,
+    /// The line that is being walked.
+    source: Vec<char>,
+    /// `sh` may be one that lacks braces and `((`.
+    is_bash: bool,
     depth: usize,
     steps: usize,
 }
@@ -61,7 +65,8 @@ pub fn effects_of_words<'a>(words: impl Iterator<Item = Option<&'a str>>, places
 fn walked(places: &Places, line: &str, work: impl FnOnce(&mut Walk)) -> Effects {
     let home = dirs::home_dir().filter(|_| !line.contains("HOME=")).map(|home| home.to_string_lossy().into_owned());
     let folders = vec![Some(followed(&places.folder, 0))];
-    let mut walk = Walk { places, effects: Effects::default(), folders, links: Vec::new(), home, depth: 0, steps: 0 };
+    let (effects, links, source) = Default::default();
+    let mut walk = Walk { places, effects, folders, links, home, source, is_bash: true, depth: 0, steps: 0 };
     stacker::grow(STACK_BYTES, || work(&mut walk));
     walk.effects
 }
@@ -69,10 +74,12 @@ fn walked(places: &Places, line: &str, work: impl FnOnce(&mut Walk)) -> Effects 
 impl Walk<'_> {
     fn line(&mut self, line: &str) {
         let parse = || Parser::new(line.as_bytes(), &ParserOptions::default()).parse_program().ok();
-        match (line.len() <= LONGEST_LINE).then(parse).flatten() {
-            Some(program) => self.nested(|walk| program.complete_commands.iter().for_each(|list| walk.list(list))),
-            None => self.effects.add_anything(),
-        }
+        let Some(program) = (line.len() <= LONGEST_LINE).then(parse).flatten() else {
+            return self.effects.add_anything();
+        };
+        let outer = std::mem::replace(&mut self.source, line.chars().collect());
+        self.nested(|walk| program.complete_commands.iter().for_each(|list| walk.list(list)));
+        self.source = outer;
     }
 
     /// For text that a shell reads as commands.
@@ -180,7 +187,7 @@ impl Walk<'_> {
 
     fn compound(&mut self, compound: &CompoundCommand) {
         match compound {
-            CompoundCommand::Arithmetic(command) => drop(self.document(&command.expr.value)),
+            CompoundCommand::Arithmetic(command) => self.arithmetic(command),
             CompoundCommand::ArithmeticForClause(clause) => {
                 let expressions = [&clause.initializer, &clause.condition, &clause.updater].into_iter().flatten();
                 expressions.for_each(|expression| drop(self.document(&expression.value)));
@@ -209,6 +216,19 @@ impl Walk<'_> {
                 self.repeatedly(|walk| [&clause.0, &clause.1.list].into_iter().for_each(|list| walk.list(list)));
             }
             CompoundCommand::Coprocess(process) => self.in_subshell(|walk| walk.command(&process.body)),
+        }
+    }
+
+    /// The parser takes `( (a) )` for arithmetic too, which is a subshell in a subshell.
+    fn arithmetic(&mut self, command: &ArithmeticCommand) {
+        self.document(&command.expr.value);
+        match self.source.get(command.loc.start.index..command.loc.end.index) {
+            Some(['(', '(', .., ')', ')']) if self.is_bash => {}
+            Some(['(', inner @ .., ')']) => {
+                let inner = String::from_iter(inner);
+                self.in_subshell(|walk| walk.line(&inner));
+            }
+            _ => self.effects.add_anything(),
         }
     }
 
@@ -269,7 +289,10 @@ impl Walk<'_> {
             }
             IoRedirect::HereDocument(descriptor, document) => (descriptor, Input::Text(document.doc.value.clone())),
             IoRedirect::HereString(descriptor, word) => (descriptor, Input::Text(self.text(&word.value))),
-            IoRedirect::OutputAndError(word, _) => return drop(self.redirected(Access::Write, &word.value)),
+            IoRedirect::OutputAndError(word, _) => {
+                self.redirected(Access::Write, &word.value);
+                return;
+            }
             IoRedirect::File(descriptor, kind, target) => {
                 let is_input = matches!(kind, IoFileRedirectKind::Read | IoFileRedirectKind::DuplicateInput);
                 let access = if is_input { Access::Read } else { Access::Write };

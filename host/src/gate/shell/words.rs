@@ -71,7 +71,7 @@ impl Walk<'_> {
     pub(super) fn fields(&mut self, written: &str) -> Vec<Field> {
         let braced = written.contains('{').then(|| word::parse_brace_expansions(written, &ParserOptions::default()));
         let spellings = match braced {
-            Some(Ok(Some(parts))) => without_braces(&parts),
+            Some(Ok(Some(parts))) => without_braces(&parts).filter(|spellings| self.is_bash || spellings == &[written]),
             _ => Some(vec![written.to_owned()]),
         };
         let Some(spellings) = spellings else {

@@ -71,7 +71,11 @@ impl Walk<'_> {
             "find" => self.find(arguments),
             "command" if plain.has("v V") => {}
             "builtin" | "command" => self.run(&plain.operands, input),
-            _ if is_among(SHELLS, name) => self.in_subshell(|walk| walk.shell(arguments, input)),
+            _ if is_among(SHELLS, name) => {
+                let outer = std::mem::replace(&mut self.is_bash, is_among("bash zsh", name));
+                self.in_subshell(|walk| walk.shell(arguments, input));
+                self.is_bash = outer;
+            }
             _ if let Some((_, valued, skipped)) = WRAPPERS.iter().find(|(names, ..)| is_among(names, name)) => {
                 self.in_subshell(|walk| walk.wrapped(name, arguments, (valued, *skipped), input));
             }
