@@ -32,6 +32,7 @@ const PASSES: &[(&str, Pass)] = &[
     ("restore_names", |wasm, inputs| passes::restore_names(wasm, &inputs.names)),
     ("disown_rounding", |wasm, _| passes::disown_rounding(wasm)),
     ("narrow_integers", |wasm, _| passes::narrow_integers(wasm)),
+    ("sign_constants", |wasm, _| passes::sign_constants(wasm)),
     ("import_sorting", |wasm, _| passes::import_sorting(wasm)),
     ("reroute_numbers", |wasm, inputs| passes::reroute_numbers(wasm, &inputs.module)),
     ("enlarge_stack", |wasm, _| passes::enlarge_stack(wasm)),

@@ -5,7 +5,7 @@
 % runs/3 has each command of a shell line, with its arguments as a list of atoms.
 deny(Call, "No force pushes.") :-
     runs(Call, git, Arguments), memberchk(push, Arguments),
-    member(Flag, ['--force', '-f']), memberchk(Flag, Arguments).
+    member(Flag, ['--force', '--force-with-lease', '-f', '-uf']), memberchk(Flag, Arguments).
 
 % earlier/2 has the calls of this conversation that were let through.
 ask(Call, "This conversation has read .env, and this call uses the network.") :-

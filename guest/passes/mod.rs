@@ -12,6 +12,7 @@ mod module;
 mod narrow_integers;
 mod reroute_numbers;
 mod restore_names;
+mod sign_constants;
 
 pub use defer_data::defer_data;
 pub use disown_rounding::disown_rounding;
@@ -23,3 +24,4 @@ pub use link_shim::link_shim;
 pub use narrow_integers::narrow_integers;
 pub use reroute_numbers::reroute_numbers;
 pub use restore_names::restore_names;
+pub use sign_constants::sign_constants;

@@ -30,6 +30,9 @@ One that is not modelled here is tried with each allowed value, if there are few
 :- use_module('../analyse/call_graph', [has_side_effect/1]).
 :- use_module('../analyse/forms', [goal_form/3, inner_goal/5]).
 
+:- multifile
+    given_model/2.                      % a goal on unknowns that given_answer/4 made, and a plainer one that means the same
+
 %!  library_call(+Goal, +Owner, +Module, +Scope, +Condition0, -Condition) is nondet.
 library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
     term_questions(Goal, Questions),
@@ -74,6 +77,7 @@ library_call(Goal, Owner, Module, Scope, Condition0, Condition) :-
 library_model(hornbox_money, _, Goal, Same) => money_model(Goal, Same).
 library_model(hornbox_calendar, _, Goal, Same) => calendar_model(Goal, Same).
 library_model(hornbox_effective, Module, Goal, Same) => in_force_model(Module, Goal, Same).
+library_model(_, _, Goal, Same), given_model(Goal, Own) => Same = Own.
 library_model(_, _, Goal, Same) => ( modelled(Goal, Same) -> true ; list_model(Goal, Same) ).
 
 %   Rules that take an unknown list apart would have a case for each length, and for each choice on the way.

@@ -244,7 +244,8 @@ run(row(Module, Row), _, _, Scope, Condition0, Condition) =>
 run(in(Module, Goal), _, _, Scope, Condition0, Condition) =>
     run(Goal, Module, Scope, Condition0, Condition).
 run(once(Goal), _, Module, Scope, Condition0, Condition) =>
-    run((Goal -> true), Module, Scope, Condition0, Condition).
+    % A condition of one goal would count as a test of whether it has an answer.
+    run((Goal, true -> true), Module, Scope, Condition0, Condition).
 run(ignore(Goal), _, Module, Scope, Condition0, Condition) =>
     run((Goal -> true ; true), Module, Scope, Condition0, Condition).
 run(forall(Case, Claim), _, Module, Scope, Condition0, Condition) =>
@@ -262,7 +263,7 @@ run(call, Goal, _, _, Condition0, Condition), simple_comparison(Goal, Formula) =
 run(_, Goal, Module, Scope, Condition0, Condition) =>
     callee(Module, Goal, Kind),
     called(Kind, Goal, Module, Scope, Condition0, Condition),
-    note_voids(Scope).
+    ( Kind = library(_) -> true ; note_voids(Scope) ).
 
 note_voids(Scope) :-
     arg(3, Scope, Voids),

@@ -126,6 +126,8 @@ problem(Job, Domain, Answers-Errors, Problem) :-
         conflict_formula(Answers, Formula),
         flaw(conflict, Job, [Formula], Problem)
     ;   dead_rule(Job, Domain, Answers, Problem)
+    ;   noted(unproved, Doubt),
+        unsure(Decision, "has gaps or conflicts", Doubt, Problem)
     ).
 
 %   Rules that can give nothing to a subject that they do not name are about the named ones.

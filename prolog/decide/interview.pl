@@ -51,7 +51,9 @@ take_answer(Module, Text, Typed, Edits0-Answered0, Edits-Answered) :-
     strip_module(Module:Written, Named, Row),
     (   traced_owner(Named, Row, Owner),
         modes(Owner:Row, Modes)
-    ->  normalize_space(atom(Answer), Typed),
+    ->  split_string(Typed, "\n", " \r\n", Lines),
+        atomic_list_concat(Lines, '; ', OneLine),
+        normalize_space(atom(Answer), OneLine),
         as_it_is_now(Owner:Row, Edits0, Current),
         ( is_no_answer(Answer, Modes) -> Edit = none ; answer_edit(Owner:Current, Modes, Answer, Edit) ),
         (   ( Edit == none ; Edit = add(Fact), clause(Fact, true) )
@@ -162,6 +164,8 @@ answer_edit(Owner:Row, Modes, Answer, Edit) :-
         ->  Edit = add(Owner:Row)
         ;   memberchk(Word, [n, no])
         ->  Edit = deny(Owner:Row)
+        ;   sub_atom(Answer, _, _, 0, ')')
+        ->  refuse(invalid_argument, "Answer yes or no. In `answers`, each goal is followed by its answer. Facts go in `program`.", [])
         ;   refuse(invalid_argument, "Answer yes or no.", [])
         )
     ;   memberchk(Word, [y, yes]),

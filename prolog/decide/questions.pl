@@ -28,6 +28,8 @@ there is any. So a question is *optional* if a rule tests it in that way, or non
           ]).
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3, maplist/4]).
 :- use_module(library(lists), [member/2, nth1/3]).
+:- use_module(library(solution_sequences), [limit/2]).
+:- use_module('../memory/tables/own_clauses', [own_clause/3]).
 :- use_module('../memory/tables/columns', [declared_columns/3, predicate_columns/3]).
 :- use_module(evaluation).
 :- use_module(formulas).
@@ -150,7 +152,17 @@ cell(Owner, Row, Modes, Questions, Position, Cell) :-
     functor(Row, Name, Arity),
     subject(Row, Modes, Subject),
     note(cell(Owner:Name/Arity, Position, Id), Subject),
-    forall(nth1(Position, Modes, key), note(is_key(Id), true)).
+    forall(nth1(Position, Modes, key), note(is_key(Id), true)),
+    forall(( Type == date, has_times(Owner:Name/Arity, Position) ),
+           note(unproved, doubt(_, "its rows have times of day, and only whole days are followed", none))).
+
+has_times(Owner:Name/Arity, Position) :-
+    functor(Fact, Name, Arity),
+    limit(20, own_clause(Owner:Fact, true, _)),
+    arg(Position, Fact, Date),
+    atom(Date),
+    sub_atom(Date, 10, 1, _, ' '),
+    !.
 
 %!  answer_type(+Owner, +Row, +Position, -Type) is det.
 %   That a file's amounts have been whole so far does not say that the next one is.
@@ -208,7 +220,9 @@ new_answer(Owner, Subject, Modes, Row-Holds) :-
     Earlier is Given /\ \Subjects,
     (   Earlier =:= 0
     ->  Questions = Bit
-    ;   doubt(Subject, "which question this is depends on another answer", Bit, Doubt),
+    ;   % An answer that names another subject, as a spouse does, may well be none.
+        note_tested(Subject),
+        doubt(Subject, "which question this is depends on another answer", Bit, Doubt),
         formula_questions(Doubt, Questions)
     ),
     copy_term(Subject, Row),

@@ -57,6 +57,12 @@ typed_value(Text, use(Type, Named, _), Allowed, Value) :-
         spelt_like(Atom, Known, Same),
         \+ number(Same)
     ->  Value = Same
+    ;   downcase_atom(Atom, Word),
+        member(Words, [[yes, y, true], [no, n, false]]),
+        memberchk(Word, Words),
+        member(Same, Words),
+        memberchk(Same, Known)
+    ->  Value = Same
     ;   reading(Type, Atom, Known, Value),
         Value \== '',
         fits(Type, Value),
@@ -109,7 +115,8 @@ reading(date, Atom, Known, Value) =>
     ( string_length(Text, 10) -> true ; refuse(invalid_argument, "Give the day alone, with no time.", []) ),
     ( member(Other, Known), string(Other) -> Value = Text ; atom_string(Value, Text) ).
 reading(list, Atom, _, Value) =>
-    split_string(Atom, ",", " []", Parts),
+    ( sub_atom(Atom, _, _, _, '\'') -> Listed = Atom ; atomic_list_concat(Joined, ' and ', Atom), atomic_list_concat(Joined, ',', Listed) ),
+    split_string(Listed, ",;", " []", Parts),
     findall(Item, ( member(Part, Parts), Part \== "", atom_string(Text, Part), list_item(Text, Item) ), Value).
 reading(boolean, Atom, _, Value) =>
     downcase_atom(Atom, Word),

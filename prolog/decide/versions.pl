@@ -23,7 +23,7 @@ declarations say which answers can come.
 :- use_module('../load/clauses/canonical', [canonical_term/2, canonical_text/2]).
 :- use_module('../memory/declared/vocabulary', [askable_modes/3, askable_name/2]).
 :- use_module('../solve/answers', [answer_json/4]).
-:- use_module('../solve/clock', [hold_clock/0]).
+:- use_module('../solve/clock', [clock_was_read/1, hold_clock/0]).
 :- use_module('../solve/shared_tables', [drop_kept_tables/0]).
 :- use_module(budget).
 :- use_module(cases).
@@ -114,6 +114,7 @@ side(Asked, Inputs, side(Inputs, Answers, Errors)) :-
     % A goal with variables may run through a whole table.
     forall(Inputs-Template \== []-[], allow_inferences(4_000_000)),
     evaluate(Template, Goal, set, Answers, Errors),
+    forall(clock_was_read(_), note(unproved, doubt(_, "the rules read the clock, and were found the same only as of now. Make the date an askable", none))),
     term_questions(Answers, Questions),
     examine(Questions),
     forall(( member(Answer-_, Answers), member(Name='$unknown'(Id, _, _, _, _, _), Answer), noted(is_key(Id), _) ),
@@ -127,7 +128,8 @@ shared_note(Key, Own, Value) :-
     (   subsumes_term(question(_, _, _, _), Own)
     ->  Own = question(Owner, Row, Positions, _),
         Value = question(Owner, Row, Positions, none)
-    ;   subsumes_term(doubt(_, _, _), Own)
+    ;   Key \== unproved,
+        subsumes_term(doubt(_, _, _), Own)
     ->  described_doubt(Own, Value)
     ;   Value = Own
     ).
@@ -150,7 +152,9 @@ findings(Asked, Earlier, Later, confirm([Gain, Loss|Doubts])) :-
     findall(unsure(Doubt), ( Gain-Loss = none-none, further_doubt(Earlier, Later, Own), described_doubt(Own, Doubt) ), Doubts).
 
 further_doubt(side(_, _, Errors), side(_, _, AlsoErrors), Doubt) :-
-    (   noted(rests_on_order, _)
+    (   noted(unproved, Doubt)
+    ->  true
+    ;   noted(rests_on_order, _)
     ->  Doubt = doubt(_, "the answers may rest on the order of the rows", none)
     ;   negations([Errors, AlsoErrors], [Safe, AlsoSafe]),
         maplist(both, [Errors, Safe], [AlsoSafe, AlsoErrors], Ways),

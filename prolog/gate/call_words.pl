@@ -12,5 +12,6 @@ result(Call, Path, Value) :- hornbox_calls:holds(result(Call, Path, Value)).
 runs(Call, Program, Arguments) :- hornbox_calls:holds(runs(Call, Program, Arguments)).
 reads(Call, File) :- hornbox_calls:holds(reads(Call, File)).
 writes(Call, File) :- hornbox_calls:holds(writes(Call, File)).
+writes(Call, Program, File) :- hornbox_calls:holds(writes(Call, Program, File)).
 earlier(Call, Other) :- hornbox_calls:holds(earlier(Call, Other)).
 failed(Call) :- hornbox_calls:holds(failed(Call)).

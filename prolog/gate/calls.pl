@@ -30,7 +30,7 @@ open(Starts, Ends, Many) for one that the call does not show. With Many as `true
 is_call_goal(Goal) :-
     compound(Goal),
     compound_name_arity(Goal, Name, Arity),
-    memberchk(Name/Arity, [tool/2, argument/3, result/3, runs/3, reads/2, writes/2, earlier/2, failed/1]).
+    memberchk(Name/Arity, [tool/2, argument/3, result/3, runs/3, reads/2, writes/2, writes/3, earlier/2, failed/1]).
 
 %!  take_call(+Call, +Json) is det.
 take_call(Call, Json) :-
@@ -47,6 +47,12 @@ json_fact(Call, Json, runs(Call, Program, Arguments)) :-
     member(Command, Commands),
     maplist(field(Command), [program, arguments], [Name, Given]),
     maplist(word, [Name|Given], [Program|Arguments]).
+json_fact(Call, Json, writes(Call, Program, File)) :-
+    field(Json, commands, Commands),
+    member(Command, Commands),
+    maplist(field(Command), [program, writes], [Name, Files]),
+    member(Given, Files),
+    maplist(word, [Name, Given], [Program, File]).
 json_fact(Call, Json, Fact) :-
     member(Key, [reads, writes]),
     field(Json, Key, Files),
@@ -87,7 +93,7 @@ assume(Facts) :-
 holds(Goal) :-
     call_row(Goal, Row),
     (   is_open(Row)
-    ->  \+ ( Goal-Row = runs(_, Program, _)-runs(_, Own, _), atom(Program), atom(Own), Program \== Own ),
+    ->  \+ ( arg(2, Goal, Asked), arg(2, Row, Own), atom(Asked), atom(Own), Asked \== Own ),
         stop_at(open)
     ;   Goal = Row
     ).
@@ -109,6 +115,11 @@ call_row(Goal, Row), Goal =.. [Name, Call, Path, _], memberchk(Name, [argument, 
     fact(Fact),
     ( var(Path) -> exclude(integer, Steps, Keys), ( Keys = [Path] -> true ; Path = Keys ) ; once(is_at(Path, Steps)) ),
     Row =.. [Name, Call, Path, Value].
+call_row(Goal, Row), Goal =.. [Name, Call, File], memberchk(Name, [reads, writes]), atom(File) =>
+    % A rule may name a folder without its slash.
+    Fact =.. [Name, Call, Own],
+    fact(Fact),
+    ( atom(Own), atom_concat(File, /, Own) -> Row = Goal ; Row = Fact ).
 call_row(Goal, Row) =>
     Goal =.. [Name, Call|Rest],
     same_length(Rest, Others),

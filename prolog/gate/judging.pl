@@ -81,8 +81,10 @@ step(weaken, Request, Home, [weakening-Json]) :-
     weakening(Home, Outline, Json).
 
 judgement(Home, Options, Judgement) :-
-    catch(plain_verdict(Home, Plain), Ball, ( unseen(open) -> true ; throw(Ball) )),
-    (   unseen(open)
+    catch(plain_verdict(Home, Plain), Ball, ( ( unseen(open) ; misfit_words(Ball, Misfit) ) -> true ; throw(Ball) )),
+    (   nonvar(Misfit)
+    ->  Judgement = object([verdict-deny, reason-Misfit], none)
+    ;   unseen(open)
     ->  open_objection(Home, Objection),
         open_judgement(Objection, Home, Judgement)
     ;   Plain == pass
@@ -98,6 +100,13 @@ judgement(Home, Options, Judgement) :-
         append([verdict-Plain, reason-Reason|Place], Remedy, Pairs),
         Judgement = object(Pairs, Node)
     ).
+
+%   The agent can mend this itself.
+misfit_words(error(type_error(evaluable, Value/0), _), Words) :-
+    fact(argument(this_call, Steps, Value)),
+    atomic_list_concat(Steps, '.', Path),
+    shortened(Value, 100, Shown),
+    format(string(Words), "The rules need a number for ~w, and the call has the text \"~w\".", [Path, Shown]).
 
 open_judgement(none, _, object([verdict-pass], none)).
 open_judgement(sure(Verdict, Why, Clause), Home, object([verdict-Verdict, reason-Reason|Place], none)) :-

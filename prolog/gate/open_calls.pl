@@ -75,6 +75,21 @@ keep_to_patterns :-
            ),
            ( Other is -Same, add_axiom(Id, Other) )).
 
+%   A file of 'build/' starts with that, and not with 'src/'.
+hornbox_built_ins:given_model(Goal, Same) :-
+    (   subsumes_term(sub_atom(_, 0, _, _, _), Goal)
+    ->  Goal = sub_atom(Word, 0, Length, After, Part)
+    ;   Goal = atom_concat(Part, After, Word)
+    ),
+    maplist(var, [Length, After]),
+    atom(Part),
+    once(( each_noted(pattern(_), Unknown-Starts-_), Unknown == Word )),
+    (   sub_atom(Starts, 0, _, _, Part)
+    ->  Same = true
+    ;   \+ sub_atom(Part, 0, _, _, Starts),
+        Same = fail
+    ).
+
 hornbox_evaluation:given_answer(hornbox_call_words, Goal, Row, Formula) :-
     abstracted(Goal, General, _),
     call_row(General, Found),

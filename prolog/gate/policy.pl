@@ -68,8 +68,7 @@ guard_mark(Other, Rest, Mark) :-
     ( keysort(Ranked, [_-Best|_]) -> Mark = Best ; Mark = all ).
 
 goal_mark(Goal, [Kind, Text]) :-
-    compound_name_arguments(Goal, Kind, [_, Given|_]),
-    memberchk(Kind, [tool, runs, reads, writes]),
+    memberchk(Goal-Kind, [tool(_, Given)-tool, runs(_, Given, _)-runs, writes(_, Given, _)-runs, reads(_, Given)-reads, writes(_, Given)-writes]),
     ( subsumes_term(mcp(_, _), Given) -> arg(2, Given, Name) ; Name = Given ),
     ( atom(Name) -> atom_string(Name, Text) ; Text = @(null) ).
 

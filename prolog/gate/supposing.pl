@@ -10,8 +10,8 @@ over, so where even that finds no call, there is none. A call that it does find 
             policy_outline/2,           % +Home, -Outline
             weakening/3                 % +Home, +Outline, -Json
           ]).
-:- use_module(library(apply), [maplist/2, maplist/3]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3, reverse/2]).
+:- use_module(library(apply), [maplist/2, maplist/3, maplist/4]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, nth1/3, reverse/2, subset/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../analyse/call_graph', [goal_part/3, has_side_effect/1, reached_predicate/4]).
@@ -85,7 +85,8 @@ is_test(Module, Goal) :-
     \+ has_side_effect(Goal).
 
 guess(member(Item, List)) :-
-    memberchk(Item, List).
+    limit(2, member(Item, List)).
+guess(file_base_name(File, File)).
 guess(Goal) :-
     memberchk(Goal, [sub_atom(Whole, Before, _, After, Part), atom_concat(Part, _, Whole)]),
     var(Whole),
@@ -121,6 +122,10 @@ cannot_come(runs(_, Program, Arguments), "a command has the base name of its pro
     ;   sub_term(Part, Arguments),
         number(Part)
     ).
+cannot_come(runs(_, _, Arguments), "an option needs single quotes, as in '-f'") :-
+    sub_term(Part, Arguments),
+    compound(Part),
+    compound_name_arity(Part, -, _).
 cannot_come(Goal, "a file has its resolved path, with no `./`, `~` or pattern") :-
     ( Goal = reads(_, File) ; Goal = writes(_, File) ),
     atom(File),
@@ -131,6 +136,8 @@ cannot_come(Goal, "a call that is judged has not ended yet, so ask that of an ea
     Call == this_call.
 
 %!  rule_that_never_matches(+Home, -Problem) is nondet.
+rule_that_never_matches(Home, problem(error, never_matches, none, Message)) :-
+    catch(( must_have_rules(Home), fail ), hornbox_error(_, Why, _), string_concat("The gate cannot use this policy. ", Why, Message)).
 rule_that_never_matches(Home, problem(error, never_matches, Citation, Message)) :-
     objecting_rule(Home, _, Owner:Clause, Head-Body),
     \+ \+ within_inferences(\+ ( arg(1, Head, this_call), supposed(Body, Owner, job(sure, 6), [], Facts), \+ has_misfit(Facts) ), 200_000),
@@ -188,7 +195,7 @@ as_fact(earlier(_, Other), Fact) =>
     Fact = earlier(Other).
 as_fact(Goal, Fact) =>
     ( Goal = runs(_, _, Words) -> once(length(Words, _)) ; true ),
-    ( Goal =.. [Name, Call, Key, Value], Name \== runs, \+ is_list(Key) -> Fact =.. [Name, Call, [Key], Value] ; Fact = Goal ),
+    ( Goal =.. [Name, Call, Key, Value], memberchk(Name, [argument, result]), \+ is_list(Key) -> Fact =.. [Name, Call, [Key], Value] ; Fact = Goal ),
     term_variables(Fact, Free),
     maplist(=(x), Free).
 
@@ -203,7 +210,7 @@ weakening(Home, Outline, object([lets_through-Cases, unsure-Doubts])) :-
     list_to_set(All, Cases),
     findall(Text, member(unsure(Text), Findings), Doubts).
 
-%   A rule that is as strict has the same goals or the first of them, and those mean what they did.
+%   A rule that is as strict has the same goals, wider ones or the first of them, and those mean what they did.
 is_kept(Home, rule(Verdict, _, OldHead-OldBody, Helpers, _)) :-
     nonvar(Helpers),
     member(Strict, [deny, Verdict]),
@@ -211,11 +218,26 @@ is_kept(Home, rule(Verdict, _, OldHead-OldBody, Helpers, _)) :-
     maplist(arg(1), [OldHead, Head], [OldCall, Call]),
     maplist(conjuncts, [OldBody, Body], [Old, New]),
     append(Start, _, Old),
-    ( Call-New =@= OldCall-Start ; New == [true], var(Call) ),
+    ( maplist(narrowed, Start, New, Narrow), Call-Narrow =@= OldCall-Start ; New == [true], var(Call) ),
     helpers(Owner, OldBody, Same),
     Same == Helpers,
     \+ ( objecting_rule(Home, Strict, _, _-Other), has_cut(Other) ),
     !.
+
+%   Narrow is New, with the list or the limit of Old if New's own takes in more.
+narrowed(Old, New, Narrow) :-
+    (   Old =.. [Name, _, Before],
+        New =.. [Name, Subject, After],
+        ground(Before-After),
+        is_wider(Name, Before, After)
+    ->  Narrow =.. [Name, Subject, Before]
+    ;   Narrow = New
+    ).
+
+is_wider(member, Before, After) => subset(Before, After).
+is_wider(memberchk, Before, After) => append(Before, _, After).
+is_wider(Name, Before, After), number(Before), number(After) => ( memberchk(Name, [>, >=]) -> After =< Before ; memberchk(Name, [<, =<]), After >= Before ).
+is_wider(_, _, _) => fail.
 
 finding(Home, rule(_, _, _, _, Calls), case(Text)) :-
     member(Facts-Before, Calls),

@@ -45,6 +45,7 @@ is_telling(false, What) :-
     What \= matched(_).
 is_telling(true, missed(_, _, within)).
 is_telling(true, noise(_, _)).
+is_telling(true, mixed_dates(_, _)).
 
 event_hint(missed(Module, Call, Where), Site, Events, Question, Hint) :-
     functor(Call, Name, Arity, _),
@@ -79,6 +80,12 @@ event_hint(unequal(One, Other), Site, _, Question, Hint) :-
     ),
     spelling_difference(Asked, Stored, Why),
     finding_hint(Written, found(near_miss, Asked, "A test compared ~w with ~w: ~w.", [Asked, Stored, '$text'(Why)], Fix), Hint).
+event_hint(mixed_dates(Term, Text), Site, _, Question, Hint) :-
+    site_written(Site, Question, Written),
+    written_parts(Written, _, Body),
+    Format = "A test put ~w and ~w in order. Prolog puts a term after any text, whatever their days.",
+    Fix = text("Write both as date(Year, Month, Day), or both as 'YYYY-MM-DD'.", []),
+    finding_hint(Written, found(near_miss, Body, Format, [Term, Text], Fix), Hint).
 event_hint(noise(One, Other), Site, _, Question, Hint) :-
     addressed_module(Home),
     memory_decimals(Home, plain),

@@ -27,8 +27,8 @@ not_a_number(_, Found, Found) :-
 %   Goal is an arithmetic one that may have met Value.
 operand_finding(Value, Written, Goal, found(text_in_arithmetic, Goal, Format, [Goal], Fix)) :-
     date_form(Value, Form),
-    Format = "`~w` does arithmetic on a date. parse_time/2 gives the seconds of one in the form 'YYYY-MM-DD', \c
-              and @< compares two of exactly the same form.",
+    Format = "`~w` does arithmetic on a date. Use date_plus(Date, days(30), Later) or date_difference(From, To, days(N)), \c
+              and @< to compare two of exactly the same form.",
     (   date_goal(Form, Written, Goal, Mended)
     ->  Fix = with(Goal, Mended)
     ;   Fix = text("Store dates as 'YYYY-MM-DD' and times as 'HH:MM', with leading zeros, and compare them with @<.", [])

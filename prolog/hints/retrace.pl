@@ -25,6 +25,7 @@ nothing that the goal has not done already.
 %     - matched(Indicator): some call of that predicate found a clause.
 %     - unequal(Asked, Other): a test failed on two spellings of one value.
 %     - noise(One, Other): a test was decided by the rounding of floats.
+%     - mixed_dates(Term, Text): a test put two spellings of dates in order.
 %     - suspect(Evidence): a test failed in a way that points at a mistake in the clause.
 retrace(Module, Goal, Status, Events) :-
     Log = log([]),
@@ -125,11 +126,20 @@ is_harmless(Name) :-
 
 tested(Goal, Call, At) :-
     forall(noisy_sides(Goal, One, Other), note(noise(One, Other), At)),
+    forall(mixed_dates(Goal, Term, Text), note(mixed_dates(Term, Text), At)),
     (   call(Call)
     *-> true
     ;   forall(once(telling_failure(Goal, What)), note(What, At)),
         fail
     ).
+
+mixed_dates(Goal, Term, Text) :-
+    Goal =.. [Name, Left, Right],
+    memberchk(Name, [@<, @>, @=<, @>=]),
+    member(Term-Text, [Left-Right, Right-Left]),
+    subsumes_term(date(_, _, _), Term),
+    ( atom(Text) ; string(Text) ),
+    sub_atom(Text, 4, 1, _, -).
 
 %   The two sides differ, but only in a float's last digits.
 noisy_sides(Goal, One, Other) :-

@@ -155,3 +155,17 @@ fn an_answer_that_is_no_value_of_the_question_settles_nothing() {
         &["day alone"],
     );
 }
+
+#[test]
+fn another_spelling_does_not_slip_past_an_exclusion() {
+    let mut server = Project::new().serve();
+    for (body, answers) in [
+        (r"told(L), \+ member(cancer, L)", ["asthma and cancer", "asthma; Cancer", "asthma\ncancer"]),
+        (r"\+ told(yes)", ["Y", "true", "Yes"]),
+    ] {
+        for answer in answers {
+            let asked = call("ok", &format!(":- askable(told(-)). ok :- {body}."), &["told(_)", answer]);
+            assert_eq!(server.call("decide", asked)["outcome"], "no", "{answer}");
+        }
+    }
+}

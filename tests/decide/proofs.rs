@@ -142,3 +142,38 @@ fn an_error_on_a_fraction_and_an_unbound_value_are_gaps() {
         assert_has(&server.call("check", json!({"program": program}))["problems"], &["gap", cause]);
     }
 }
+
+#[test]
+fn nothing_is_proved_the_same_that_a_case_can_tell_apart() {
+    let declared = ":- askable(n(+, -)). :- askable(spouse(+, -)). :- askable(sick(+)).
+        :- columns(made(id, at:date)). :- askable(made(+, -)). made(a, '2026-03-02 10:00:00').";
+    for (old, new) in [
+        (r"n(P, N), N \== -1", "n(P, N), number(N)"),
+        (r"\+ (spouse(P, S), sick(S))", r"spouse(P, S), \+ sick(S)"),
+        ("sick(P), today(D), D @< '2090-01-01'", "sick(P)"),
+        ("made(P, D), D @=< '2026-03-31'", "made(P, D), D @< '2026-04-01'"),
+    ] {
+        let mut server = Project::new().serve();
+        server.call("remember", json!({"clauses": format!("{declared} ok(P) :- {old}.")}));
+        let reply = server
+            .call("diff", json!({"goal": "ok(x)", "without": "ok(_) :- _", "program": format!("ok(P) :- {new}.")}));
+        let is_told = ["could_gain", "could_lose", "unsure"].iter().any(|field| !reply[field].is_null());
+        assert!(is_told && reply["proved_same"].is_null(), "{old}: {reply}");
+    }
+}
+
+#[test]
+fn a_negative_number_in_a_rule_is_explained_as_it_runs() {
+    let program = r"t(X, Y) :- X == -3, X \== -16777216, Y = -50, integer(Y), Z = -1, Y < Z.";
+    let mut server = Project::new().serve();
+    assert_eq!(server.call("explain", json!({"goal": "t(-3, -50)", "program": program}))["status"], "true");
+    let body = server.call("query", json!({"goal": "clause(t(_, _), Body)", "program": program}));
+    assert_has(&body["answers"], &["-3", "-16777216", "-50", "-1,"]);
+}
+
+#[test]
+fn a_value_that_a_rule_calculates_with_is_no_gap() {
+    let program = ":- askable(age(+, -between(0, 110))). :- decision(f(+, -)).
+        f(P, 1) :- age(P, A), msort([A, 2], [X|_]), once(age(P, B)), X + B >= 0.";
+    assert_eq!(Project::new().serve().call("check", json!({"program": program}))["status"], "ok");
+}

@@ -1,6 +1,6 @@
 // The goals that every form of the guest must agree on. HORNBOX names the binary.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -15,7 +15,9 @@ export const goals = read("goals.txt").split("\n").filter((line) => /^[^%]/.test
  *            error?: {kind: string, message: string}}}
  */
 export function hostReply(goal) {
-  const words = ["--dir", join(tmpdir(), "hornbox-no-project"), "query", "--json", "--program", "-", "--", goal];
+  const folder = join(tmpdir(), "hornbox-no-project");
+  mkdirSync(folder, { recursive: true });
+  const words = ["--dir", folder, "query", "--json", "--program", "-", "--", goal];
   const { stdout } = spawnSync(`${process.env.HORNBOX}`, words, { input: program, encoding: "utf8" });
   return { answers: [], ...JSON.parse(stdout) };
 }

@@ -165,3 +165,40 @@ fn setup_adds_the_hook_once_and_keeps_the_rest() {
     assert_has(fs::read_to_string(project.path(".cursor/hooks.json")).unwrap(), &["\"version\": 1", "preToolUse"]);
     assert_eq!(judged(&project, &bash("git push -f")).0, "deny");
 }
+
+#[test]
+fn a_command_that_gemini_reports_with_a_status_has_failed() {
+    for (text, is_denied) in [("Output: 1 failed\nExit Code: 1", true), ("Output: 1 passed", false)] {
+        let project = with_example("coding");
+        let send = |name: &str, line: &str| {
+            let event = json!({"session_id": "s", "hook_event_name": name, "tool_name": "run_shell_command",
+                               "tool_input": {"command": line}, "tool_response": {"llmContent": text}});
+            start(&project, &["gemini"], &event).wait_with_output().unwrap().stdout
+        };
+        assert!(send("BeforeTool", "pytest").is_empty() && send("AfterTool", "pytest").is_empty());
+        assert_eq!(!send("BeforeTool", "git commit").is_empty(), is_denied, "{text}");
+    }
+}
+
+#[test]
+fn a_result_is_read_however_the_server_wraps_it() {
+    let rule = "deny(C, no) :- earlier(C, L), ( result(L, status, frozen), \\+ result(L, id, _) ; result(L, [I, id], 1), result(L, [I, status], frozen) ).";
+    let block = |id, status| json!({"type": "text", "text": json!({"id": id, "status": status}).to_string()});
+    for (response, verdict) in [
+        (json!({"content": [], "structuredContent": {"result": r#"{"status": "frozen"}"#}}), "deny"),
+        (json!([block(1, "frozen"), block(2, "open")]), "deny"),
+        (json!([block(1, "open"), block(2, "frozen")]), "pass"),
+    ] {
+        let project = with_policy(rule);
+        ended(&project, event("mcp__bank__find", json!({})), "PostToolUse", response);
+        assert_eq!(judged(&project, &bash("ls")).0, verdict);
+    }
+}
+
+#[test]
+fn an_amount_that_is_text_does_not_pass() {
+    let project = with_policy("deny(C, no) :- argument(C, amount, A), A > 100.");
+    let paid = |amount| judged(&project, &event("mcp__bank__pay", json!({"amount": amount})));
+    assert_has(paid("10").1, &["a number for amount", "\"10\""]);
+    assert_ne!(paid("nan").0, "pass");
+}

@@ -6,6 +6,7 @@ use std::os::unix::fs::{PermissionsExt, symlink};
 use std::process::{Command, Stdio};
 
 use fastrand::Rng;
+use serde_json::json;
 
 use super::{replayed, with_example, with_policy};
 
@@ -69,6 +70,9 @@ fn a_file_is_known_however_the_line_reaches_it() {
         "cd nowhere; rm migrations/1.sql",
         "mv -t migrations src/a.sql",
         "git -C migrations rm 1.sql",
+        "git checkout HEAD migrations/1.sql",
+        "git apply <<'EOF'\n--- a/migrations/1.sql\n+++ b/migrations/1.sql\nEOF",
+        "cd migrations && curl -O example.com/2.sql",
         "dd if=/dev/zero of=migrations/1.sql",
         "apply_patch <<'EOF'\n*** Delete File: migrations/1.sql\nEOF",
     ];
@@ -81,6 +85,36 @@ fn a_file_is_known_however_the_line_reaches_it() {
         "ls 2>&1",
     ];
     assert_verdicts(&project, &[("deny", &denied), ("ask", &asked), ("pass", &passed)]);
+}
+
+#[test]
+fn a_search_reads_the_files_that_it_would_look_in() {
+    let project = with_policy("deny(C, no) :- reads(C, F), memberchk(F, ['.env', 'keys/a.pem']).");
+    [".env", "keys/a.pem", "src/a.rs"].iter().for_each(|file| drop(project.write(file, "")));
+    let denied = ["rg KEY", "rg -uu KEY -g '.env*'", "grep -r KEY", "git grep KEY", "git show HEAD:.env"];
+    let passed = ["rg KEY src", "rg -g '!keys' KEY", "grep -r --include='*.rs' KEY .", "ls | rg KEY", "git diff main"];
+    assert_verdicts(&project, &[("deny", &denied), ("pass", &passed)]);
+    let search = |path| super::judged(&project, &super::event("Grep", json!({"pattern": "KEY", "path": path}))).0;
+    assert_eq!([".", "keys", "src"].map(search), ["deny", "deny", "pass"]);
+}
+
+#[test]
+fn a_folder_of_many_files_is_open_below_its_own_name() {
+    let project = with_policy(
+        r"deny(C, no) :- writes(C, rm, F), \+ sub_atom(F, 0, _, _, 'build/').
+          deny(C, no) :- writes(C, 'build/last/kept').
+          deny(C, no) :- writes(C, src).
+          deny(C, no) :- runs(C, 'deploy.sh', [live]).",
+    );
+    (0..300).for_each(|number| {
+        drop([format!("build/a/{number}"), format!("build/last/{number}")].map(|it| project.write(&it, "")))
+    });
+    project.write("src/a.rs", "");
+    let denied = ["rm -r docs", "mv src old", "bash ./deploy.sh live"];
+    assert_verdicts(
+        &project,
+        &[("deny", &denied), ("ask", &["rm -r build"]), ("pass", &["rm -r build/a && mkdir dist"])],
+    );
 }
 
 struct Writer(Rng, u32);

@@ -21,6 +21,7 @@ fn check_names_a_rule_that_can_never_match() {
     for (body, cause) in [
         ("tool(C, 'Bash')", "a tool is shell"),
         ("runs(C, git, A), memberchk(\"--force\", A)", "single quotes"),
+        ("runs(C, rm, A), memberchk(-rf, A)", "single quotes"),
         ("runs(C, '/bin/rm', _)", "base name"),
         ("writes(C, './a')", "resolved path"),
         ("tool(C, read), runs(C, rm, _)", "cannot all hold"),
@@ -29,6 +30,7 @@ fn check_names_a_rule_that_can_never_match() {
         let checked = with_policy(&format!("deny(C, no) :- {body}.")).run(&["check", "--memory", "gate"]).stdout;
         assert_has(checked, &["knowledge.pl:1", "can never match", cause]);
     }
+    assert_has(with_policy("deny(C) :- runs(C, rm, _).").run(&["check", "--memory", "gate"]).stdout, &["deny/1"]);
 }
 
 #[test]
@@ -48,5 +50,6 @@ fn diff_and_the_log_show_what_an_edit_lets_through() {
     assert_has(hidden, &["'.env'", "ask before, pass now"]);
     assert_has(changed("coding", "ask(Call", "deny(Call").0, &["nothing new"]);
     assert_has(changed("coding", "'migrations/').", "'migrations/old/').").0, &["migrations/x"]);
+    assert_has(changed("shop", "Amount > 100", "Amount > 50").0, &["nothing new"]);
     assert_has(changed("shop", "Amount > 100", "Amount > 200").0, &["Amount>100"]);
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::files::{Access, Places, patched_files};
+use super::files::{Access, Depth, Places, Search, patched_files};
 use super::shell;
 use super::values::{Leaf, leaves};
 use crate::model::Result;
@@ -48,6 +48,8 @@ pub enum Tool {
 pub struct Command {
     pub program: Word,
     pub arguments: Vec<Word>,
+    /// Those that its own operands name.
+    pub writes: BTreeSet<Word>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -76,6 +78,7 @@ const FILE_KEYS: [&str; 9] = [
     "source",
     "destination",
 ];
+const SEARCHERS: [&str; 3] = ["Grep", "grep_search", "search_file_content"];
 const WRITING: [&str; 8] = ["write", "edit", "create", "move", "rename", "delete", "remove", "append"];
 
 impl Call {
@@ -92,13 +95,17 @@ impl Call {
                 (_, Some(words)) => shell::effects_of_words(words.iter().map(Value::as_str), &places),
                 _ => Effects::anything(),
             };
+        } else if matches!(&tool, Tool::Named(name) if SEARCHERS.contains(&&**name)) {
+            let globs = Vec::from_iter(text(&["glob", "include", "include_pattern"]).map(str::to_owned));
+            let search = Depth::Search(Search { globs, skips_hidden: false, skips_ignored: true });
+            effects.add(Access::Read, places.files(text(&FILE_KEYS).unwrap_or("."), &search));
         } else if let Some(access) = access_of(&name.to_lowercase()) {
             let given = FILE_KEYS
                 .iter()
                 .flat_map(|key| input[key].as_array().map_or(std::slice::from_ref(&input[key]), Vec::as_slice));
             let patch = input.as_str().or(text(&["command", "patch", "input"])).filter(|_| name == "edit");
             for path in given.filter_map(Value::as_str).chain(patch.into_iter().flat_map(patched_files)) {
-                effects.add(access, places.files(path, false));
+                effects.add(access, places.files(path, &Depth::Name));
             }
             if effects.reads.is_empty() && effects.writes.is_empty() && ["read", "edit"].contains(&&**name) {
                 effects.add(access, [Word::unknown(false)]);
@@ -139,7 +146,8 @@ impl Effects {
     }
 
     pub fn add_anything(&mut self) {
-        self.add_command(Command { program: Word::unknown(false), arguments: vec![Word::unknown(true)] });
+        let (program, arguments) = (Word::unknown(false), vec![Word::unknown(true)]);
+        self.add_command(Command { program, arguments, writes: [Word::unknown(false)].into() });
         [Access::Read, Access::Write].into_iter().for_each(|access| self.add(access, [Word::unknown(false)]));
     }
 

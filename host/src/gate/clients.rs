@@ -147,7 +147,11 @@ impl Ending {
     pub fn of(response: Value, has_failed: bool) -> Self {
         let parsed = response.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
         let outer = parsed.as_ref().unwrap_or(&response);
-        let is_gemini_error = outer.get("llmContent").is_some() && !outer["error"].is_null();
+        // Gemini CLI tells of a command's status only in its text.
+        let has_status = outer["llmContent"]
+            .as_str()
+            .is_some_and(|text| text.replace("\nExit Code: 0", "").contains("\nExit Code: "));
+        let is_gemini_error = has_status || outer.get("llmContent").is_some() && !outer["error"].is_null();
         Self { has_failed: has_failed || outer["isError"] == true || is_gemini_error, response }
     }
 }

@@ -48,7 +48,7 @@ impl Leaf {
 
 impl fmt::Display for Leaf {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let value = self.text().or(self.1["decimal"].as_str()).unwrap_or("…");
+        let value = self.1["decimal"].as_str().map_or_else(|| self.1.to_string(), str::to_owned);
         write!(formatter, "{}={value}", Vec::from_iter(self.keys()).join("."))
     }
 }
@@ -65,7 +65,10 @@ pub fn leaves(value: &Value) -> Result<Vec<Leaf>> {
 /// Only those that the rules can use.
 pub fn result_leaves(response: &Value, paths: &[UsedPath]) -> Vec<Leaf> {
     let mut found = Vec::new();
-    contents(response).iter().for_each(|content| add_leaves(content, &mut Vec::new(), &mut found));
+    let content = content(response);
+    // Python's MCP library puts whatever is no object under this key.
+    let wrapped = content.as_object().filter(|it| it.len() == 1).and_then(|it| it.get("result")).map(self::content);
+    [content].iter().chain(&wrapped).for_each(|content| add_leaves(content, &mut Vec::new(), &mut found));
     found.retain(|leaf| leaf.is_used(paths));
     found
 }
@@ -77,6 +80,8 @@ fn add_leaves(value: &Value, path: &mut Vec<Value>, found: &mut Vec<Leaf>) {
         // A float is shown by its shortest digits, and never with an exponent.
         Value::Number(number) if number.is_f64() => number.as_f64().map(|it| json!({"decimal": it.to_string()})),
         Value::Number(number) => Some(json!({"decimal": number.to_string()})),
+        // Prolog would calculate with it, and it is under every limit.
+        Value::String(text) if text == "nan" => Some(Value::Null),
         Value::String(_) => Some(value.clone()),
         Value::Bool(_) | Value::Null => Some(json!(value.to_string())),
     };
@@ -89,8 +94,8 @@ fn add_leaves(value: &Value, path: &mut Vec<Value>, found: &mut Vec<Leaf>) {
     }
 }
 
-/// What a tool gave, out of the wrappings of MCP and of the clients.
-fn contents(response: &Value) -> Vec<Value> {
+/// What a tool gave, out of the wrappings of MCP and of the clients. Several blocks of text are an array.
+fn content(response: &Value) -> Value {
     let is_part = |part: &Value| {
         part["functionResponse"].is_object()
             || part["text"].is_string() && (part["type"] == "text" || part.as_object().is_some_and(|it| it.len() == 1))
@@ -99,16 +104,17 @@ fn contents(response: &Value) -> Vec<Value> {
     let inner = ["/structuredContent", "/llmContent", "/functionResponse/response"];
     let inner = inner.iter().find_map(|place| response.pointer(place).filter(|inner| !inner.is_null()));
     match response {
-        _ if let Some(inner) = inner => contents(inner),
-        _ if has_parts(&response["content"]) => contents(&response["content"]),
+        _ if let Some(inner) = inner => content(inner),
+        _ if has_parts(&response["content"]) => content(&response["content"]),
         Value::Array(parts) if has_parts(response) => {
-            parts.iter().filter(|it| is_part(it)).flat_map(contents).collect()
+            let mut blocks = Vec::from_iter(parts.iter().filter(|it| is_part(it)).map(content));
+            if blocks.len() == 1 { blocks.remove(0) } else { Value::Array(blocks) }
         }
-        _ if is_part(response) => contents(&response["text"]),
+        _ if is_part(response) => content(&response["text"]),
         Value::String(text) => match serde_json::from_str(text) {
-            Ok(parsed @ (Value::Object(_) | Value::Array(_))) => contents(&parsed),
-            _ => vec![json!({"text": text})],
+            Ok(parsed @ (Value::Object(_) | Value::Array(_))) => content(&parsed),
+            _ => json!({"text": text}),
         },
-        _ => vec![response.clone()],
+        _ => response.clone(),
     }
 }

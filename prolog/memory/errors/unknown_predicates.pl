@@ -49,6 +49,8 @@ advice(Module, Indicator, Advice) :-
     findall(Sentence, suggestion(Module, Indicator, Sentence), Sentences),
     Sentences \== [],
     atomic_list_concat(Sentences, ' ', Advice).
+advice(_, Name/1, "Give the goal that is inside it, alone.") :-
+    memberchk(Name, [why, why_not, whynot, explain, query, prove]).
 advice(_, Indicator, Advice) :-
     tool_advice(": `remember` keeps them, and a `program` lasts for one call", " in the program", Where),
     format(string(Advice), "Give it clauses~w. Or declare `:- dynamic ~q.` if having none should mean false.",

@@ -87,7 +87,7 @@ fn read_file(request: &Request, file: &[u8]) -> Result<Json> {
         tables.push(json!({"name": name, "path": own.label, "columns": Vec::from_iter(columns), "rows": rows}));
         job.warnings.extend(own.warnings);
     }
-    Ok(json!({"tables": tables, "warnings": model::messages(job.warnings)}))
+    Ok(json!({"tables": tables, "warnings": model::first_warnings(job.warnings)}))
 }
 
 /// Each row starts with its line.

@@ -102,6 +102,29 @@ test("a decision is answered in a form, and a change can be tried", async (t) =>
   assert.match(await page.innerText(".supposed"), /income of eli is 30000/);
 });
 
+test("on a phone, a refused answer is told at its field, and one answer can be corrected", async (t) => {
+  const rules = `:- askable(applied(-)).\n:- askable(income(-)).\n:- askable(city(-)).
+    ok :- applied(D), D @>= '2026-03-01', income(I), I < 10000, city(london).`;
+  const page = await visit(t, linkTo(rules), { viewport: { width: 360, height: 640 } });
+  await ask(page, "ok", "#decide");
+  const [applied, income, city] = ["applied", "income", "city"].map((name) => page.locator(".field", { hasText: name }));
+  assert.equal(await applied.locator("input").getAttribute("type"), "date");
+  await applied.locator("input").fill("2020-01-25");
+  await city.locator("input").fill("London");
+  await income.locator("input").fill("9k");
+  await page.click("text=Decide again");
+  await income.getByRole("alert").waitFor();
+  const box = await income.getByRole("alert").boundingBox();
+  assert.ok(box && box.y >= 0 && box.y + box.height <= 641 && box.x + box.width <= 360, JSON.stringify(box));
+  await income.locator("input").fill("£9000");
+  await page.click("text=Decide again");
+  await page.waitForSelector(".verdict:has-text('No.')");
+  await applied.locator("input").fill("2026-03-01");
+  await page.click("text=Decide again");
+  await page.waitForSelector(".verdict:has-text('Yes.')");
+  assert.equal(await city.locator("input").inputValue(), "London");
+});
+
 test("messages give hints, and name no tool of the server's", async (t) => {
   const page = await visit(t, linkTo("parent(kai, mia)."));
   await ask(page, 'parent("kai", X)');

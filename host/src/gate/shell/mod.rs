@@ -18,7 +18,7 @@ use brush_parser::{Parser, ParserOptions};
 use words::{Field, UNKNOWN};
 
 use super::call::{Effects, Word};
-use super::files::{Access, Places, followed};
+use super::files::{Access, Depth, Places, followed};
 
 const LONGEST_LINE: usize = 1 << 20;
 /// Of shells inside shells.
@@ -41,6 +41,8 @@ struct Walk<'a> {
     source: Vec<char>,
     /// `sh` may be one that lacks braces and `((`.
     is_bash: bool,
+    /// The command comes after a `|`.
+    is_piped: bool,
     depth: usize,
     steps: usize,
 }
@@ -65,8 +67,8 @@ pub fn effects_of_words<'a>(words: impl Iterator<Item = Option<&'a str>>, places
 fn walked(places: &Places, line: &str, work: impl FnOnce(&mut Walk)) -> Effects {
     let home = dirs::home_dir().filter(|_| !line.contains("HOME=")).map(|home| home.to_string_lossy().into_owned());
     let folders = vec![Some(followed(&places.folder, 0))];
-    let (effects, links, source) = Default::default();
-    let mut walk = Walk { places, effects, folders, links, home, source, is_bash: true, depth: 0, steps: 0 };
+    let (effects, links, source, is_piped) = Default::default();
+    let mut walk = Walk { places, effects, folders, links, home, source, is_bash: true, is_piped, depth: 0, steps: 0 };
     stacker::grow(STACK_BYTES, || work(&mut walk));
     walk.effects
 }
@@ -161,7 +163,13 @@ impl Walk<'_> {
     fn pipeline(&mut self, pipeline: &Pipeline) {
         match &pipeline.seq[..] {
             [only] => self.command(only),
-            several => several.iter().for_each(|command| self.in_subshell(|walk| walk.command(command))),
+            several => {
+                for (position, command) in several.iter().enumerate() {
+                    self.is_piped = position > 0;
+                    self.in_subshell(|walk| walk.command(command));
+                }
+                self.is_piped = false;
+            }
         }
     }
 
@@ -325,15 +333,15 @@ impl Walk<'_> {
     /// Returns whether it is a file, and no stream under a file's name.
     fn redirected(&mut self, access: Access, written: &str) -> bool {
         let fields = self.fields(written);
-        fields.iter().for_each(|field| self.touch(access, field, false));
+        fields.iter().for_each(|field| self.touch(access, field, &Depth::Name));
         fields.iter().all(is_file)
     }
 
-    fn touch(&mut self, access: Access, field: &Field, is_whole: bool) {
+    fn touch(&mut self, access: Access, field: &Field, depth: &Depth) {
         let name = field.text.rsplit('/').next().unwrap_or_default();
         let ends = match Field::of(name).word() {
             Word::Known(ends) | Word::Open { ends, .. }
-                if !field.splits && !is_whole && !ends.trim_matches('.').is_empty() =>
+                if !field.splits && matches!(depth, Depth::Name) && !ends.trim_matches('.').is_empty() =>
             {
                 ends
             }
@@ -346,7 +354,7 @@ impl Walk<'_> {
             let is_linked =
                 |places: &Places| self.links.iter().any(|link| places.folder.join(&field.text).starts_with(link));
             let files = match (field.known(), places) {
-                (Some(path), Some(places)) if !is_linked(&places) => places.files(path, is_whole),
+                (Some(path), Some(places)) if !is_linked(&places) => places.files(path, depth),
                 (Some(_), Some(_)) => vec![Word::unknown(false)],
                 _ => vec![Word::Open { starts: String::new(), ends: ends.clone(), many: false }],
             };

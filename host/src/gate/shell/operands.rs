@@ -4,11 +4,11 @@ use super::options::{Parsed, is_among, parsed};
 use super::words::Field;
 use super::{Input, Walk};
 use crate::gate::files::Access::{self, Read, Write};
-use crate::gate::files::patched_files;
+use crate::gate::files::{Depth, Search, patched_files};
 
 /// Commands whose operands are files. Each row has their access, their options that take a value, and the number
 /// of operands before the files.
-const PLAIN: [(&str, Access, &str, usize); 12] = [
+const PLAIN: [(&str, Access, &str, usize); 11] = [
     ("cat tac nl wc less more bat od xxd hexdump strings base64 rev paste comm cmp diff", Read, "", 0),
     ("md5sum sha1sum sha256sum shasum zcat", Read, "", 0),
     ("head tail", Read, "n c lines bytes", 0),
@@ -19,7 +19,6 @@ const PLAIN: [(&str, Access, &str, usize); 12] = [
     ("gzip gunzip bzip2 bunzip2 xz unxz", Write, "S", 0),
     ("touch mkdir mkfifo", Write, "d r t m", 0),
     ("truncate shred", Write, "s r n size", 0),
-    ("patch", Write, "p i d o input output", 0),
     ("chown chgrp chmod", Write, "", 1),
 ];
 const SEARCH_OPTIONS: &str = "e f m A B C g t T regexp file glob type include exclude exclude-dir";
@@ -27,22 +26,15 @@ const SEARCH_OPTIONS: &str = "e f m A B C g t T regexp file glob type include ex
 impl Walk<'_> {
     pub(super) fn operands(&mut self, name: &str, arguments: &[Field], input: &Input) {
         match name {
-            "grep" | "egrep" | "fgrep" | "rg" => {
-                let mut given = parsed(arguments, SEARCH_OPTIONS, false);
-                let is_whole = name != "rg" && given.has("r R recursive");
-                if is_whole && given.operands.len() + usize::from(given.has("e f regexp file")) == 1 {
-                    given.operands.push(Field::of("."));
-                }
-                self.after_program(&given, Read, is_whole);
-            }
+            "grep" | "egrep" | "fgrep" | "rg" => self.search(name, arguments),
             "sed" | "perl" => {
                 let given = parsed(arguments, "e f expression file", false);
                 let is_in_place = arguments.iter().any(|it| it.text.starts_with("-i")) || given.has("i in-place");
-                self.after_program(&given, if is_in_place { Write } else { Read }, false);
+                self.after_program(&given, if is_in_place { Write } else { Read }, &Depth::Name);
             }
             "awk" | "gawk" | "jq" | "yq" => {
                 let given = parsed(arguments, "F v f file", false);
-                self.after_program(&given, if given.has("i") { Write } else { Read }, false);
+                self.after_program(&given, if given.has("i") { Write } else { Read }, &Depth::Name);
             }
             "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => self.copy(name, arguments),
             "dd" => {
@@ -54,12 +46,12 @@ impl Walk<'_> {
             "tar" => self.archive(arguments),
             "zip" => self.first_and_rest(&parsed(arguments, "", false).operands, (Write, Read)),
             "unzip" => self.touch_all(Write, &parsed(arguments, "d", false).values("d"), false),
-            "git" => self.git(arguments),
-            "apply_patch" => {
-                let document = if let Input::Text(text) = input { Some(text) } else { None };
-                let files =
-                    arguments.iter().map(|field| &field.text).chain(document).flat_map(|text| patched_files(text));
-                self.touch_all(Write, &Vec::from_iter(files.map(Field::of)), false);
+            "git" => self.git(arguments, input),
+            "apply_patch" => self.patch(arguments, input),
+            "patch" => {
+                let given = parsed(arguments, "p i d o input output", false);
+                self.touch_all(Write, &[given.values("o output"), given.operands].concat(), false);
+                self.patch(&[], input);
             }
             _ => {
                 let Some((_, access, valued, skipped)) = PLAIN.iter().find(|(names, ..)| is_among(names, name)) else {
@@ -77,10 +69,35 @@ impl Walk<'_> {
     }
 
     fn touch_all(&mut self, access: Access, files: &[Field], is_whole: bool) {
-        files
-            .iter()
-            .filter(|file| file.text != "-" && !file.text.is_empty())
-            .for_each(|file| self.touch(access, file, is_whole));
+        self.touch_to(access, files, &Depth::of(is_whole));
+    }
+
+    fn touch_to(&mut self, access: Access, files: &[Field], depth: &Depth) {
+        let named = files.iter().filter(|file| file.text != "-" && !file.text.is_empty());
+        named.for_each(|file| self.touch(access, file, depth));
+    }
+
+    fn search(&mut self, name: &str, arguments: &[Field]) {
+        let mut given = parsed(arguments, SEARCH_OPTIONS, false);
+        if name.ends_with("grep") && !given.has("r R recursive") {
+            return self.after_program(&given, Read, &Depth::Name);
+        }
+        if given.operands.len() + usize::from(given.has("e f regexp file")) == 1 && !(name == "rg" && self.is_piped) {
+            given.operands.push(Field::of("."));
+        }
+        let left_out = given.values("exclude exclude-dir").into_iter().map(|it| Field::of(format!("!{}", it.text)));
+        let globs = given.values("g glob include").into_iter().chain(left_out);
+        let globs = globs.map(|glob| glob.known().map(str::to_owned)).collect::<Option<_>>().unwrap_or_default();
+        let unrestricted = given.options.iter().filter(|(option, _)| *option == "u").count();
+        let skips_hidden = name == "rg" && unrestricted < 2 && !given.has(". hidden");
+        let skips_ignored = !name.ends_with("grep") && unrestricted == 0 && !given.has("no-ignore no-index");
+        self.after_program(&given, Read, &Depth::Search(Search { globs, skips_hidden, skips_ignored }));
+    }
+
+    fn patch(&mut self, arguments: &[Field], input: &Input) {
+        let document = if let Input::Text(text) = input { Some(text) } else { None };
+        let files = arguments.iter().map(|field| &field.text).chain(document).flat_map(|text| patched_files(text));
+        self.touch_all(Write, &Vec::from_iter(files.map(Field::of)), false);
     }
 
     fn first_and_rest(&mut self, files: &[Field], (first, rest): (Access, Access)) {
@@ -90,11 +107,12 @@ impl Walk<'_> {
     }
 
     /// The first operand is a pattern or a script, unless an option gave that.
-    fn after_program(&mut self, given: &Parsed, access: Access, is_whole: bool) {
+    fn after_program(&mut self, given: &Parsed, access: Access, depth: &Depth) {
         let has_program = given.has("e f regexp expression file") || given.operands.first().is_some_and(|it| it.splits);
         let files = given.operands.get(usize::from(!has_program)..).unwrap_or_default();
-        self.touch_all(Read, &[files, &given.values("f file")].concat(), is_whole);
-        self.touch_all(access, files, is_whole);
+        self.touch_all(Read, &given.values("f file"), false);
+        self.touch_to(Read, files, depth);
+        self.touch_all(Write, if access == Write { files } else { &[] }, false);
     }
 
     fn copy(&mut self, name: &str, arguments: &[Field]) {
@@ -145,6 +163,11 @@ impl Walk<'_> {
             values.iter().filter_map(|value| Some(Field::of(value.text.split_once(['@', '<'])?.1.split(';').next()?)));
         self.touch_all(Read, &Vec::from_iter(named.chain(given.values(sent))), false);
         self.touch_all(Write, &given.values(written), false);
+        let keeps_name = if name == "curl" { given.has("O remote-name") } else { !given.has(written) };
+        if keeps_name {
+            let last_part = |address: &Field| Field::of(address.text.rsplit('/').next().unwrap_or_default());
+            self.touch_all(Write, &Vec::from_iter(given.operands.iter().map(last_part)), false);
+        }
     }
 
     fn archive(&mut self, arguments: &[Field]) {
@@ -164,18 +187,31 @@ impl Walk<'_> {
         }
     }
 
-    fn git(&mut self, arguments: &[Field]) {
+    fn git(&mut self, arguments: &[Field], input: &Input) {
         let given = parsed(arguments, "C c git-dir work-tree", true);
         let Some((verb, rest)) = given.operands.split_first() else { return };
-        let files = match verb.text.as_str() {
-            "rm" | "mv" | "restore" => parsed(rest, "s source", false).operands,
-            "checkout" => rest.iter().skip_while(|field| field.text != "--").skip(1).cloned().collect(),
-            _ => return,
-        };
         self.in_subshell(|walk| {
             given.values("C").iter().for_each(|folder| walk.change_folder(folder.known()));
-            walk.touch_all(Write, &files, true);
+            match verb.text.as_str() {
+                "rm" | "mv" | "restore" => walk.touch_all(Write, &parsed(rest, "s source", false).operands, true),
+                "checkout" => walk.touch_all(Write, &walk.among_revisions(rest), true),
+                "diff" | "show" | "blame" => walk.touch_all(Read, &walk.among_revisions(rest), false),
+                "grep" => walk.search("git", rest),
+                "apply" | "am" => walk.patch(&[], input),
+                _ => {}
+            }
         });
+    }
+
+    /// The files: those after `--`, those of `HEAD:file`, and other operands that are on the disk.
+    fn among_revisions(&self, arguments: &[Field]) -> Vec<Field> {
+        let (before, after) = arguments.split_at(arguments.iter().take_while(|field| field.text != "--").count());
+        let file = |field: Field| match field.text.split_once(':') {
+            Some((_, file)) => Some(Field::of(file)),
+            None => self.folders.iter().flatten().any(|it| it.join(&field.text).exists()).then_some(field),
+        };
+        let operands = parsed(before, "b B", false).operands;
+        operands.into_iter().filter_map(file).chain(after.iter().skip(1).cloned()).collect()
     }
 }
 

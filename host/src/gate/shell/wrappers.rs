@@ -4,9 +4,10 @@ use super::options::{Parsed, is_among, parsed};
 use super::words::{Field, ITEM, UNKNOWN};
 use super::{Input, Walk, is_file};
 use crate::gate::call::{Command, Word};
-use crate::gate::files::Access;
+use crate::gate::files::{Access, Depth};
 
 const SHELLS: &str = "sh bash zsh dash ksh ash mksh csh tcsh fish";
+const INTERPRETERS: &str = "python python3 py node ruby";
 /// Each with its options that take a value, and the number of operands before the command.
 const WRAPPERS: [(&str, &str, usize); 17] = [
     ("sudo doas", "u g h p C D R T r t U user group host prompt chdir chroot role type", 0),
@@ -40,9 +41,11 @@ impl Walk<'_> {
         let name = Field::of(base.strip_suffix(".exe").unwrap_or(base));
         let Some(name) = name.known().filter(|_| !first.splits) else { return self.effects.add_anything() };
         let name = &if cfg!(target_os = "linux") { name.to_owned() } else { name.to_lowercase() };
-        let words = arguments.iter().map(Field::word).collect();
-        self.effects.add_command(Command { program: Word::Known(name.clone()), arguments: words });
+        let (words, before) = (arguments.iter().map(Field::word).collect(), std::mem::take(&mut self.effects.writes));
         self.operands(name, arguments, input);
+        let writes = std::mem::replace(&mut self.effects.writes, before);
+        self.effects.add(Access::Write, writes.clone());
+        self.effects.add_command(Command { program: Word::Known(name.clone()), arguments: words, writes });
         self.nested(|walk| walk.inner_commands(name, arguments, input));
     }
 
@@ -63,7 +66,8 @@ impl Walk<'_> {
                 .filter_map(|it| it.text.split_once('='))
                 .for_each(|(_, text)| self.later(&format!("{text} \"$@\""))),
             "hash" if plain.has("p") => self.effects.add_anything(),
-            "source" | "." => plain.operands.first().into_iter().for_each(|file| self.script_file(file, input)),
+            "source" | "." => self.script_file(&plain.operands, input),
+            _ if is_among(INTERPRETERS, name) => self.interpreted(arguments),
             "watch" => self.in_subshell(|walk| walk.script(&joined(&parsed(arguments, "n interval", true).operands))),
             "ssh" => self.remotely(arguments, input),
             "xargs" => self.xargs(&parsed(arguments, XARGS_OPTIONS, true), arguments),
@@ -138,17 +142,37 @@ impl Walk<'_> {
             Some(file) if file.text.starts_with(UNKNOWN) && (file.splits || given.operands.len() > 1) => {
                 self.effects.add_anything()
             }
-            Some(file) if !given.has("s") => self.script_file(file, input),
+            Some(_) if !given.has("s") => self.script_file(&given.operands, input),
             _ => self.commands_from(input),
         }
     }
 
     /// What a script does inside is not the gate's to know, but a stream is part of the line.
-    fn script_file(&mut self, file: &Field, input: &Input) {
+    fn script_file(&mut self, words: &[Field], input: &Input) {
+        let Some(file) = words.first() else { return };
         match file.text.as_str() {
             "/dev/stdin" => self.commands_from(input),
-            _ if is_file(file) => self.touch(Access::Read, file, false),
+            _ if is_file(file) => {
+                self.touch(Access::Read, file, &Depth::Name);
+                self.run_if_named(words);
+            }
             _ => self.effects.add_anything(),
+        }
+    }
+
+    /// `python -m pytest` runs `pytest`, and `python deploy.py` runs `deploy.py`.
+    fn interpreted(&mut self, arguments: &[Field]) {
+        match arguments.iter().position(|word| !word.text.starts_with('-')) {
+            Some(at) if !parsed(&arguments[..at], "", true).has("c e p eval print") => {
+                self.run_if_named(&arguments[at..])
+            }
+            _ => {}
+        }
+    }
+
+    fn run_if_named(&mut self, words: &[Field]) {
+        if words[0].known().is_some() {
+            self.in_subshell(|walk| walk.run(words, &Input::File));
         }
     }
 
@@ -215,11 +239,11 @@ impl Walk<'_> {
                 });
                 rest = after.get(end + 1..).unwrap_or_default();
             } else if field.text == "-delete" {
-                self.touch(Access::Write, &Field::many(ITEM), false);
+                self.touch(Access::Write, &Field::many(ITEM), &Depth::Name);
             } else if let (true, Some(file)) =
                 (field.text.starts_with("-fprint") || field.text == "-fls", after.first())
             {
-                self.touch(Access::Write, file, false);
+                self.touch(Access::Write, file, &Depth::Name);
             } else if field.splits && field.text.starts_with(UNKNOWN) && !is_value {
                 // The first path and a test's value are taken for what they seem. Elsewhere it may be an -exec.
                 self.effects.add_anything();
