@@ -73,7 +73,9 @@ def classes(choices: random.Random) -> Tables:
 
 def in_nemo(folder: Path, tables: Tables, rules: str) -> int:
     nemo = importlib.import_module("nmo_python")
-    imports = "".join(f'@import {name} :- csv{{resource="{folder / name}.csv", ignore_headers=true}}.\n' for name in tables)
+    imports = "".join(
+        f'@import {name} :- csv{{resource="{folder / name}.csv", ignore_headers=true}}.\n' for name in tables
+    )
     counting = "size(#count(?A, ?B)) :- goal(?A, ?B).\n@output size."
     engine = nemo.NemoEngine(nemo.load_string(imports + re.sub(r"\b([A-Z])\b", r"?\1", rules) + counting))
     engine.reason()
@@ -96,11 +98,22 @@ def compared(tables: Tables, rules: str) -> list[str]:
         ours, theirs = between - began + loading, time.perf_counter() - between
         assert reply["answers"] == [{"X": str(count)}], (reply, count)
         size = sum(map(len, tables.values()))
-        return [f"{size:,}", f"{count:,}", f"{ours:.1f} s", f"{loading:.1f} s", f"{theirs:.1f} s", f"{ours / theirs:.2f}"]
+        return [
+            f"{size:,}",
+            f"{count:,}",
+            f"{ours:.1f} s",
+            f"{loading:.1f} s",
+            f"{theirs:.1f} s",
+            f"{ours / theirs:.2f}",
+        ]
 
 
 def main() -> None:
-    cases = [("Points-to", pointers, POINTS_TO), ("Same generation", family, SAME_GENERATION), ("Ontology", classes, ONTOLOGY)]
+    cases = [
+        ("Points-to", pointers, POINTS_TO),
+        ("Same generation", family, SAME_GENERATION),
+        ("Ontology", classes, ONTOLOGY),
+    ]
     results = [[name, *compared(make(random.Random(1)), rules)] for name, make, rules in cases]
     print_table(["Program", "Rows", "Answers", "Hornbox", "Of that, loading", "Nemo", "Ratio"], results)
 

@@ -19,7 +19,12 @@ Case = tuple[str, int, int]
 def rules(count: int) -> list[list[str]]:
     """Each region has a row for each band of ages and of amounts, so exactly one row applies."""
     return [
-        [f'"r{region}"', f"[{10 * age}..{10 * age + 10})", f"[{500 * amount}..{500 * amount + 500})", str(region + age * amount)]
+        [
+            f'"r{region}"',
+            f"[{10 * age}..{10 * age + 10})",
+            f"[{500 * amount}..{500 * amount + 500})",
+            str(region + age * amount),
+        ]
         for region in range(count // BANDS**2)
         for age in range(BANDS)
         for amount in range(BANDS)

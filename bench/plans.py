@@ -11,9 +11,9 @@ from decimal import Decimal
 from pathlib import Path
 
 import duckdb
+from tables import peak_private_mb, write_sales
 
 from client import Server, hornbox, print_table
-from tables import peak_private_mb, write_sales
 
 ROUNDS = 5
 RULES = """
@@ -77,7 +77,13 @@ def compared(server: Server, database: duckdb.DuckDBPyConnection, goal: str, que
     with peak_private_mb(server) as samples:
         first, _ = both(0)
     ours, theirs = map(statistics.median, zip(*(both(1 + turn) for turn in range(ROUNDS)), strict=True))
-    return [f"{ours:,.0f} ms", f"{theirs:,.0f} ms", f"{ours / theirs:.1f}", f"{first:,.0f} ms", f"{max(samples):.0f} MB"]
+    return [
+        f"{ours:,.0f} ms",
+        f"{theirs:,.0f} ms",
+        f"{ours / theirs:.1f}",
+        f"{first:,.0f} ms",
+        f"{max(samples):.0f} MB",
+    ]
 
 
 def main() -> None:

@@ -38,8 +38,7 @@ notation_bit(plain, 0).
 notation_bit(exact, 1).
 
 current_bits(Bits) :-
-    hornbox_shim:notation(Bits, 0),
-    hornbox_shim:notation(_, Bits).
+    hornbox_shim:notation(Bits, Bits).
 
 %!  use_notation(+Notation) is det.
 use_notation(Notation) :-

@@ -260,9 +260,9 @@ proving_head(Module, Goal, Depth, Step, hornbox_proved:Head) :-
     (   prepared(Name, Arity, Module, Version)
     ->  true
     ;   format(atom(Version), '~w:~w/~w', [Module, Name, Arity]),
-        assertz(prepared(Name, Arity, Module, Version)),
-        reset_version(Module, Name/Arity),
-        prolog_listen(Module:Name/Arity, clauses_changed(Module, Name/Arity))
+        sig_atomic(( assertz(prepared(Name, Arity, Module, Version)),
+                     reset_version(Module, Name/Arity),
+                     prolog_listen(Module:Name/Arity, clauses_changed(Module, Name/Arity)) ))
     ),
     % A predicate has at most 1,024 arguments.
     ( Arity > 1022 -> Arguments = [Goal] ; Goal =.. [_|Arguments] ),
@@ -278,7 +278,11 @@ reset_version(Module, Name/Arity) :-
     retractall(Head),
     assertz((Head :- compile_version(Module, Name/Arity), Head)).
 
-compile_version(Module, Name/Arity) :-
+%   A limit, or a plan that takes over, must not leave a version with only its first clauses.
+compile_version(Module, Indicator) :-
+    catch(compile_clauses(Module, Indicator), Ball, ( reset_version(Module, Indicator), throw(Ball) )).
+
+compile_clauses(Module, Name/Arity) :-
     functor(Goal, Name, Arity),
     proving_head(Module, Goal, Depth, Step, Head),
     retractall(Head),
@@ -399,10 +403,10 @@ deriving_head(Module:Goal, hornbox_proved:Head) :-
     Head =.. [Version|Arguments],
     (   current_predicate(hornbox_proved:Version/Arity)
     ->  true
-    ;   dynamic(hornbox_proved:Version/Arity),
-        table(hornbox_proved:Version/Arity),
-        functor(General, Name, Arity),
-        forall(own_clause(Module:General, _, Clause), compile_derivation(Module, Clause))
+    ;   functor(General, Name, Arity),
+        sig_atomic(( dynamic(hornbox_proved:Version/Arity),
+                     table(hornbox_proved:Version/Arity),
+                     forall(own_clause(Module:General, _, Clause), compile_derivation(Module, Clause)) ))
     ).
 
 compile_derivation(Module, Clause) :-

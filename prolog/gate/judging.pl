@@ -4,6 +4,7 @@
           [ gate_step/2                 % +Step, +Request
           ]).
 :- use_module(library(apply), [maplist/3]).
+:- use_module(library(error), [type_error/2]).
 :- use_module(library(lists), [append/3, last/2, member/2, selectchk/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../base/host').
@@ -81,7 +82,7 @@ step(weaken, Request, Home, [weakening-Json]) :-
     weakening(Home, Outline, Json).
 
 judgement(Home, Options, Judgement) :-
-    catch(plain_verdict(Home, Plain), Ball, ( ( unseen(open) ; misfit_words(Ball, Misfit) ) -> true ; throw(Ball) )),
+    catch(( must_not_calculate_with_text(Home), plain_verdict(Home, Plain) ), Ball, ( ( unseen(open) ; misfit_words(Ball, Misfit) ) -> true ; throw(Ball) )),
     (   nonvar(Misfit)
     ->  Judgement = object([verdict-deny, reason-Misfit], none)
     ;   unseen(open)
@@ -101,12 +102,20 @@ judgement(Home, Options, Judgement) :-
         Judgement = object(Pairs, Node)
     ).
 
-%   The agent can mend this itself.
+%   Arithmetic would take a text such as "e" or "nan" for a number, so the rules are first tried with another in its place.
+must_not_calculate_with_text(Home) :-
+    forall(( fact(argument(this_call, Steps, Text)), atom(Text), current_arithmetic_function(Text), atom_concat(Text, ' ', Other) ),
+           catch(ignore(passes_with(Home, argument(this_call, Steps, Text), argument(this_call, Steps, Other))),
+                 error(type_error(evaluable, Other/0), _),
+                 type_error(evaluable, Text/0))).
+
 misfit_words(error(type_error(evaluable, Value/0), _), Words) :-
-    fact(argument(this_call, Steps, Value)),
+    member(Fact-Holder, [ argument(this_call, Steps, Value)-"the call", argument(_, Steps, Value)-"an earlier call",
+                          result(_, Steps, Value)-"an earlier result" ]),
+    fact(Fact),
     atomic_list_concat(Steps, '.', Path),
     shortened(Value, 100, Shown),
-    format(string(Words), "The rules need a number for ~w, and the call has the text \"~w\".", [Path, Shown]).
+    format(string(Words), "The rules need a number for ~w, and ~w has the text \"~w\".", [Path, Holder, Shown]).
 
 open_judgement(none, _, object([verdict-pass], none)).
 open_judgement(sure(Verdict, Why, Clause), Home, object([verdict-Verdict, reason-Reason|Place], none)) :-

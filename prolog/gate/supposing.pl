@@ -18,7 +18,7 @@ over, so where even that finds no call, there is none. A call that it does find 
 :- use_module('../analyse/forms', [conjuncts/2, goal_form/3]).
 :- use_module('../analyse/rules', [goal_owner/3, rule_parts/4]).
 :- use_module('../explain/citations', [cite/3]).
-:- use_module('../explain/outline', [clause_text/3, goal_text/4]).
+:- use_module('../explain/outline', [goal_text/4]).
 :- use_module('../explain/words', [listed_words/3]).
 :- use_module('../load/clauses/arithmetic', [within_inferences/2]).
 :- use_module('../decide/evaluation', [has_cut/1]).
@@ -35,7 +35,12 @@ objecting_rule(Home, Verdict, Owner:Clause, Head-Body) :-
     functor(Asked, Name, Arity),
     functor(Any, Name, Arity),
     own_clause(Owner:Any, _, Clause),
-    rule_parts(Owner, Clause, Head, Body).
+    rule_parts(Owner, Clause, Head, Qualified),
+    unqualified(Owner, Qualified, Body).
+
+%   A rule of a `program` names the module that a stored one leaves out.
+unqualified(Owner, Qualified, Body) :-
+    ( subsumes_term(Owner:_, Qualified) -> Qualified = _:Body ; Body = Qualified ).
 
 %   Job is job(Manner, Depth), and Manner is `guessing` if a test may give its variable a value. Facts are the latest first.
 supposed(Goal, Module, Job, Facts0, Facts) :-
@@ -45,6 +50,8 @@ supposed(Goal, Module, Job, Facts0, Facts) :-
 supposed(and(First, Then), _, Module, Job, Facts0, Facts) =>
     supposed(First, Module, Job, Facts0, Facts1),
     supposed(Then, Module, Job, Facts1, Facts).
+supposed(in(Module, Goal), _, _, Job, Facts0, Facts) =>
+    supposed(Goal, Module, Job, Facts0, Facts).
 supposed(Form, _, Module, Job, Facts0, Facts), memberchk(Form-Ways, [or(A, B)-[A, B], if(_, A, B, C)-[(A, B), C], once(A)-[A]]) =>
     member(Way, Ways),
     supposed(Way, Module, Job, Facts0, Facts).
@@ -57,15 +64,7 @@ supposed(call, Goal, Module, Job, Facts0, Facts), goal_owner(Module, Goal, Owner
     ).
 supposed(call, Goal, _, _, Facts0, Facts), is_call_goal(Goal) =>
     \+ cannot_come(Goal, _),
-    (   Goal = tool(Call, Tool),
-        member(tool(Same, Known), Facts0),
-        Same == Call
-    ->  Tool-Facts = Known-Facts0
-    ;   Goal = runs(Call, _, _)
-    ->  supposed(call, tool(Call, shell), system, _, [Goal|Facts0], Facts)
-    ;   ( Goal = earlier(_, Other), var(Other) -> length(Facts0, Count), Other is Count + 1 ; true ),
-        Facts = [Goal|Facts0]
-    ).
+    with_fact(Goal, Facts0, Facts).
 supposed(collect(aggregate_all, Template, _, Total), _, _, job(guessing, _), Facts0, Facts), ( Template = count ; Template = sum(_) ) =>
     ignore(Total = 0),
     Facts = Facts0.
@@ -79,6 +78,17 @@ supposed(call, Goal, Module, job(Manner, _), Facts0, Facts) =>
     ).
 supposed(_, _, _, _, Facts0, Facts) =>
     Facts = Facts0.
+
+with_fact(Goal, Facts0, Facts) :-
+    (   Goal = tool(Call, Tool),
+        member(tool(Same, Known), Facts0),
+        Same == Call
+    ->  Tool-Facts = Known-Facts0
+    ;   Goal = runs(Call, _, _)
+    ->  with_fact(tool(Call, shell), [Goal|Facts0], Facts)
+    ;   ( Goal = earlier(_, Other), var(Other) -> length(Facts0, Count), Other is Count + 1 ; true ),
+        Facts = [Goal|Facts0]
+    ).
 
 is_test(Module, Goal) :-
     findall(Part, limit(2, goal_part(Module, Goal, Part)), [_]),
@@ -164,8 +174,8 @@ bound_early(Goal) :-
 %   For each rule, rule(Verdict, Text, Head-Body, what it rests on, calls that the policy objects to).
 policy_outline(Home, Outline) :-
     findall(rule(Verdict, Text, Head-Body, Helpers, Calls),
-            ( objecting_rule(Home, Verdict, Owner:Clause, Head-Body),
-              clause_text(Owner, Clause, Text),
+            ( objecting_rule(Home, Verdict, Owner:_, Head-Body),
+              goal_text(Owner, (Head :- Body), operators, Text),
               helpers(Owner, Body, Helpers),
               findall(Facts-Own, limit(40, ( made_up_call(Owner, Head-Body, Facts), verdict_of(Home, Facts, Own), Own \== pass )), Calls)
             ),
@@ -176,7 +186,8 @@ helpers(Owner, Body, Hash) :-
             ( catch(reached_predicate(Owner, Body, infinite, Module:Indicator), error(_, _), fail),
               Indicator = Name/Arity,
               functor(Head, Name, Arity),
-              own_clause(Module:Head, Inner, _),
+              own_clause(Module:Head, Qualified, _),
+              unqualified(Module, Qualified, Inner),
               Rule = (Head :- Inner)
             ),
             Rules),
@@ -201,7 +212,7 @@ as_fact(Goal, Fact) =>
 
 verdict_of(Home, Facts, Verdict) :-
     assume(Facts),
-    ( catch(within_inferences(plain_verdict(Home, Own), 200_000), error(_, _), fail) -> Verdict = Own ; Verdict = deny ).
+    ( catch(within_inferences(plain_verdict(Home, Own), 200_000), error(_, _), fail) -> Verdict = Own ; Verdict = error ).
 
 %!  weakening(+Home, +Outline, -Json) is det.
 weakening(Home, Outline, object([lets_through-Cases, unsure-Doubts])) :-

@@ -44,7 +44,7 @@ exactly(Expression, Value) :-
     ->  Value = Quick
     ;   with_exact_values(Expression, Exact),
         current_prolog_flag(prefer_rationals, Usual),
-        meanwhile(set_prolog_flag(prefer_rationals, true), Again is Exact, set_prolog_flag(prefer_rationals, Usual)),
+        sig_atomic(meanwhile(set_prolog_flag(prefer_rationals, true), Again is Exact, set_prolog_flag(prefer_rationals, Usual))),
         exact_value(Again, Value),
         must_be(rational, Value)
     ).

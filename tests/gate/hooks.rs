@@ -200,5 +200,5 @@ fn an_amount_that_is_text_does_not_pass() {
     let project = with_policy("deny(C, no) :- argument(C, amount, A), A > 100.");
     let paid = |amount| judged(&project, &event("mcp__bank__pay", json!({"amount": amount})));
     assert_has(paid("10").1, &["a number for amount", "\"10\""]);
-    assert_ne!(paid("nan").0, "pass");
+    assert_eq!(["nan", "e", "random_float"].map(|text| paid(text).0), ["deny"; 3]);
 }

@@ -48,6 +48,7 @@ fn a_command_is_denied_where_it_shows_and_asked_about_where_it_could_hide() {
         "git push origin \"topic/$B\"",
         "bash deploy.sh",
         "command -v git",
+        "git push origin \"$(cat <<'EOF'\nmain\nEOF\n)\"",
         "echo é; (( $N > 1 ))",
         "find $DIR -name $X",
         "git status # push -f",
@@ -76,13 +77,23 @@ fn a_file_is_known_however_the_line_reaches_it() {
         "dd if=/dev/zero of=migrations/1.sql",
         "apply_patch <<'EOF'\n*** Delete File: migrations/1.sql\nEOF",
     ];
-    let asked = ["cd \"$D\" && rm 1.sql", "ln -s migrations m && echo > m/1.sql", "rm \"$F\""];
+    let asked = [
+        "cd \"$D\" && rm 1.sql",
+        "ln -s migrations m && echo > m/1.sql",
+        "rm \"$F\"",
+        "git rm '*.sql'",
+        "find migrations -delete",
+        "rm src/$F",
+    ];
     let passed = [
         "(cd migrations); rm 1.sql",
         "cd src && rm migrations/1.sql",
         "cp migrations/1.sql src",
         "sed s/a/b/ migrations/1.sql",
         "ls 2>&1",
+        "git restore --staged .",
+        "find src -name '*.sql' -exec sed -i s/a/b/ {} +",
+        "echo > /tmp/out.$$.log",
     ];
     assert_verdicts(&project, &[("deny", &denied), ("ask", &asked), ("pass", &passed)]);
 }

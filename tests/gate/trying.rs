@@ -34,6 +34,18 @@ fn check_names_a_rule_that_can_never_match() {
 }
 
 #[test]
+fn diff_reads_the_other_memories_in_both_versions() {
+    let rule = ":- trusts(default).\ndeny(C, no) :- argument(C, customer, Who), default:blocked(Who).";
+    let project = with_policy(rule);
+    project.output(&["remember", "blocked(c3)."]);
+    project.write(POLICY, format!("{rule} 'Odd name'(1). bare."));
+    project.write("old.pl", rule);
+    assert_has(project.output(&["gate", "diff", "old.pl"]), &["nothing new"]);
+    project.write(POLICY, ":- trusts(default).\ndeny(C, no) :- runs(C, rm, _), default:blocked(rm).");
+    assert_has(project.run(&["gate", "diff", "old.pl"]).stdout, &["c3", "deny before, pass now"]);
+}
+
+#[test]
 fn diff_and_the_log_show_what_an_edit_lets_through() {
     let changed = |name: &str, from: &str, to: &str| {
         let project = with_example(name);
@@ -43,7 +55,7 @@ fn diff_and_the_log_show_what_an_edit_lets_through() {
         project.write(POLICY, old.replacen(from, to, 1));
         (project.run(&["gate", "diff", "old.pl"]).stdout, project)
     };
-    let (said, project) = changed("coding", ", '--mirror'", "");
+    let (said, project) = changed("coding", "forces('--mirror').", "");
     assert_has(said, &["[push, '--mirror']", "deny before, pass now"]);
     assert_has(project.output(&["gate", "log"]), &["git push --mirror", "✓ runs(", "Today's policy would say pass"]);
     let hidden = project.output(&["diff", "--memory", "gate", "--without", "secret('.env')"]);

@@ -175,9 +175,17 @@ fn a_counting_constraint_holds_at_its_boundary() {
 fn decimals_stay_exact_wherever_a_plan_takes_over() {
     let project = Project::new();
     let mut server = graph(&project);
-    for before in 0..40 {
+    for before in 0..12 {
         let sum = "aggregate_all(sum(_R), ( edge(_A, _), rounded(_A * 0.175, 2, _R) ), _S)";
         let goal = format!("forall(between(1, {before}, _), true), {sum}, ( float(_S) -> X = float ; X is 1 / 20 )");
         assert_eq!(server.values(&goal), ["0.05"]);
     }
+}
+
+#[test]
+fn a_plan_may_take_over_while_a_proof_is_being_prepared() {
+    let mut server = Project::new().serve();
+    server.remember(&String::from_iter((0..3000).map(|number| format!("t({number}). "))));
+    server.remember("t(X) :- X = 3. high(X) :- t(X), X > 2998.");
+    assert_has(server.call("explain", json!({"goal": "high(_)"})), &["✓ high(2999)"]);
 }

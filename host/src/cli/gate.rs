@@ -1,5 +1,6 @@
 //! `hornbox gate`. A client runs a call if its hook ends in any way but 0 or 2, so nothing here may crash or hang.
 
+use std::collections::HashSet;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,7 +15,7 @@ use crate::guest::Ruling;
 use crate::model::text::{for_terminal, shortened};
 use crate::model::{Error, ErrorKind, Result};
 use crate::paging::Query;
-use crate::project::{GATE_MEMORY, Options};
+use crate::project::GATE_MEMORY;
 use crate::workspace::Workspace;
 
 /// Half of the shortest time that a client gives a hook.
@@ -133,7 +134,7 @@ fn unreadable(file: &Path, error: io::Error) -> Error {
 fn replay(client: Client, file: &Path, matches: &ArgMatches) -> Result<u8> {
     let gate = Gate::new(&workspace(matches)?, Log::passing()?);
     gate.warm_up()?;
-    let (mut objections, mut count) = (Vec::new(), 0);
+    let (mut objections, mut stopped, mut count) = (Vec::new(), HashSet::new(), 0);
     let lines = BufReader::new(fs::File::open(file).map_err(|error| unreadable(file, error))?).split(b'\n');
     for (number, line) in (1..).zip(lines) {
         let line = line.map_err(|error| unreadable(file, error))?;
@@ -142,7 +143,17 @@ fn replay(client: Client, file: &Path, matches: &ArgMatches) -> Result<u8> {
         }
         let event =
             client.event(&line).map_err(|error| Error::invalid(format!("{}:{number}: {error}", file.display())))?;
+        // A call that is stopped would not have run, though the file has its end.
+        let key = (event.conversation.clone(), event.id.clone());
+        if event.ending.is_some() && stopped.contains(&key) {
+            continue;
+        }
         let judgement = gate.take(&event, passing(client))?;
+        if judgement.ruling > passing(client) {
+            stopped.insert(key)
+        } else {
+            stopped.remove(&key)
+        };
         count += usize::from(event.ending.is_none());
         objections.extend((judgement.ruling != Ruling::Pass).then_some((number, event.id, judgement)));
     }
@@ -206,11 +217,23 @@ fn diff(matches: &ArgMatches) -> Result<u8> {
                 .stdout
         }
     };
-    let folder = tempfile::tempdir().map_err(|error| unreadable(&std::env::temp_dir(), error))?;
-    let earlier = Workspace::open(Options::new(folder.path()))?;
-    earlier.project().home.create_memory_folder(GATE_MEMORY)?;
-    fs::write(folder.path().join(POLICY_FILE), text).map_err(|error| unreadable(folder.path(), error))?;
-    let found = weakening([(&earlier, &Query::default()), (&later, &Query::default())])?;
+    let earlier =
+        Query::default().program(String::from_utf8_lossy(&text)).without(every_clause(&later.memory(GATE_MEMORY))?);
+    let found = weakening([(&later, &earlier), (&later, &Query::default())])?;
     print(&if matches.get_flag("json") { json!(found).to_string() } else { for_terminal(&found.lines().join("\n")) });
     Ok(u8::from(!found.is_none()))
+}
+
+/// As patterns.
+fn every_clause(memory: &Workspace) -> Result<String> {
+    let (mut patterns, mut page) = (String::new(), memory.schema(None, None)?);
+    loop {
+        for predicate in page.predicates.iter().filter(|predicate| predicate.module.is_none()) {
+            let arguments = format!("({})", vec!["_"; predicate.arity as usize].join(", ")).replace("()", "");
+            let name = predicate.name.replace('\\', r"\\").replace('\'', r"\'");
+            patterns += &format!("'{name}'{arguments} :- _.\n");
+        }
+        let Some(cursor) = page.cursor else { return Ok(patterns) };
+        page = memory.schema(None, Some(&cursor))?;
+    }
 }

@@ -28,6 +28,11 @@ impl Word {
         Self::Open { starts: String::new(), ends: String::new(), many }
     }
 
+    /// Some file in the folder of that name.
+    pub fn below(folder: &str) -> Self {
+        Self::Open { starts: if folder == "./" { "" } else { folder }.to_owned(), ends: String::new(), many: false }
+    }
+
     pub fn known(&self) -> Option<&str> {
         if let Self::Known(text) = self { Some(text) } else { None }
     }

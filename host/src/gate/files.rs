@@ -88,13 +88,8 @@ impl Places {
             let top = file.parent()?.strip_prefix(&real).ok()?.components().take(1);
             Some(self.name_of(&real.components().chain(top).collect::<PathBuf>(), true))
         }));
-        let open = |folder: String| Word::Open {
-            starts: if folder == "./" { String::new() } else { folder },
-            ends: String::new(),
-            many: false,
-        };
         let listed = found.into_iter().filter(|name| !name.starts_with("/dev/")).map(Word::Known);
-        listed.chain(unlisted.into_iter().map(open)).collect()
+        listed.chain(unlisted.iter().map(|folder| Word::below(folder))).collect()
     }
 
     fn name_of(&self, file: &Path, is_folder: bool) -> String {

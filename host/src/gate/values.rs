@@ -80,8 +80,6 @@ fn add_leaves(value: &Value, path: &mut Vec<Value>, found: &mut Vec<Leaf>) {
         // A float is shown by its shortest digits, and never with an exponent.
         Value::Number(number) if number.is_f64() => number.as_f64().map(|it| json!({"decimal": it.to_string()})),
         Value::Number(number) => Some(json!({"decimal": number.to_string()})),
-        // Prolog would calculate with it, and it is under every limit.
-        Value::String(text) if text == "nan" => Some(Value::Null),
         Value::String(_) => Some(value.clone()),
         Value::Bool(_) | Value::Null => Some(json!(value.to_string())),
     };

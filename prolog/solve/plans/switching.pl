@@ -28,6 +28,7 @@ running: entry(Id, Job as it was called, Patience, the inferences at its last an
 :- use_module('../../analyse/steps', [occurs_in/2]).
 :- use_module('../../engine/attributes', [attribute/3]).
 :- use_module('../../engine/factoring', [is_smaller_than/2]).
+:- use_module('../../engine/frames', [is_called_back/1]).
 :- use_module('../../engine/interception', [intercept_as/5]).
 :- use_module('../../engine/tabling', [is_filling_table/0]).
 :- use_module('../../load/clauses/arithmetic', [calls_are_watched/0]).
@@ -171,7 +172,8 @@ hornbox_time:idle_heartbeat :-
     reverse(Innermost, Entries),
     statistics(inferences, Now),
     forall(( member(Entry, Entries), Entry = entry(_, _, Patience, Since, _), Patience \== never, Now - Since > Patience ),
-           consider(Entry)),
+           % What the engine has called back must not be left half done.
+           ( is_called_back(running/2) -> true ; consider(Entry) )),
     ( member(entry(_, _, Left, _, _), Entries), Left \== never -> listen ; true ).
 
 %   Throws if the host has the answers. Otherwise the entry waits longer, or is given up.

@@ -43,6 +43,8 @@ struct Walk<'a> {
     is_bash: bool,
     /// The command comes after a `|`.
     is_piped: bool,
+    /// What the last command prints, if it is a `cat` of a here-document. Agents write commit messages so.
+    shown: Option<String>,
     depth: usize,
     steps: usize,
 }
@@ -67,8 +69,9 @@ pub fn effects_of_words<'a>(words: impl Iterator<Item = Option<&'a str>>, places
 fn walked(places: &Places, line: &str, work: impl FnOnce(&mut Walk)) -> Effects {
     let home = dirs::home_dir().filter(|_| !line.contains("HOME=")).map(|home| home.to_string_lossy().into_owned());
     let folders = vec![Some(followed(&places.folder, 0))];
-    let (effects, links, source, is_piped) = Default::default();
-    let mut walk = Walk { places, effects, folders, links, home, source, is_bash: true, is_piped, depth: 0, steps: 0 };
+    let (effects, links, source, is_piped, shown) = Default::default();
+    let mut walk =
+        Walk { places, effects, folders, links, home, source, is_bash: true, is_piped, shown, depth: 0, steps: 0 };
     stacker::grow(STACK_BYTES, || work(&mut walk));
     walk.effects
 }
@@ -263,6 +266,8 @@ impl Walk<'_> {
             fields.extend(self.item(item, &mut input));
         }
         self.run(&fields, &input);
+        let is_bare = command.suffix.as_ref().is_some_and(|suffix| suffix.0.len() == 1) && fields.len() == 1;
+        self.shown = if let (Input::Text(text), true) = (input, is_bare) { Some(text) } else { None };
     }
 
     fn item(&mut self, item: &Item, input: &mut Input) -> Vec<Field> {
@@ -356,6 +361,10 @@ impl Walk<'_> {
             let files = match (field.known(), places) {
                 (Some(path), Some(places)) if !is_linked(&places) => places.files(path, depth),
                 (Some(_), Some(_)) => vec![Word::unknown(false)],
+                (None, Some(places)) if let (Some(folder), []) = (field.surrounding(), &self.links[..]) => {
+                    let open = |name: Word| Word::below(name.known().unwrap_or_default());
+                    places.files(folder, &Depth::Name).into_iter().map(open).collect()
+                }
                 _ => vec![Word::Open { starts: String::new(), ends: ends.clone(), many: false }],
             };
             self.effects.add(access, files);

@@ -1,7 +1,7 @@
 //! The files that common commands read and write.
 
 use super::options::{Parsed, is_among, parsed};
-use super::words::Field;
+use super::words::{Field, ITEM};
 use super::{Input, Walk};
 use crate::gate::files::Access::{self, Read, Write};
 use crate::gate::files::{Depth, Search, patched_files};
@@ -190,11 +190,13 @@ impl Walk<'_> {
     fn git(&mut self, arguments: &[Field], input: &Input) {
         let given = parsed(arguments, "C c git-dir work-tree", true);
         let Some((verb, rest)) = given.operands.split_first() else { return };
+        let own = parsed(rest, "s source", false);
         self.in_subshell(|walk| {
             given.values("C").iter().for_each(|folder| walk.change_folder(folder.known()));
             match verb.text.as_str() {
-                "rm" | "mv" | "restore" => walk.touch_all(Write, &parsed(rest, "s source", false).operands, true),
-                "checkout" => walk.touch_all(Write, &walk.among_revisions(rest), true),
+                "restore" if own.has("S staged") && !own.has("W worktree") => {}
+                "rm" | "mv" | "restore" => walk.touch_all(Write, &pathspecs(own.operands), true),
+                "checkout" => walk.touch_all(Write, &pathspecs(walk.among_revisions(rest)), true),
                 "diff" | "show" | "blame" => walk.touch_all(Read, &walk.among_revisions(rest), false),
                 "grep" => walk.search("git", rest),
                 "apply" | "am" => walk.patch(&[], input),
@@ -213,6 +215,12 @@ impl Walk<'_> {
         let operands = parsed(before, "b B", false).operands;
         operands.into_iter().filter_map(file).chain(after.iter().skip(1).cloned()).collect()
     }
+}
+
+/// Git expands its own patterns, at any depth.
+fn pathspecs(fields: Vec<Field>) -> Vec<Field> {
+    let is_pattern = |field: &Field| field.text.contains(['*', '?', '[']) || field.text.starts_with(':');
+    fields.into_iter().map(|field| if is_pattern(&field) { Field::many(ITEM) } else { field }).collect()
 }
 
 fn after_start(fields: &[Field], start: &str) -> Vec<Field> {

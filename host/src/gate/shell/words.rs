@@ -12,7 +12,9 @@ use crate::gate::call::Word;
 pub const UNKNOWN: char = '\u{e000}';
 /// Stands for a name that `find` or `xargs` fills in, which is data even where a shell reads it.
 pub const ITEM: char = '\u{e001}';
-const MARKS: [char; 2] = [UNKNOWN, ITEM];
+/// Stands for text that cannot lead out of the folder before it.
+pub const BELOW: char = '\u{e002}';
+const MARKS: [char; 3] = [UNKNOWN, ITEM, BELOW];
 const MOST_EXPANDED: usize = 200;
 
 #[derive(Clone, Default)]
@@ -33,6 +35,13 @@ impl Field {
 
     pub fn known(&self) -> Option<&str> {
         (!self.text.contains(MARKS)).then_some(&self.text)
+    }
+
+    /// The folder that it is sure to be in.
+    pub fn surrounding(&self) -> Option<&str> {
+        let (start, rest) = self.text.split_once(BELOW)?;
+        let is_sure = !self.text.contains([UNKNOWN, ITEM]) && !rest.contains("..");
+        start.rfind('/').filter(|_| is_sure).map(|slash| &start[..=slash])
     }
 
     pub fn word(&self) -> Word {
@@ -149,11 +158,16 @@ impl Walk<'_> {
                         self.effects.add_anything();
                     }
                     let is_number = ["$$", "$?", "$#", "$!"].contains(&source) || source.starts_with("${#");
-                    out.unknown(!is_number && (!is_quoted || source.contains('@')));
+                    if is_number { out.field.text.push(BELOW) } else { out.unknown(!is_quoted || source.contains('@')) }
                 }
                 WordPiece::CommandSubstitution(line) => {
+                    let before = self.steps;
                     self.in_subshell(|walk| walk.line(line));
-                    out.unknown(!is_quoted);
+                    let is_alone = self.steps == before + 1 && line.trim_start().starts_with("cat <<");
+                    match self.shown.take().filter(|_| is_quoted && is_alone) {
+                        Some(text) => out.quoted(text.trim_end_matches('\n')),
+                        None => out.unknown(!is_quoted),
+                    }
                 }
                 WordPiece::BackquotedCommandSubstitution(line) => {
                     self.in_subshell(|walk| walk.line(&without_backslashes(line)));

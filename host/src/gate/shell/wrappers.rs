@@ -1,7 +1,7 @@
 //! Commands that run other commands.
 
 use super::options::{Parsed, is_among, parsed};
-use super::words::{Field, ITEM, UNKNOWN};
+use super::words::{BELOW, Field, ITEM, UNKNOWN};
 use super::{Input, Walk, is_file};
 use crate::gate::call::{Command, Word};
 use crate::gate::files::{Access, Depth};
@@ -204,7 +204,7 @@ impl Walk<'_> {
             attached.map(|mark| mark.trim_start_matches('=')).map(|mark| if mark.is_empty() { "{}" } else { mark });
         let named = given.values("I J").pop().map(|field| field.text);
         let command = match named.as_deref().or(attached).or(given.has("i").then_some("{}")) {
-            Some(mark) => with_items(&given.operands, mark),
+            Some(mark) => with_items(&given.operands, mark, &ITEM.to_string()),
             None if given.operands.is_empty() => Vec::new(),
             None => [&given.operands[..], &[Field::many(UNKNOWN)]].concat(),
         };
@@ -220,6 +220,13 @@ impl Walk<'_> {
 
     fn find(&mut self, arguments: &[Field]) {
         let (mut rest, mut is_value) = (arguments, true);
+        let is_folder = |path: &str| self.folders.iter().all(|it| it.as_ref().is_some_and(|it| it.join(path).is_dir()));
+        let found = match arguments {
+            [path, test, ..] if test.text.starts_with('-') && path.known().is_some_and(is_folder) => {
+                format!("{}/{BELOW}", path.text)
+            }
+            _ => ITEM.to_string(),
+        };
         while let Some((field, after)) = rest.split_first() {
             rest = after;
             if is_among(FIND_ACTIONS, &field.text) {
@@ -227,7 +234,7 @@ impl Walk<'_> {
                     after[*at].text == ";" || after[*at].text == "+" && *at > 0 && after[at - 1].text.contains("{}")
                 };
                 let end = (0..after.len()).find(is_end).unwrap_or(after.len());
-                let mut command = with_items(&after[..end], "{}");
+                let mut command = with_items(&after[..end], "{}", &found);
                 if after.get(end).is_some_and(|last| last.text == "+") {
                     command.last_mut().into_iter().for_each(|names| names.splits = true);
                 }
@@ -239,7 +246,7 @@ impl Walk<'_> {
                 });
                 rest = after.get(end + 1..).unwrap_or_default();
             } else if field.text == "-delete" {
-                self.touch(Access::Write, &Field::many(ITEM), &Depth::Name);
+                self.touch(Access::Write, &Field::of(&found), &Depth::Name);
             } else if let (true, Some(file)) =
                 (field.text.starts_with("-fprint") || field.text == "-fls", after.first())
             {
@@ -257,6 +264,6 @@ fn joined<'a>(fields: impl IntoIterator<Item = &'a Field>) -> String {
     Vec::from_iter(fields.into_iter().map(|field| field.text.as_str())).join(" ")
 }
 
-fn with_items(fields: &[Field], mark: &str) -> Vec<Field> {
-    fields.iter().map(|field| Field { text: field.text.replace(mark, &ITEM.to_string()), ..*field }).collect()
+fn with_items(fields: &[Field], mark: &str, item: &str) -> Vec<Field> {
+    fields.iter().map(|field| Field { text: field.text.replace(mark, item), ..*field }).collect()
 }
