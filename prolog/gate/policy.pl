@@ -34,7 +34,7 @@ must_have_rules(Home) :-
     ;   refuse(invalid_argument, "It defines neither deny/2 nor ask/2. For a policy with no rules, write `:- dynamic deny/2.`", [])
     ).
 
-rule_body(Body) :-
+rule_body(Module, Body) :-
     own_predicate(Module, Name/Arity),
     functor(Head, Name, Arity),
     rule_of(Module, Head, Body).
@@ -42,20 +42,34 @@ rule_body(Body) :-
 %!  wanted_marks(-Marks:list) is det.
 %   Each is [Kind, Text]. An earlier call with none of them makes no difference to any rule.
 wanted_marks(Marks) :-
-    findall(Mark, ( rule_body(Body), body_mark(Body, Mark) ), Found),
+    findall(Mark, ( rule_body(Module, Body), body_mark(Module, Body, Mark) ), Found),
     sort(Found, Sorted),
     ( ( Sorted == [] ; memberchk(all, Sorted) ) -> Marks = [[tool, @(null)]] ; Marks = Sorted ).
 
-body_mark(Body, Mark) :-
+body_mark(Module, Body, Mark) :-
     (   subsumes_term((earlier(_, _), _), Body)
     ->  Body = (earlier(_, Other), Rest),
-        ( guard_mark(Other, Rest, Mark) ; body_mark(Rest, Mark) )
+        ( narrowed_by_facts(Module, Rest), guard_mark(Other, Rest, Mark) ; body_mark(Module, Rest, Mark) )
     ;   callable(Body),
         functor(Body, earlier, _, _)
     ->  Mark = all
     ;   compound(Body),
         arg(_, Body, Part),
-        body_mark(Part, Mark)
+        body_mark(Module, Part, Mark)
+    ).
+
+%   In `reads(Other, File), secret(File)`, File is one of the few that the facts name.
+narrowed_by_facts(Module, Rest) :-
+    (   conjuncts(Rest, [_, Test|_]),
+        compound(Test),
+        compound_name_arguments(Test, Name, [Value]),
+        defining_module(Module, Name/1, Owner),
+        predicate_property(Owner:Test, number_of_rules(0)),
+        predicate_property(Owner:Test, number_of_clauses(Count)),
+        between(1, 50, Count),
+        var(Value)
+    ->  Owner:Test
+    ;   true
     ).
 
 %   From the goals that must hold too, with no cut on the way to them.
@@ -76,7 +90,7 @@ goal_mark(Goal, [Kind, Text]) :-
 %   Each has the keys that a rule names, and whether it may go further.
 result_paths(Paths) :-
     findall(object([keys-Keys, below- @(Below)]),
-            ( rule_body(Body), sub_term(Goal, Body), callable(Goal), functor(Goal, result, Arity, _),
+            ( rule_body(_, Body), sub_term(Goal, Body), callable(Goal), functor(Goal, result, Arity, _),
               ( Arity =:= 3 -> arg(2, Goal, Path), named_keys(Path, Keys, Below) ; Keys-Below = []-true ) ),
             Found),
     sort(Found, Paths).

@@ -63,5 +63,5 @@ fn diff_and_the_log_show_what_an_edit_lets_through() {
     assert_has(changed("coding", "ask(Call", "deny(Call").0, &["nothing new"]);
     assert_has(changed("coding", "'migrations/').", "'migrations/old/').").0, &["migrations/x"]);
     assert_has(changed("shop", "Amount > 100", "Amount > 50").0, &["nothing new"]);
-    assert_has(changed("shop", "Amount > 100", "Amount > 200").0, &["Amount>100"]);
+    assert_has(changed("shop", "Amount > 100", "Amount > 200").0, &["Not sure", ">100"]);
 }

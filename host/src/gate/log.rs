@@ -254,5 +254,7 @@ fn marks_of(call: &Call) -> BTreeSet<(&'static str, &str)> {
     let (Tool::Named(name) | Tool::Mcp { name, .. }) = &call.tool;
     let programs = call.effects.commands.iter().map(|command| &command.program).map(mark("runs"));
     let files = call.effects.reads.iter().map(mark("reads")).chain(call.effects.writes.iter().map(mark("writes")));
+    // A rule may name a folder without its slash.
+    let files = files.flat_map(|(kind, file)| [(kind, file), (kind, file.trim_end_matches('/'))]);
     [("tool", name.as_str())].into_iter().chain(programs).chain(files).collect()
 }
