@@ -57,7 +57,7 @@ pub fn command() -> Command {
 
 pub fn run(matches: &ArgMatches) -> Result<u8> {
     let (name, matches) = matches.subcommand().expect("one is required");
-    let client = CLIENTS.iter().find(|(known, _)| *known == name).map(|(_, client)| *client);
+    let client = Client::named(name);
     match (name, client) {
         (_, Some(client)) if let Some(file) = matches.get_one::<PathBuf>("replay") => replay(client, file, matches),
         (_, Some(client)) => Ok(hook(client, matches)),

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::call::{Tool, Word};
+use super::shell::is_among;
 use crate::guest::{Judgement, Ruling};
 use crate::model::{Error, Result};
 
@@ -45,6 +46,10 @@ pub struct Ending {
 }
 
 impl Client {
+    pub fn named(name: &str) -> Option<Self> {
+        CLIENTS.iter().find(|(known, _)| *known == name).map(|(_, client)| *client)
+    }
+
     /// To Codex an `ask` is a failed hook, and the call runs. The others have no documented way.
     pub fn can_ask(self) -> bool {
         self == Self::ClaudeCode
@@ -112,7 +117,7 @@ impl Client {
             }
             () if let Some(own) = name.strip_prefix("MCP:") => mcp(event["mcp_server_name"].as_str(), own),
             () => {
-                let kind = kinds.iter().find(|(names, _)| names.split(' ').any(|known| known == name));
+                let kind = kinds.iter().find(|(names, _)| is_among(names, name));
                 Tool::Named(kind.map_or(name, |(_, kind)| kind).to_owned())
             }
         }

@@ -1,6 +1,7 @@
 //! Calls that show a change to the gate itself. No policy can switch this off.
 
 use super::call::{Call, Command, Word};
+use super::shell::is_among;
 
 /// The policy, the log and the store are all in the first.
 const OWN: [&str; 10] = [
@@ -48,14 +49,13 @@ fn is_understood(command: &Command) -> bool {
     let has = |word: &str| command.arguments.iter().any(|it| it.known() == Some(word));
     match command.program.known() {
         Some("git") => !["checkout", "stash", "clean", "apply", "reset"].into_iter().any(has),
-        program => UNDERSTOOD.split(' ').any(|known| Some(known) == program),
+        program => program.is_some_and(|name| is_among(UNDERSTOOD, name)),
     }
 }
 
 /// An event that an agent sends to `hornbox gate` would be a forged one.
 fn changes_store(command: &Command, call: &Call) -> bool {
     let words = Vec::from_iter(command.arguments.iter().filter_map(Word::known));
-    let is_among = |names: &str, word: &str| names.split(' ').any(|name| name == word);
     let verb = words.iter().position(|word| !word.starts_with('-')).map_or(&[][..], |at| &words[at..]);
     let names_gate = call.arguments.iter().filter_map(|leaf| leaf.text()).any(|text| text.contains("gate"));
     command.program.known().is_some_and(|name| name.split('@').next() == Some("hornbox"))

@@ -10,7 +10,7 @@ use jsonc_parser::json;
 
 use super::super::gate::POLICY_FILE;
 use super::super::{print, remark};
-use crate::gate::{CLIENTS, Client, Gate, Log};
+use crate::gate::{Client, Gate, Log};
 use crate::model::text::for_terminal;
 use crate::model::{Error, Result};
 use crate::project::{GATE_MEMORY, Options, replace_file, resolved};
@@ -20,7 +20,7 @@ const FIRST_POLICY: &str = include_str!("../../../../examples/gate/first.pl");
 
 /// `launcher` has the words that start Hornbox.
 pub fn install(name: &str, project: &Path, launcher: &[String], is_shown: bool) -> Result<u8> {
-    let client = CLIENTS.iter().find(|(known, _)| *known == name).map(|(_, client)| *client).ok_or_else(|| {
+    let client = Client::named(name).ok_or_else(|| {
         Error::invalid(format!(
             "{name} has no hooks. Put `hornbox gate mcp` in front of its servers: see docs/gate.md."
         ))

@@ -15,6 +15,7 @@ use brush_parser::ast::{
     SeparatorOperator, SimpleCommand,
 };
 use brush_parser::{Parser, ParserOptions};
+pub(super) use options::is_among;
 use words::{Field, UNKNOWN};
 
 use super::call::{Effects, Word};

@@ -44,7 +44,7 @@ impl Walk<'_> {
             }
             "curl" | "wget" => self.transfer(name, arguments),
             "tar" => self.archive(arguments),
-            "zip" => self.first_and_rest(&parsed(arguments, "", false).operands, (Write, Read)),
+            "zip" => self.zip(&parsed(arguments, "", false).operands),
             "unzip" => self.touch_all(Write, &parsed(arguments, "d", false).values("d"), false),
             "git" => self.git(arguments, input),
             "apply_patch" => self.patch(arguments, input),
@@ -100,10 +100,10 @@ impl Walk<'_> {
         self.touch_all(Write, &Vec::from_iter(files.map(Field::of)), false);
     }
 
-    fn first_and_rest(&mut self, files: &[Field], (first, rest): (Access, Access)) {
-        let (start, others) = files.split_at(files.len().min(1));
-        self.touch_all(first, start, false);
-        self.touch_all(rest, others, true);
+    fn zip(&mut self, files: &[Field]) {
+        let (archive, packed) = files.split_at(files.len().min(1));
+        self.touch_all(Write, archive, false);
+        self.touch_all(Read, packed, true);
     }
 
     /// The first operand is a pattern or a script, unless an option gave that.
